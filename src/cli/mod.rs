@@ -1,0 +1,91 @@
+//! The `sanlog` command: its arguments, and one file for each subcommand.
+
+mod doctor;
+mod explain;
+mod files;
+mod generate;
+mod merge;
+mod output;
+mod parse;
+mod process;
+mod reading;
+mod rules;
+mod run;
+mod settings;
+mod suppress;
+mod symbolize;
+mod triage;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::settings::Settings;
+
+/// Says of each finding in a sanitizer log whether it is your bug, a vendor's leak or a
+/// toolchain mismatch, and what to do next.
+#[derive(Parser)]
+#[command(name = "sanlog", version, arg_required_else_help = true, max_term_width = 100)]
+#[command(after_help = "\
+Examples:
+  sanlog triage build.log
+  ctest --output-on-failure | sanlog triage
+  sanlog suppress build.log -o lsan.supp
+
+Exit status: 0 nothing fails the gate, 1 something does, 2 sanlog could not do its job.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    settings: settings::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Triage(triage::Args),
+    Suppress(suppress::Args),
+    Run(run::Args),
+    Doctor(doctor::Args),
+    Symbolize(symbolize::Args),
+    Merge(merge::Args),
+    Parse(parse::Args),
+    Explain(explain::Args),
+    Rules(rules::Args),
+    Generate(generate::Args),
+}
+
+/// How the command ends. The order is best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    /// Nothing fails the gate.
+    Pass = 0,
+    /// Something does.
+    Fail = 1,
+    /// sanlog could not do its job.
+    Trouble = 2,
+}
+
+/// Runs the command on the process's own arguments.
+pub fn main() -> ExitCode {
+    let status = dispatch(Cli::parse()).unwrap_or_else(|error| {
+        output::warn(format_args!("{error:#}"));
+        Status::Trouble
+    });
+    ExitCode::from(status as u8)
+}
+
+fn dispatch(cli: Cli) -> anyhow::Result<Status> {
+    let settings = Settings::load(&cli.settings)?;
+    match cli.command {
+        Command::Triage(args) => triage::run(args, &settings),
+        Command::Suppress(args) => suppress::run(args, &settings),
+        Command::Run(args) => run::run(args, &settings),
+        Command::Doctor(args) => doctor::run(args, &settings),
+        Command::Symbolize(args) => symbolize::run(args, &settings),
+        Command::Merge(args) => merge::run(args, &settings),
+        Command::Parse(args) => parse::run(args, &settings),
+        Command::Explain(args) => explain::run(args, &settings),
+        Command::Rules(args) => rules::run(args, &settings),
+        Command::Generate(args) => generate::run(args),
+    }
+}

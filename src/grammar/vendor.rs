@@ -1,0 +1,91 @@
+//! What is known of a library: how its frames look, and who frees what it allocates.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::glob::Globs;
+use crate::model::words;
+
+/// A family of libraries from one source.
+///
+/// All patterns match a whole name; `*` stands for any text, `?` for one character and `[A-Z]`
+/// for one of a set. A function is matched by its qualified name, without return type, template
+/// arguments or parameters. A module is matched by its file name, or by its whole path if the
+/// pattern has a slash. A file is matched by any tail of its path that starts at a folder.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Vendor {
+    /// Names it in rules and for `sanlog explain`. An entry with a known id extends that vendor.
+    pub(crate) id: String,
+    /// The name that findings show.
+    pub(crate) name: String,
+    /// How programs use it.
+    #[serde(default)]
+    pub(crate) role: Role,
+    /// Its executables and shared libraries.
+    #[serde(default)]
+    pub(crate) modules: Globs,
+    /// Its source files, as its debug information spells them.
+    #[serde(default)]
+    pub(crate) files: Globs,
+    /// Names that only it would give a function. They identify a frame that shows no library.
+    #[serde(default)]
+    pub(crate) functions: Globs,
+    /// Functions that set it up once and hand nothing back. A leak below one is the vendor's.
+    #[serde(default)]
+    pub(crate) one_time: Globs,
+    /// Functions whose result the program must release. The first entry that matches is used.
+    #[serde(default)]
+    pub(crate) handles: Vec<Handle>,
+    /// The text that stands just before its version in a module's path, such as `rocm-`.
+    pub(crate) version_after: Option<String>,
+    /// What is known of particular versions.
+    #[serde(default)]
+    pub(crate) versions: Vec<Version>,
+    /// Advice to show with its leaks, such as the call that frees its caches.
+    pub(crate) advice: Option<String>,
+    /// Where to report its bugs.
+    pub(crate) tracker: Option<String>,
+    /// Where these facts come from.
+    pub(crate) source: Option<String>,
+}
+
+words! {
+    /// How programs use a library, which decides what an unexplained leak in it means.
+    #[derive(Default)]
+    pub(crate) enum Role {
+        /// It makes objects for its caller, so that a leak in it is usually the caller's.
+        #[default]
+        Library,
+        /// A driver or runtime: it hands out handles, but also keeps much for itself.
+        Runtime,
+        /// A layer that programs seldom call. Its leaks are its own even when the stack is cut.
+        Internal,
+        /// A test framework, which calls the project more than the project calls it.
+        Harness,
+        /// A standard library or loader: it acts for its caller and is never a location.
+        System,
+        /// A checker's own runtime.
+        Sanitizer,
+    }
+}
+
+/// A pair of calls that make and release an object.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Handle {
+    /// The functions that make it.
+    pub(crate) create: Globs,
+    /// The call that releases it. A `*` stands for what the last `*` of `create` matched.
+    pub(crate) release: String,
+}
+
+/// A fact about some versions of a library.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Version {
+    /// The versions.
+    pub(crate) version: Globs,
+    /// The fact, as a sentence.
+    pub(crate) note: String,
+}

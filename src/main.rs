@@ -1,0 +1,5 @@
+//! The `sanlog` command.
+
+fn main() -> std::process::ExitCode {
+    sanlog::cli::main()
+}

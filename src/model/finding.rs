@@ -1,0 +1,200 @@
+//! A finding: one thing to fix.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Cause, Confidence, Memory, Novelty, Owner, StackRole, Symbol, Tool, Verdict};
+
+/// One thing to fix, however many tests, ranks or values hit it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Finding {
+    /// Short, unique in the result, and the same however the log is prefixed or encoded.
+    pub id: String,
+    /// The same for the same bug after lines shift, in another folder or under another
+    /// compiler. Bugs that would share one get `-2`, `-3` and so on after it.
+    pub fingerprint: String,
+    /// Whose problem it is.
+    pub verdict: Verdict,
+    /// Who reported it.
+    pub tool: Tool,
+    /// The tool's own name for it, such as `heap-use-after-free` or `memory-leak`.
+    pub kind: String,
+    /// How the toolchain fails; null for every other verdict.
+    pub cause: Option<Cause>,
+    /// How sure the verdict is.
+    pub confidence: Confidence,
+    /// The id of the rule that decided.
+    pub rule: String,
+    /// What it is, in a few words: `heap-use-after-free, read`, `device code not checked`.
+    pub title: String,
+    /// What the tool said, such as UBSan's message.
+    pub message: String,
+    /// Why it has this verdict, in plain words.
+    pub reason: String,
+    /// The log lines that decided, without their prefixes.
+    pub evidence: Vec<String>,
+    /// What to do next. Lines after the first may hold commands to paste.
+    pub fix: String,
+    /// Where to look first: the innermost frame of the project's own code.
+    pub location: Location,
+    /// The third-party code involved.
+    pub vendor: Option<Vendor>,
+    /// How many reports showed it.
+    pub count: u64,
+    /// The tests that hit it. A case inside a test reads `test > case`.
+    pub tests: BTreeSet<String>,
+    /// The undefined sanitizer symbols, spelt as in C.
+    pub symbols: BTreeSet<String>,
+    /// The file whose link failed, or the binary that was inspected.
+    pub target: Option<String>,
+    /// The stacks of one report; for leaks, of its largest records.
+    pub stacks: Vec<Trace>,
+    /// The memory that one report accessed.
+    pub memory: Option<Memory>,
+    /// The leaked memory, summed over all reports.
+    pub leaked: Option<Leaked>,
+    /// Where it was seen, one entry for each input.
+    pub seen: Vec<Sighting>,
+    /// The first lines of one report, without their prefixes.
+    pub excerpt: String,
+    /// True when that report ends early.
+    pub cut: bool,
+    /// True when that report was mixed with another, so that a stack may be wrong.
+    pub garbled: bool,
+    /// How it stands against the baseline, when there is one.
+    pub baseline: Option<Novelty>,
+    /// Every distinct report or leak record behind it. A saved result does not keep them.
+    #[serde(skip)]
+    pub(crate) records: Vec<Record>,
+}
+
+/// A place in the project's code. Each field is null when unknown.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[non_exhaustive]
+pub struct Location {
+    /// The function, as printed.
+    pub function: Option<String>,
+    /// The source file, as printed.
+    pub file: Option<String>,
+    /// The line in that file.
+    pub line: Option<u32>,
+    /// The file relative to the project's root, with forward slashes.
+    pub path: Option<String>,
+    /// The text of that line, when the file is in the project on this machine.
+    pub source: Option<String>,
+    /// The module's file name and the offset in it, when the frame has no source file.
+    pub module: Option<String>,
+}
+
+/// Third-party code.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Vendor {
+    /// The library's name; for one that no rule knows, its file name without the ending.
+    pub name: String,
+    /// The library's file name. Frames with source lines do not show it.
+    pub module: Option<String>,
+    /// The version, where a path shows it.
+    pub version: Option<String>,
+}
+
+/// An amount of leaked memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Leaked {
+    /// Bytes.
+    pub bytes: u64,
+    /// Blocks.
+    pub blocks: u64,
+    /// Leak records that the tool printed.
+    pub records: u64,
+}
+
+impl Leaked {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.bytes = self.bytes.saturating_add(other.bytes);
+        self.blocks = self.blocks.saturating_add(other.blocks);
+        self.records = self.records.saturating_add(other.records);
+    }
+}
+
+/// The appearances of a finding in one input.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Sighting {
+    /// The CI job that read the input, in a merged result.
+    pub job: Option<String>,
+    /// The input's name. A member of an archive reads `logs.zip/build.txt`.
+    pub input: String,
+    /// The line of the first appearance, from 1; 0 for an input without lines.
+    pub line: u64,
+    /// How many reports in this input showed it.
+    pub count: u64,
+}
+
+/// A stack whose frames have owners.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Trace {
+    /// What the stack shows.
+    pub role: StackRole,
+    /// The heading above the stack.
+    pub label: Option<Arc<str>>,
+    /// The frames, innermost first.
+    pub frames: Arc<[OwnedFrame]>,
+}
+
+/// A frame and whose it is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct OwnedFrame {
+    /// The place in the code, with what sanlog resolved from the binaries.
+    #[serde(flatten)]
+    pub symbol: Arc<Symbol>,
+    /// Whose code it is.
+    pub owner: Owner,
+    /// The library's name, for a vendor's frame.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vendor: Option<Arc<str>>,
+    /// What the log itself printed, where that is less than `symbol`.
+    #[serde(skip)]
+    pub(crate) bare: Option<Arc<Symbol>>,
+    /// True for a vendor's function that runs once and hands nothing back, such as `MPI_Init`.
+    #[serde(skip)]
+    pub(crate) one_time: bool,
+}
+
+impl OwnedFrame {
+    /// The names that the sanitizer's runtime saw, which are all that a suppression can match.
+    pub(crate) fn printed(&self) -> &Symbol {
+        self.bare.as_ref().unwrap_or(&self.symbol)
+    }
+}
+
+/// One distinct report or leak record, kept whole so that suppressions can be tried on it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Record {
+    /// A fault's stacks in the report's order, or a leak's one allocation stack.
+    pub(crate) stacks: Vec<Trace>,
+    /// UBSan's location, or the SUMMARY's.
+    pub(crate) site: Option<Arc<Symbol>>,
+    /// The report's first line.
+    pub(crate) message: String,
+    /// The types under which a suppression file must list it; several where the message cannot
+    /// tell them apart, and none where nothing suppresses it.
+    pub(crate) suppression_types: Vec<String>,
+    /// The global variable that was accessed.
+    pub(crate) global: Option<String>,
+    /// True for a leak that another leaked block points to.
+    pub(crate) indirect: bool,
+    /// True when the first stack stops before the start of its thread.
+    pub(crate) truncated: bool,
+    /// True when the report was mixed with another.
+    pub(crate) garbled: bool,
+}

@@ -1,0 +1,18 @@
+//! Events, frames and findings: the values through which every other module meets.
+
+pub mod event;
+mod finding;
+mod frame;
+mod memory;
+mod name;
+mod report;
+mod vocabulary;
+
+pub(crate) use finding::Record;
+pub use finding::{Finding, Leaked, Location, OwnedFrame, Sighting, Trace, Vendor};
+pub use frame::{Address, Frame, Stack, StackRole, Symbol};
+pub use memory::{Access, Block, Memory, Place, Shadow, ShadowRow};
+pub(crate) use name::{base_name, file_name, normal_path, qualified_name};
+pub use report::{Input, Problem, Report, TestRecord};
+pub(crate) use vocabulary::words;
+pub use vocabulary::{Cause, Confidence, Novelty, Outcome, Owner, Tool, Verdict};

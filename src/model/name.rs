@@ -1,0 +1,140 @@
+//! The parts of function names and paths that stay the same from one compiler to the next.
+
+/// The last component of a Unix or Windows path.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rfind(['/', '\\']).map_or(path, |slash| &path[slash + 1..])
+}
+
+/// A path with forward slashes and without the `.` and `..` that can be resolved as text.
+pub(crate) fn normal_path(path: &str) -> String {
+    let rooted = path.starts_with(['/', '\\']);
+    let mut parts: Vec<&str> = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            ".." if rooted => {}
+            _ => parts.push(part),
+        }
+    }
+    let joined = parts.join("/");
+    if rooted { format!("/{joined}") } else { joined }
+}
+
+/// A function's name with its scopes, but without return type, template arguments, parameters,
+/// ABI tags or the suffixes that compilers add to clones: `void* ns::mk<int>(int)` is `ns::mk`.
+pub(crate) fn qualified_name(function: &str) -> String {
+    if function.starts_with("-[") || function.starts_with("+[") {
+        return function.to_owned(); // An Objective-C method has none of these.
+    }
+    let mut name = String::with_capacity(function.len().min(64));
+    let mut rest = function;
+    let mut depth = 0_usize;
+    let mut past_parameters = false;
+    while let Some(next) = rest.chars().next() {
+        let mut taken = next.len_utf8();
+        match next {
+            '(' if depth == 0 && rest.starts_with("(anonymous namespace)::") => {
+                taken = "(anonymous namespace)::".len();
+            }
+            'o' if depth == 0 && at_word_start(&name) && operator_length(rest) > 0 => {
+                taken = operator_length(rest);
+                name.push_str(&rest[..taken]);
+            }
+            '<' | '(' | '[' | '{' => depth += 1,
+            '>' | ')' | ']' | '}' => {
+                depth = depth.saturating_sub(1);
+                past_parameters |= depth == 0 && next == ')' && !name.ends_with("decltype");
+            }
+            _ if depth > 0 => {}
+            ':' => {
+                past_parameters = false;
+                if !name.is_empty() && !name.ends_with("::") {
+                    name.push(':');
+                }
+            }
+            // After the parameters come only qualifiers; before them, a space ends a return type.
+            _ if past_parameters => {}
+            ' ' if rest[1..].starts_with(['<', '(', '[']) && !name.ends_with("decltype") => {}
+            ' ' => name.clear(),
+            '@' => break,
+            '.' if is_clone_suffix(&rest[1..]) => break,
+            _ => name.push(next),
+        }
+        rest = &rest[taken..];
+    }
+    if let Some((path, _)) = name.rsplit_once("::h").filter(|(_, hash)| is_rust_hash(hash)) {
+        name.truncate(path.len());
+    }
+    if name.is_empty() { function.to_owned() } else { name }
+}
+
+/// The last component of [`qualified_name`], which is all that GCC prints of a local function.
+pub(crate) fn base_name(function: &str) -> String {
+    let name = qualified_name(function);
+    name.rsplit_once("::").map_or(&*name, |(_, last)| last).to_owned()
+}
+
+fn at_word_start(before: &str) -> bool {
+    before.is_empty() || before.ends_with(':')
+}
+
+/// The length of an operator's name at the start of `text`, or 0.
+fn operator_length(text: &str) -> usize {
+    let Some(rest) = text.strip_prefix("operator") else { return 0 };
+    let symbol = if rest.starts_with("()") {
+        2
+    } else if rest.starts_with(' ') {
+        rest.find(['(', '<']).unwrap_or(rest.len())
+    } else {
+        rest.find(|c| !"<>=!+-*/%&|^~[],".contains(c)).unwrap_or(rest.len())
+    };
+    if symbol == 0 { 0 } else { "operator".len() + symbol }
+}
+
+fn is_clone_suffix(text: &str) -> bool {
+    const CLONES: [&str; 8] =
+        ["constprop.", "isra.", "part.", "cold", "lto_priv.", "llvm.", "localalias", "_omp_"];
+    CLONES.iter().any(|clone| text.starts_with(clone))
+}
+
+fn is_rust_hash(text: &str) -> bool {
+    text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn qualified_names_lose_what_compilers_spell_differently() {
+        for (printed, name) in [
+            ("main", "main"),
+            ("void* ns::mk<int>(char const*, int*)", "ns::mk"),
+            ("std::vector<int> dsp::pad<int>(std::vector<int> const&)", "dsp::pad"),
+            ("(anonymous namespace)::Pool::take() const", "Pool::take"),
+            ("make()::$_0::operator()() const", "make::$_0::operator()"),
+            ("make()::{lambda()#1}::operator()() const", "make::operator()"),
+            ("operator new[](unsigned long)", "operator new[]"),
+            ("Out& Out::operator<< <int>(int)", "Out::operator<<"),
+            ("operators::apply(int)", "operators::apply"),
+            ("label[abi:cxx11](int)", "label"),
+            ("scan(int) [clone .cold]", "scan"),
+            ("scan.constprop.0", "scan"),
+            ("dlopen@@GLIBC_2.2.5", "dlopen"),
+            ("decltype (f(1)) util::call<F>(F)", "util::call"),
+            ("pool::Slots::claim::hfc985adc823ff495", "pool::Slots::claim"),
+            ("Clock.tick()", "Clock.tick"),
+            ("-[View draw]", "-[View draw]"),
+        ] {
+            assert_eq!(qualified_name(printed), name, "{printed}");
+        }
+    }
+
+    #[test]
+    fn paths_are_resolved_as_text() {
+        assert_eq!(normal_path("/usr/bin/../lib/./x.h"), "/usr/lib/x.h");
+        assert_eq!(normal_path("../../src/a.c"), "../../src/a.c");
+        assert_eq!(normal_path(r"D:\src\a\..\b.c"), "D:/src/b.c");
+    }
+}

@@ -1,0 +1,106 @@
+//! The result of a triage, as `--format json` saves it.
+
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Outcome, Verdict};
+
+/// Everything that was found in some inputs.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Report {
+    /// The version of this format.
+    pub schema_version: u32,
+    /// The version of the recipe that made the fingerprints.
+    pub fingerprint_version: u32,
+    /// The findings, worst first.
+    pub findings: Vec<Finding>,
+    /// The baseline's findings that are no longer there.
+    pub gone: Vec<Finding>,
+    /// The tests that failed or printed a report, by name.
+    pub tests: Vec<TestRecord>,
+    /// The inputs that were read.
+    pub inputs: Vec<Input>,
+    /// What could not be read, and other things to know about this result.
+    pub problems: Vec<Problem>,
+    /// The templates in the logs' tables of suppressions used. A saved result does not keep them.
+    #[serde(skip)]
+    pub(crate) suppressions_used: BTreeSet<String>,
+}
+
+impl Report {
+    /// The `schema_version` that this release writes, and the newest that it reads.
+    pub const SCHEMA_VERSION: u32 = 1;
+    /// The `fingerprint_version` that this release writes.
+    pub const FINGERPRINT_VERSION: u32 = 1;
+
+    /// False when an input was read only in part, so that findings may be missing.
+    pub fn is_complete(&self) -> bool {
+        !self.problems.iter().any(|problem| problem.incomplete)
+    }
+}
+
+impl Default for Report {
+    fn default() -> Self {
+        Self {
+            schema_version: Self::SCHEMA_VERSION,
+            fingerprint_version: Self::FINGERPRINT_VERSION,
+            findings: Vec::new(),
+            gone: Vec::new(),
+            tests: Vec::new(),
+            inputs: Vec::new(),
+            problems: Vec::new(),
+            suppressions_used: BTreeSet::new(),
+        }
+    }
+}
+
+/// A test that failed or printed a report.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct TestRecord {
+    /// Its name.
+    pub name: String,
+    /// How it ended; the worst, if it ran more than once.
+    pub outcome: Outcome,
+    /// The worst verdict among its findings; null when it printed no report.
+    pub verdict: Option<Verdict>,
+}
+
+/// One log that was read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Input {
+    /// The CI job that read it, in a merged result.
+    pub job: Option<String>,
+    /// Its name.
+    pub name: String,
+    /// Its length in lines.
+    pub lines: u64,
+}
+
+/// Something that could not be read, or that limits the result.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Problem {
+    /// The input or binary that it is about.
+    pub input: String,
+    /// What happened.
+    pub message: String,
+    /// True when findings may be missing because of it.
+    pub incomplete: bool,
+}
+
+impl Problem {
+    /// A problem that may have cost findings.
+    pub(crate) fn error(input: impl Into<String>, message: impl ToString) -> Self {
+        Self { input: input.into(), message: message.to_string(), incomplete: true }
+    }
+
+    /// A problem that cost at most some detail.
+    pub(crate) fn note(input: impl Into<String>, message: impl ToString) -> Self {
+        Self { incomplete: false, ..Self::error(input, message) }
+    }
+}

@@ -1,0 +1,1 @@
+//! Results in every format, one file for each.

@@ -1,0 +1,1 @@
+//! Writes and checks suppression files, with a model of the runtimes' matcher.
