@@ -1,0 +1,138 @@
+//! JSON for the result itself and for the formats built on it.
+
+use std::io::{self, BufWriter, Write};
+
+use serde::Serialize;
+use serde_json::ser::Formatter;
+
+use super::harmless::{is_hidden, opens_command};
+
+/// Values nested deeper than this share a line, so that a frame or a shadow row takes one.
+const INDENTED_LEVELS: usize = 6;
+
+/// Writes `value` as an indented document.
+pub(super) fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    write_indented(value, INDENTED_LEVELS, out)
+}
+
+fn write_indented(value: &impl Serialize, levels: usize, out: &mut dyn Write) -> io::Result<()> {
+    // A buffer of a known type, so that the many tiny writes are inlined.
+    let mut out = BufWriter::new(out);
+    let layout = Layout { levels, depth: 0, filled: false };
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, layout))?;
+    out.write_all(b"\n")?;
+    out.into_inner().map(drop).map_err(io::IntoInnerError::into_error)
+}
+
+/// Indents the outer levels, and escapes what would act on a terminal or a CI runner. A reader
+/// of the JSON still gets the log's own text.
+struct Layout {
+    levels: usize,
+    depth: usize,
+    /// Whether the innermost open array or object has a member.
+    filled: bool,
+}
+
+impl Layout {
+    fn open<W: Write + ?Sized>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {
+        self.depth += 1;
+        self.filled = false;
+        out.write_all(bracket)
+    }
+
+    fn member<W: Write + ?Sized>(&self, out: &mut W, first: bool) -> io::Result<()> {
+        match (first, self.depth <= self.levels) {
+            (true, true) => new_line(out, self.depth),
+            (true, false) => Ok(()),
+            (false, true) => out.write_all(b",").and_then(|()| new_line(out, self.depth)),
+            (false, false) => out.write_all(b", "),
+        }
+    }
+
+    fn close<W: Write + ?Sized>(&mut self, out: &mut W, bracket: &[u8]) -> io::Result<()> {
+        self.depth -= 1;
+        if self.filled && self.depth < self.levels {
+            new_line(out, self.depth)?;
+        }
+        self.filled = true;
+        out.write_all(bracket)
+    }
+}
+
+fn new_line<W: Write + ?Sized>(out: &mut W, depth: usize) -> io::Result<()> {
+    out.write_all(b"\n")?;
+    (0..depth).try_for_each(|_| out.write_all(b"  "))
+}
+
+impl Formatter for Layout {
+    fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open(out, b"[")
+    }
+
+    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.filled = true;
+        self.member(out, first)
+    }
+
+    fn end_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.close(out, b"]")
+    }
+
+    fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.open(out, b"{")
+    }
+
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        self.begin_array_value(out, first)
+    }
+
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(b": ")
+    }
+
+    fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.close(out, b"}")
+    }
+
+    fn write_string_fragment<W: Write + ?Sized>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> io::Result<()> {
+        let mut copied = 0;
+        // No early exit, so that the compiler can test many bytes at a time.
+        if text.bytes().fold(false, |found, byte| found | (byte >= 0x7f) | (byte == b'[')) {
+            for (at, next) in text.char_indices() {
+                if is_hidden(next) || (next == '[' && opens_command(&text[..at])) {
+                    write!(out, "{}\\u{:04x}", &text[copied..at], u32::from(next))?;
+                    copied = at + next.len_utf8();
+                }
+            }
+        }
+        out.write_all(&text.as_bytes()[copied..])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn deep_values_share_a_line_and_escapes_read_back() {
+        let value = json!({"a": [], "b": [{"c": [1, 2], "d": "##[error]\u{9b}é[0]"}, {}]});
+        let mut out = Vec::new();
+        write_indented(&value, 2, &mut out).unwrap();
+        let expected = r###"{
+  "a": [],
+  "b": [
+    {"c": [1, 2], "d": "##\u005berror]\u009bé[0]"},
+    {}
+  ]
+}
+"###;
+        assert_eq!(String::from_utf8_lossy(&out), expected);
+        assert_eq!(serde_json::from_slice::<Value>(&out).unwrap(), value);
+    }
+}
