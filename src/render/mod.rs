@@ -1,14 +1,23 @@
-//! Results in every format, one file for each.
+//! Results in every format, one file for each. What they say in common is in `story`.
 
+mod github;
+mod gitlab;
 mod harmless;
+mod html;
 mod json;
+mod junit;
+mod markdown;
+mod sarif;
+mod story;
+mod text;
+mod words;
 
 use std::io::{self, Write};
 
 use strum::VariantArray;
 
 pub(crate) use self::harmless::harmless;
-use crate::{Finding, Novelty, Report, Rules, Verdict};
+use crate::{Finding, Report, Rules, Verdict};
 
 /// A way to write a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]
@@ -37,16 +46,18 @@ impl Format {
     pub(crate) fn write(
         self,
         view: View<'_>,
-        _screen: Screen,
+        screen: Screen,
         out: &mut dyn Write,
     ) -> io::Result<()> {
         match self {
+            Self::Text => out.write_all(text::render(view, screen).as_bytes()),
             Self::Json => json::write(view.report, out),
-            _ => view.report.findings.iter().try_for_each(|finding| {
-                let Finding { id, verdict, title, reason, fix, .. } = finding;
-                let text = format!("{id} {verdict} {title}\n  {reason}\n  {fix}\n");
-                out.write_all(harmless(&text).as_bytes())
-            }),
+            Self::Sarif => json::write(&sarif::log(view), out),
+            Self::Junit => junit::write(view, out),
+            Self::Markdown => out.write_all(markdown::render(view).as_bytes()),
+            Self::Github => github::write(view, out),
+            Self::Gitlab => json::write(&gitlab::issues(view), out),
+            Self::Html => html::write(view, out),
         }
     }
 }
@@ -59,12 +70,21 @@ pub(crate) struct View<'a> {
     pub(crate) gate: &'a Gate,
 }
 
+impl<'a> View<'a> {
+    /// The findings, worst first, but with those that the baseline knows after the others.
+    fn by_urgency(self) -> Vec<&'a Finding> {
+        let mut findings: Vec<_> = self.report.findings.iter().collect();
+        findings.sort_by_key(|finding| !story::is_fresh(finding));
+        findings
+    }
+}
+
 /// The verdicts that fail a job.
 pub(crate) struct Gate(pub(crate) Vec<Verdict>);
 
 impl Gate {
     pub(crate) fn fails(&self, finding: &Finding) -> bool {
-        self.0.contains(&finding.verdict) && matches!(finding.baseline, None | Some(Novelty::New))
+        self.0.contains(&finding.verdict) && story::is_fresh(finding)
     }
 }
 

@@ -1,0 +1,51 @@
+//! GitLab's Code Quality report.
+
+use serde::Serialize;
+
+use super::story::{Anchor, headline, reasoning};
+use super::{View, harmless};
+use crate::{Finding, Verdict};
+
+/// GitLab needs every one of these fields.
+#[derive(Serialize)]
+pub(super) struct Issue<'a> {
+    description: String,
+    check_name: &'a str,
+    /// GitLab shows one issue for each, and compares branches by it.
+    fingerprint: &'a str,
+    severity: &'static str,
+    location: Location,
+}
+
+#[derive(Serialize)]
+struct Location {
+    path: String,
+    lines: Lines,
+}
+
+#[derive(Serialize)]
+struct Lines {
+    begin: u64,
+}
+
+/// Known findings are listed too, or GitLab would show them as fixed.
+pub(super) fn issues(view: View<'_>) -> Vec<Issue<'_>> {
+    view.by_urgency().into_iter().map(issue).collect()
+}
+
+fn issue(finding: &Finding) -> Issue<'_> {
+    let Anchor { path, line, .. } = Anchor::of(finding);
+    let description = format!("{}. {}", headline(finding), reasoning(finding));
+    Issue {
+        description: harmless(&description.replace('\n', " ")).into_owned(),
+        check_name: &finding.rule,
+        fingerprint: &finding.fingerprint,
+        severity: match finding.verdict {
+            Verdict::UserBug => "critical",
+            Verdict::ToolchainMismatch | Verdict::NeedsReview => "major",
+            Verdict::VendorBug => "minor",
+            Verdict::VendorLeak => "info",
+        },
+        location: Location { path, lines: Lines { begin: line } },
+    }
+}

@@ -1,0 +1,197 @@
+//! What there is to tell of a result, in words that every format shares.
+
+pub(super) mod access;
+pub(super) mod closing;
+pub(super) mod frames;
+pub(super) mod shadow;
+pub(super) mod silence;
+
+use std::collections::BTreeSet;
+
+use self::silence::Silence;
+use super::words::{self, count, list, spaced};
+use crate::model::{file_name, normal_path};
+use crate::{Confidence, Finding, Novelty, Sighting, Verdict};
+
+/// How many tests, jobs, inputs or symbols a sentence names before it counts the rest.
+const NAMES: usize = 6;
+
+/// `user bug`, and `new user bug` under a baseline.
+pub(super) fn standing(finding: &Finding) -> String {
+    match finding.baseline {
+        Some(novelty) => format!("{novelty} {}", spaced(finding.verdict)),
+        None => spaced(finding.verdict),
+    }
+}
+
+/// True unless the baseline has it.
+pub(super) fn is_fresh(finding: &Finding) -> bool {
+    matches!(finding.baseline, None | Some(Novelty::New))
+}
+
+/// One line that stands alone: `user bug: heap-use-after-free, read in drain at src/queue.c:14`.
+pub(super) fn headline(finding: &Finding) -> String {
+    let Site { name, position } = Site::of(finding);
+    let name = name.map(|name| format!(" in {}", words::head(&name, 100))).unwrap_or_default();
+    let position = position.map(|at| format!(" at {}", words::tail(&at, 200))).unwrap_or_default();
+    format!("{}: {}{name}{position}", standing(finding), words::head(&finding.title, 200))
+}
+
+/// Where a finding is.
+pub(super) struct Site {
+    /// The function; for a vendor's leak the library; for a failed link its target.
+    pub(super) name: Option<String>,
+    /// `src/pool.cpp:88`, or a module and an offset.
+    pub(super) position: Option<String>,
+}
+
+impl Site {
+    pub(super) fn of(finding: &Finding) -> Self {
+        let location = &finding.location;
+        let file = location.path.as_ref().or(location.file.as_ref());
+        let position = file.map(|file| position(file, location.line)).or(location.module.clone());
+        let function = location.function.as_deref().map(words::function);
+        let unlocated = function.is_none() && position.is_none();
+        match library(finding) {
+            // A vendor's leaks are one finding, wherever the project happened to call it from.
+            Some(library) if unlocated || finding.verdict == Verdict::VendorLeak => {
+                Self { name: Some(library), position: None }
+            }
+            _ if unlocated => Self { name: finding.target.clone(), position: None },
+            _ => Self { name: function, position },
+        }
+    }
+}
+
+fn position(file: &str, line: Option<u32>) -> String {
+    line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
+}
+
+/// `ROCm 6.3.0 (libhsa-runtime64.so.1)`.
+pub(super) fn library(finding: &Finding) -> Option<String> {
+    let vendor = finding.vendor.as_ref()?;
+    let version = vendor.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
+    Some(match &vendor.module {
+        Some(module) if module.starts_with(&vendor.name) => format!("{module}{version}"),
+        Some(module) => format!("{}{version} ({module})", vendor.name),
+        None => format!("{}{version}", vendor.name),
+    })
+}
+
+/// The file and line to which a format that must have them attaches a finding.
+pub(super) struct Anchor {
+    /// With forward slashes, and none at the start.
+    pub(super) path: String,
+    pub(super) line: u64,
+    pub(super) base: Base,
+}
+
+/// What an [`Anchor`]'s path starts from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Base {
+    /// The project's root.
+    Project,
+    /// The root of the file system: the file is outside the project, or the root is unknown.
+    Machine,
+    /// Nothing: the finding has no source file, so this is its place in the log.
+    Log,
+}
+
+impl Anchor {
+    pub(super) fn of(finding: &Finding) -> Self {
+        let location = &finding.location;
+        if let Some(file) = location.path.as_ref().or(location.file.as_ref()) {
+            return Self::source(file, location.line);
+        }
+        let first = finding.seen.first();
+        let log = Self::source(first.map_or("", |seen| &seen.input), None);
+        let path = if log.base == Base::Project { &log.path } else { file_name(&log.path) };
+        let line = first.map_or(1, |seen| seen.line.max(1));
+        Self { path: path.to_owned(), line, base: Base::Log }
+    }
+
+    pub(super) fn source(file: &str, line: Option<u32>) -> Self {
+        let path = normal_path(file);
+        let rooted = path.starts_with('/') || path.get(1..3) == Some(":/");
+        // A path that climbs was printed from a build folder, as a rule one inside the project.
+        let path = path.trim_start_matches('/').trim_start_matches("../");
+        Self {
+            path: if path.is_empty() { "unknown" } else { path }.to_owned(),
+            line: line.unwrap_or(1).max(1).into(),
+            base: if rooted { Base::Machine } else { Base::Project },
+        }
+    }
+}
+
+/// How widely it was seen, in two words: `31 tests`, `14 times`.
+pub(super) fn spread(finding: &Finding) -> String {
+    match (jobs(finding).len(), finding.tests.len(), finding.count) {
+        (jobs @ 2.., ..) => count(jobs, "job"),
+        (_, tests @ 1.., _) => count(tests, "test"),
+        (_, _, times) => how_often(times),
+    }
+}
+
+fn how_often(times: u64) -> String {
+    if times == 1 { "once".to_owned() } else { count(times, "time") }
+}
+
+fn jobs(finding: &Finding) -> BTreeSet<&str> {
+    finding.seen.iter().filter_map(|seen| seen.job.as_deref()).collect()
+}
+
+/// Labelled facts that follow the stacks: how much leaked, which symbols lack, where it was seen.
+pub(super) fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
+    let leaked = finding.leaked.filter(|_| !finding.title.contains(" block")).map(|leaked| {
+        format!("{} in {}", words::size(leaked.bytes), count(leaked.blocks, "block"))
+    });
+    let place = |seen: &Sighting| match seen.line {
+        0 => seen.input.clone(),
+        line => format!("{}:{line}", seen.input),
+    };
+    let places = list(finding.seen.iter().map(place), NAMES / 2);
+    let seen = match finding.count {
+        0 | 1 => places,
+        times => format!("{}, first at {places}", how_often(times)),
+    };
+    let facts = [
+        ("leaked", leaked.unwrap_or_default()),
+        ("undefined", list(&finding.symbols, NAMES / 2)),
+        ("seen", seen),
+        ("tests", list(&finding.tests, NAMES)),
+        ("jobs", list(jobs(finding), NAMES * 4)),
+    ];
+    facts.into_iter().filter(|(_, fact)| !fact.is_empty()).collect()
+}
+
+/// The reason, and why to take it with care.
+pub(super) fn reasoning(finding: &Finding) -> String {
+    let caveats = [
+        (finding.confidence == Confidence::Low, " This follows from general signs only."),
+        (finding.cut, " The report ends early."),
+        (finding.garbled, " The report was mixed with another, so a stack may be wrong."),
+    ];
+    let caveats = caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat));
+    [&*words::head(finding.reason.trim(), 2000)].into_iter().chain(caveats).collect()
+}
+
+/// A line of a fix.
+pub(super) enum Step<'a> {
+    Advice(&'a str),
+    /// Something to paste, which must not be wrapped.
+    Command(&'a str),
+}
+
+/// What to do next. A fix's first line is advice, and so is a later one that reads as a sentence.
+pub(super) fn steps<'a>(finding: &'a Finding, silence: Option<&'a Silence>) -> Vec<Step<'a>> {
+    let lines = finding.fix.lines().filter(|line| !line.trim().is_empty());
+    let step = |(index, line): (usize, &'a str)| {
+        let sentence = !line.starts_with(' ') && line.ends_with(['.', ':']);
+        if index == 0 || sentence { Step::Advice(line) } else { Step::Command(line.trim()) }
+    };
+    let mut steps: Vec<_> = lines.enumerate().map(step).collect();
+    if let Some(silence) = silence.filter(|_| Silence::applies_to(finding)) {
+        steps.extend([Step::Advice(silence.advice), Step::Command(&silence.command)]);
+    }
+    steps
+}

@@ -1,0 +1,222 @@
+//! One finding in plain words.
+
+use anstyle::Style;
+use textwrap::core::display_width;
+
+use super::page::{ALARM, BOLD, COMMAND, DIM, PLAIN, Page, VENDOR, flat};
+use crate::model::file_name;
+use crate::render::story::frames::{self, Root, Row};
+use crate::render::story::silence::Silence;
+use crate::render::story::{self, Site, Step, access};
+use crate::render::words::{count, head, tail};
+use crate::{Finding, OwnedFrame, Owner, StackRole, Trace};
+
+/// Room for the longest label and a gap.
+const GUTTER: usize = "allocated  ".len();
+/// Below this many columns for the text, a label takes a line of its own.
+const LEAST_BESIDE_LABEL: usize = 44;
+const MOST_STACKS: usize = 5;
+const MOST_EVIDENCE: usize = 4;
+/// The widest column of function names.
+const NAME_WIDTH: usize = 48;
+
+/// Writes the parts of one finding, each beside its label.
+pub(super) struct Detail<'a> {
+    page: &'a mut Page,
+    finding: &'a Finding,
+    indent: usize,
+    /// The label that the next line gets.
+    label: &'static str,
+}
+
+impl<'a> Detail<'a> {
+    pub(super) fn new(page: &'a mut Page, finding: &'a Finding, indent: usize) -> Self {
+        Self { page, finding, indent, label: "" }
+    }
+
+    pub(super) fn write_all(&mut self, silence: Option<&Silence>) {
+        let indent = " ".repeat(self.indent);
+        self.page.paragraph((PLAIN, &indent), PLAIN, &story::reasoning(self.finding));
+        self.write_evidence();
+        self.fix(silence);
+    }
+
+    /// Everything between the reason and the fix.
+    pub(super) fn write_evidence(&mut self) {
+        self.log_lines();
+        self.access();
+        self.stacks();
+        for (label, fact) in story::facts(self.finding) {
+            self.label = label;
+            self.paragraph(PLAIN, &head(&fact, 1000));
+        }
+    }
+
+    fn gutter(&self) -> usize {
+        let narrow = self.page.width < self.indent + GUTTER + LEAST_BESIDE_LABEL;
+        if narrow { 2 } else { GUTTER }
+    }
+
+    /// The columns beside the labels.
+    fn room(&self) -> usize {
+        self.page.width.saturating_sub(self.indent + self.gutter())
+    }
+
+    /// The start of the next line, which uses up the label.
+    fn lead(&mut self) -> String {
+        let (indent, gutter) = (self.indent, self.gutter());
+        let mut label = std::mem::take(&mut self.label);
+        if label.len() >= gutter {
+            self.page.line(&[(DIM, &format!("{:indent$}{label}", ""))]);
+            label = "";
+        }
+        format!("{:indent$}{label:gutter$}", "")
+    }
+
+    fn line(&mut self, parts: &[(Style, &str)]) {
+        let lead = self.lead();
+        self.page.line(&[&[(DIM, &*lead)], parts].concat());
+    }
+
+    fn paragraph(&mut self, style: Style, text: &str) {
+        let lead = self.lead();
+        self.page.paragraph((DIM, &lead), style, text);
+    }
+
+    /// The tool's own words, where no stack and no decoded access stands for them.
+    fn log_lines(&mut self) {
+        let finding = self.finding;
+        let decoded = finding.leaked.is_some() || access::describe(finding).is_some();
+        let lines = match finding.stacks.is_empty() && finding.location.file.is_none() {
+            true if !finding.evidence.is_empty() => &finding.evidence[..],
+            _ if decoded => &[],
+            _ => std::slice::from_ref(&finding.message),
+        };
+        self.label = "log";
+        let news = lines.iter().map(|line| line.trim()).filter(|&l| !finding.reason.contains(l));
+        for line in news.take(MOST_EVIDENCE) {
+            let most = self.room().max(80) * 3;
+            self.paragraph(PLAIN, &head(line, most));
+        }
+    }
+
+    fn access(&mut self) {
+        self.label = "memory";
+        if let Some(sentence) = access::describe(self.finding) {
+            self.paragraph(PLAIN, &sentence);
+        }
+        let room = self.room();
+        let fits = |picture: &access::Picture| picture.bytes.len().max(picture.ruler.len()) <= room;
+        let Some(picture) = access::draw(self.finding).filter(fits) else { return };
+        self.line(&[(DIM, &picture.ruler)]);
+        let beside = picture.bytes.len() + 3 + picture.legend.len() <= room;
+        let legend = if beside { &picture.legend } else { "" };
+        self.line(&[(PLAIN, &picture.bytes), (PLAIN, "   "), (DIM, legend)]);
+        self.line(&[(ALARM, &picture.carets)]);
+        if !beside {
+            self.paragraph(DIM, &picture.legend);
+        }
+    }
+
+    fn stacks(&mut self) {
+        let finding = self.finding;
+        let stacks: Vec<&Trace> = finding.stacks.iter().filter(|s| !s.frames.is_empty()).collect();
+        // A leak's further stacks are other records of the same thing.
+        let most = if finding.leaked.is_some() { 1 } else { MOST_STACKS };
+        let shortened: Vec<(&str, Vec<Row<'_>>)> = (stacks.iter().take(most).enumerate())
+            .map(|(index, stack)| {
+                let own = match (index, stack.role) {
+                    (0, _) => 3,
+                    (_, StackRole::Thread) => 1,
+                    _ => 2,
+                };
+                (frames::label(stack), frames::shorten(&stack.frames, own))
+            })
+            .collect();
+        let shown = shortened.iter().flat_map(|(_, rows)| rows).filter_map(|row| match row {
+            Row::Frame(frame) => Some(*frame),
+            Row::Gap(_) => None,
+        });
+        let names = shown.clone().map(|frame| display_width(&flat(&frames::name(&frame.symbol))));
+        let name_width = names.max().unwrap_or(0).min(NAME_WIDTH).min(self.room() / 2);
+
+        let mut source = finding.location.source.as_deref();
+        let located = shown.clone().any(|frame| frames::is_at(&frame.symbol, &finding.location));
+        if !located && (stacks.is_empty() || finding.location.file.is_some()) {
+            self.site(source.take());
+        }
+        let root = Root::of(finding);
+        for (label, rows) in &shortened {
+            self.label = label;
+            for row in rows {
+                match row {
+                    Row::Gap(gap) => self.clipped(DIM, &format!("... {gap}")),
+                    Row::Frame(frame) => {
+                        self.frame(frame, &root, name_width);
+                        let here = frames::is_at(&frame.symbol, &finding.location);
+                        self.source(source.take_if(|_| here));
+                    }
+                }
+            }
+        }
+        if stacks.len() > most && finding.leaked.is_none() {
+            self.clipped(DIM, &format!("... {}", count(stacks.len() - most, "more stack")));
+        }
+    }
+
+    fn clipped(&mut self, style: Style, text: &str) {
+        self.line(&[(style, &head(&flat(text), self.room()))]);
+    }
+
+    /// The location on its own, for a report that has it in no stack.
+    fn site(&mut self, source: Option<&str>) {
+        let Site { name, position: Some(position) } = Site::of(self.finding) else { return };
+        self.label = "at";
+        let place = format!("{}  {position}", name.unwrap_or_default());
+        self.line(&[(BOLD, &tail(&flat(place.trim()), self.room()))]);
+        self.source(source);
+    }
+
+    fn frame(&mut self, frame: &OwnedFrame, root: &Root, name_width: usize) {
+        let name = flat(&frames::name(&frame.symbol));
+        let name = tail(&name, name_width);
+        let padding = " ".repeat(name_width.saturating_sub(display_width(&name)) + 2);
+        let room = self.room().saturating_sub(name_width + 2);
+        let owner = frames::owner(frame).map(|owner| flat(&owner));
+        let owner =
+            owner.map(|owner| format!("  ({})", head(&owner, (room / 2).saturating_sub(4))));
+        let owner = owner.unwrap_or_default();
+        let position = flat(&root.position(frame));
+        let room = room.saturating_sub(display_width(&owner));
+        let position = match tail(&position, room) {
+            // Better no folder than half of one.
+            clipped if !clipped.contains('/') => tail(file_name(&position), room),
+            clipped => clipped,
+        };
+        let [first, second, third] = match frame.owner {
+            Owner::Project => [BOLD, PLAIN, PLAIN],
+            Owner::Vendor => [VENDOR, DIM, VENDOR],
+            _ => [DIM; 3],
+        };
+        self.line(&[(first, &name), (PLAIN, &padding), (second, &position), (third, &owner)]);
+    }
+
+    fn source(&mut self, source: Option<&str>) {
+        if let Some((source, line)) = source.zip(self.finding.location.line) {
+            let margin = format!("> {line} | ");
+            let source = flat(source.trim());
+            let source = head(&source, self.room().saturating_sub(margin.len()));
+            self.line(&[(ALARM, &margin), (PLAIN, &source)]);
+        }
+    }
+
+    fn fix(&mut self, silence: Option<&Silence>) {
+        self.label = "fix";
+        for step in story::steps(self.finding, silence) {
+            match step {
+                Step::Advice(advice) => self.paragraph(PLAIN, &head(advice, 2000)),
+                Step::Command(command) => self.line(&[(PLAIN, "  "), (COMMAND, command)]),
+            }
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Text for a terminal or a CI log: a table, each finding in plain words, and the tests' account.
+
+mod detail;
+mod page;
+mod table;
+
+use std::collections::BTreeMap;
+
+use self::detail::Detail;
+use self::page::{BOLD, DIM, PLAIN, Page, verdict_style};
+use super::story::silence::Silence;
+use super::story::{closing, is_fresh, standing};
+use super::words::{count, head};
+use super::{Screen, View};
+use crate::{Finding, Verdict};
+
+/// How many findings of one verdict are told in full. The table has every one.
+const MOST_TOLD: usize = 50;
+/// How many tests each line of the account names.
+const MOST_TESTS: usize = 8;
+
+pub(super) fn render(view: View<'_>, screen: Screen) -> String {
+    let mut page = Page::new(screen);
+    let findings = view.by_urgency();
+    if !findings.is_empty() || !view.report.gone.is_empty() {
+        table::write(&mut page, &findings, &view.report.gone);
+        page.line(&[]);
+        details(&mut page, &findings, Silence::of(view.report).as_ref());
+    }
+    close(&mut page, view);
+    page.finish()
+}
+
+/// One finding without its headline, for a format that holds plain text.
+pub(super) fn body(finding: &Finding, silence: Option<&Silence>) -> String {
+    let mut page = Page::new(Screen::FILE);
+    Detail::new(&mut page, finding, 0).write_all(silence);
+    page.finish()
+}
+
+/// The part of [`body`] between the reason and the fix.
+pub(super) fn evidence(finding: &Finding) -> String {
+    let mut page = Page::new(Screen::FILE);
+    Detail::new(&mut page, finding, 0).write_evidence();
+    page.finish()
+}
+
+/// The tally and the tests' account.
+pub(super) fn ending(view: View<'_>) -> String {
+    let mut page = Page::new(Screen::FILE);
+    close(&mut page, view);
+    page.finish()
+}
+
+fn details(page: &mut Page, findings: &[&Finding], silence: Option<&Silence>) {
+    let indent = findings.len().to_string().len() + 2;
+    let mut met: BTreeMap<Verdict, usize> = BTreeMap::new();
+    for (&finding, number) in findings.iter().zip(1..).filter(|(finding, _)| is_fresh(finding)) {
+        let met = met.entry(finding.verdict).or_default();
+        *met += 1;
+        if *met <= MOST_TOLD {
+            heading(page, &format!("{number:<indent$}"), finding);
+            Detail::new(page, finding, indent).write_all(silence);
+            page.line(&[]);
+        }
+    }
+    let untold: usize = met.values().map(|met| met.saturating_sub(MOST_TOLD)).sum();
+    if untold > 0 {
+        let untold = count(untold, "more finding");
+        let hint = format!("The table has {untold}. `--report html=FILE` tells each one in full.");
+        page.paragraph((PLAIN, ""), PLAIN, &hint);
+        page.line(&[]);
+    }
+}
+
+fn heading(page: &mut Page, number: &str, finding: &Finding) {
+    let verdict = (verdict_style(finding.verdict), format!("{}: ", standing(finding)));
+    let title = page::flat(&finding.title);
+    let names = format!("id {}, rule {}", finding.id, finding.rule);
+    if number.len() + verdict.1.len() + title.len() + names.len() + 4 <= page.width {
+        let names = format!("  ({names})");
+        page.line(&[(BOLD, number), (verdict.0, &verdict.1), (BOLD, &title), (DIM, &names)]);
+    } else {
+        page.paragraph((BOLD, number), verdict.0, &format!("{}{}", verdict.1, head(&title, 200)));
+        page.paragraph((PLAIN, &" ".repeat(number.len())), DIM, &names);
+    }
+}
+
+fn close(page: &mut Page, view: View<'_>) {
+    page.paragraph((PLAIN, ""), BOLD, &closing::tally(view));
+    for entry in closing::account(view.report, MOST_TESTS) {
+        let lead = if entry.nested { "  - " } else { "" };
+        page.paragraph((PLAIN, lead), PLAIN, &format!("{}: {}", entry.label, entry.names));
+    }
+}

@@ -1,0 +1,122 @@
+//! Numbers, lists and names as a person would write them.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use textwrap::core::display_width;
+
+/// `1,204`.
+pub(super) fn number(value: u64) -> String {
+    let mut digits = value.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// `1 test`, `2 tests`.
+pub(super) fn count(how_many: impl TryInto<u64>, noun: &str) -> String {
+    match how_many.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        many => format!("{} {noun}s", number(many)),
+    }
+}
+
+/// `40 bytes`, `1.6 KiB`.
+pub(super) fn size(bytes: u64) -> String {
+    match bytes.checked_ilog(1024).map_or(0, |power| power.min(4)) {
+        0 => count(bytes, "byte"),
+        power => {
+            let unit = ["KiB", "MiB", "GiB", "TiB"][power as usize - 1];
+            format!("{:.1} {unit}", bytes as f64 / 1024_u64.pow(power) as f64)
+        }
+    }
+}
+
+/// `a, b and c`; past `most` names, `a, b and 7 more`.
+pub(super) fn list<T: Display>(names: impl IntoIterator<Item = T>, most: usize) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(most).map(|name| name.to_string()).collect();
+    match (names.next(), names.count()) {
+        (None, _) => {}
+        (Some(last), 0) => shown.push(last.to_string()),
+        (Some(_), others) => shown.push(format!("{} more", number(others as u64 + 1))),
+    }
+    match shown.pop() {
+        Some(last) if !shown.is_empty() => format!("{} and {last}", shown.join(", ")),
+        only => only.unwrap_or_default(),
+    }
+}
+
+/// A word of the vocabulary without its hyphens: `user bug`.
+pub(super) fn spaced(word: impl Display) -> String {
+    word.to_string().replace('-', " ")
+}
+
+/// The start of `text`, in at most `width` columns.
+pub(super) fn head(text: &str, width: usize) -> Cow<'_, str> {
+    if fitting(text.chars(), width) == text.len() {
+        return text.into();
+    }
+    format!("{}...", &text[..fitting(text.chars(), width.saturating_sub(3))]).into()
+}
+
+/// The end of `text`, in at most `width` columns.
+pub(super) fn tail(text: &str, width: usize) -> Cow<'_, str> {
+    if fitting(text.chars(), width) == text.len() {
+        return text.into();
+    }
+    let kept = fitting(text.chars().rev(), width.saturating_sub(3));
+    format!("...{}", &text[text.len() - kept..]).into()
+}
+
+/// How many bytes of `characters` fit. Each takes a column at least, so that this bounds size too.
+fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
+    let mut used = 0;
+    let fits = |next: &char| {
+        used += display_width(next.encode_utf8(&mut [0; 4])).max(1);
+        used <= width
+    };
+    characters.take_while(fits).map(char::len_utf8).sum()
+}
+
+/// A function without its template arguments, its parameters and the standard libraries' inline
+/// namespaces.
+pub(super) fn function(printed: &str) -> String {
+    const INLINE: [&str; 3] = ["std::__1::", "std::__cxx11::", "std::__ndk1::"];
+    let name = crate::model::qualified_name(printed);
+    match INLINE.iter().find_map(|namespace| name.strip_prefix(namespace)) {
+        Some(rest) => format!("std::{rest}"),
+        None => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_read_easily() {
+        assert_eq!([0, 999, 1000, 1_234_567].map(number), ["0", "999", "1,000", "1,234,567"]);
+        assert_eq!([0, 1, 1640, 3 << 30].map(size), ["0 bytes", "1 byte", "1.6 KiB", "3.0 GiB"]);
+    }
+
+    #[test]
+    fn a_list_never_says_one_more() {
+        let lists = [0, 1, 2, 3, 4].map(|length| list(0..length, 2));
+        assert_eq!(lists, ["", "0", "0 and 1", "0, 1 and 2", "0, 1 and 2 more"]);
+    }
+
+    #[test]
+    fn clipping_counts_columns() {
+        assert_eq!(head("pool.cpp", 8), "pool.cpp");
+        assert_eq!(head("日本語のパス", 8), "日本...");
+        assert_eq!(tail("src/日本語.c", 8), "...語.c");
+    }
+
+    #[test]
+    fn template_noise_is_dropped() {
+        let printed = "void std::__1::vector<int, std::__1::allocator<int> >::assign<int*>(int*)";
+        assert_eq!(function(printed), "std::vector::assign");
+    }
+}
