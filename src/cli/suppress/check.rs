@@ -1,0 +1,58 @@
+//! `sanlog suppress --check`.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use super::{Args, Document, name_problems, tell};
+use crate::Report;
+use crate::cli::{Settings, Status, files};
+use crate::render::harmless;
+use crate::suppress::{Account, Evidence, Remark, Severity, Wishes, audit};
+
+pub(super) fn run(path: &Path, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
+    let document = Document::open(path, args.tool, args.c_source)?;
+    let report = match &args.paths[..] {
+        [] if std::io::stdin().is_terminal() => Report::default(),
+        [] => args.reading.read("suppress", &["-".into()], settings)?,
+        paths => args.reading.read("suppress", paths, settings)?,
+    };
+    let has_logs = !args.paths.is_empty() || report.inputs.iter().any(|input| input.lines > 0);
+    if has_logs || !report.is_complete() {
+        name_problems(&report);
+    }
+
+    let listing = &document.listing;
+    let wishes = Wishes::new(args.tool, &report.findings, &args.include, listing)?;
+    let evidence = Evidence::new(&report.findings, &wishes);
+    let judged = audit(listing, &evidence, has_logs.then_some(&report.suppressions_used));
+    let mut remarks: Vec<&Remark> = listing.remarks.iter().chain(&judged).collect();
+    remarks.sort();
+    files::to_stdout(|out| {
+        remarks
+            .iter()
+            .try_for_each(|remark| writeln!(out, "{}", harmless(&document.locate(remark))))
+    })?;
+
+    let count = |severity| remarks.iter().filter(|remark| remark.severity == severity).count();
+    let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+    let (name, rules) = (document.name(), listing.entries.len());
+    let summary =
+        format!("Checked {name}. Rules: {rules}, errors: {errors}, warnings: {warnings}.");
+    if has_logs {
+        let mut account = Account::forecast(&evidence, &listing.rules());
+        if !report.suppressions_used.is_empty() {
+            account.add(ALREADY_SUPPRESSED.to_owned());
+        }
+        tell(&format!("{account}{summary} Findings: {}.\n", account.totals()));
+    } else {
+        tell(&format!("{summary} Give logs too, to see which findings the rules hide.\n"));
+    }
+    Ok(match errors {
+        _ if !report.is_complete() => Status::Trouble,
+        0 => Status::Pass,
+        _ => Status::Fail,
+    })
+}
+
+const ALREADY_SUPPRESSED: &str = "warning: these logs were made with suppressions, and cannot \
+                                  show what those hid. Check a log of a run without them too.";

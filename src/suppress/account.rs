@@ -1,0 +1,180 @@
+//! Tells the user what becomes of each finding, and what a log could not show.
+
+use std::fmt;
+
+use strum::VariantArray;
+
+use super::coverage::{Coverage, Fate, Forecast};
+use super::evidence::{Item, Wish};
+use super::rule::Reach;
+use super::{Dialect, Evidence, Plan, Rule};
+use crate::{Finding, Symbol, Verdict};
+
+const VERIFY: &str = "`sanlog suppress -o FILE --verify -- COMMAND`";
+
+/// The fate of each finding under some rules, with warnings.
+#[derive(Default)]
+pub(crate) struct Account {
+    rows: Vec<(Forecast, String)>,
+    /// Whole lines, each with its own label.
+    notices: Vec<String>,
+}
+
+impl Account {
+    /// What the logs say that `rules` will do.
+    pub(crate) fn forecast(evidence: &Evidence<'_>, rules: &[&Rule]) -> Self {
+        let coverage = Coverage::new(evidence, rules);
+        let mut account =
+            Self::of(evidence.items.iter().map(|i| (i.finding, coverage.forecast(i))));
+        let at_risk = |item: &&Item<'_>| {
+            let mut cases = evidence.cases[item.cases.clone()].iter();
+            item.wish == Wish::Keep && coverage.any() && cases.any(|case| case.record.indirect)
+        };
+        account.warn_of(evidence.items.iter().filter(at_risk), |ids| {
+            format!(
+                "indirect leaks must stay in {ids}. The runtime also hides every block that is \
+                 reachable from a suppressed one, and a log does not show what points where. To \
+                 be sure, run {VERIFY}."
+            )
+        });
+        let is_cut = |item: &&Item<'_>| item.finding.cut && !item.cases.is_empty();
+        account.warn_of(evidence.items.iter().filter(is_cut), |ids| {
+            format!("the report of {ids} is cut, so the rules were not tried on what followed.")
+        });
+        account.explain_leftovers(&coverage);
+        account
+    }
+
+    pub(super) fn of<'a>(rows: impl Iterator<Item = (&'a Finding, Forecast)>) -> Self {
+        let rows = rows.map(|(finding, forecast)| (forecast, describe(finding))).collect();
+        Self { rows, notices: Vec::new() }
+    }
+
+    /// Adds the way out for findings that no rule could be made for.
+    pub(super) fn explain_leftovers(&mut self, coverage: &Coverage<'_>) {
+        let evidence = coverage.evidence;
+        let dialect = evidence.dialect;
+        let (mut unloaded, mut short, mut garbled, mut nameless) = (vec![], vec![], vec![], vec![]);
+        for item in &evidence.items {
+            let wanted = item.wish.wants_rule();
+            let undecided = item.wish == Wish::Keep && item.finding.verdict == Verdict::NeedsReview;
+            let mut left: Vec<_> = coverage.left(item).iter().map(|&c| evidence.cases[c]).collect();
+            if left.len() < item.cases.len() {
+                left.retain(|case| !case.record.indirect);
+            }
+            if left.is_empty() || !(wanted || undecided) {
+                continue;
+            }
+            let mut frames = left.iter().flat_map(|case| case.frames(dialect));
+            if left.iter().any(|case| case.record.garbled) {
+                garbled.push(item);
+            } else if dialect == Dialect::Lsan && frames.any(|f| *f.printed() == Symbol::default())
+            {
+                unloaded.push(item);
+            } else if dialect == Dialect::Lsan && left.iter().any(|case| case.record.truncated) {
+                short.push(item);
+            } else if wanted {
+                nameless.push(item);
+            }
+        }
+        self.warn_of(unloaded, |ids| {
+            format!(
+                "a library was unloaded before the leak check, so no rule can name the \
+                 <unknown module> frames of {ids}. Keep it loaded (RTLD_NODELETE, LD_PRELOAD, or \
+                 no dlclose), or record its callers with `sanlog run --accurate -- COMMAND`."
+            )
+        });
+        self.warn_of(short, |ids| {
+            format!(
+                "the stacks of {ids} stop too early to show whose leak it is, or a narrow rule. \
+                 Run again with fast_unwind_on_malloc=0, as {VERIFY} does."
+            )
+        });
+        self.warn_of(garbled, |ids| {
+            format!(
+                "no rule is built from {ids}: its report is mixed with another. Give each process \
+                 its own log with `sanlog run -- COMMAND`."
+            )
+        });
+        self.warn_of(nameless, |ids| {
+            format!(
+                "no safe rule hides all of {ids}. A rule never names an allocator, the C library, \
+                 `main` or the executable, nor matches a finding that must stay."
+            )
+        });
+    }
+
+    /// Adds what `plan` held back, and the broad rules that it had to take.
+    pub(crate) fn explain(&mut self, plan: &Plan) {
+        let withheld = plan.withheld.iter().map(|(rule, id)| {
+            format!("withheld: {rule} would also hide finding {id}, which must stay.")
+        });
+        let broad = plan.additions.iter().filter(|a| a.reach == Reach::Library).map(|addition| {
+            format!(
+                "warning: {} is broad: it covers the whole library, and will hide your own \
+                 misuse of it too. Longer stacks or debug symbols may show a narrower rule.",
+                addition.rule
+            )
+        });
+        self.notices.splice(..0, withheld.chain(broad));
+    }
+
+    pub(crate) fn add(&mut self, notice: String) {
+        self.notices.push(notice);
+    }
+
+    fn warn_of<'a, 'b: 'a>(
+        &mut self,
+        items: impl IntoIterator<Item = &'a Item<'b>>,
+        message: impl FnOnce(&str) -> String,
+    ) {
+        let ids: Vec<&str> = items.into_iter().map(|item| &*item.finding.id).collect();
+        if !ids.is_empty() {
+            self.notices.push(format!("warning: {}", message(&abridge(&ids))));
+        }
+    }
+
+    /// `2 hidden, 1 kept, 0 cannot tell`.
+    pub(crate) fn totals(&self) -> String {
+        let count = |fate: &Fate| self.rows.iter().filter(|((own, _), _)| own == fate).count();
+        let totals = Fate::VARIANTS.iter().map(|fate| format!("{} {fate}", count(fate)));
+        totals.collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for ((fate, why), finding) in &self.rows {
+            writeln!(f, "{:<11}  {finding}", fate.to_string())?;
+            why.iter().try_for_each(|why| writeln!(f, "{:<11}  {why}", ""))?;
+        }
+        self.notices.iter().try_for_each(|notice| writeln!(f, "{notice}"))
+    }
+}
+
+/// A finding on one line: its id, verdict, title and place.
+pub(super) fn describe(finding: &Finding) -> String {
+    let Finding { id, verdict, title, location, vendor, .. } = finding;
+    let function = location.function.as_deref().map(crate::model::qualified_name);
+    let file = location.path.as_ref().or(location.file.as_ref()).map(|file| match location.line {
+        Some(line) => format!("{file}:{line}"),
+        None => file.clone(),
+    });
+    let own: Vec<String> = function.into_iter().chain(file).collect();
+    let place = match vendor {
+        Some(vendor) if *verdict >= Verdict::VendorBug || own.is_empty() => vendor.name.clone(),
+        _ if own.is_empty() => location.module.clone().unwrap_or("no known place".to_owned()),
+        _ => own.join(" "),
+    };
+    format!("{id} {verdict}: {title}, {place}")
+}
+
+/// The first few of `names`, and how many more there are.
+pub(super) fn abridge(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 5;
+    let shown: Vec<&str> = names.iter().take(SHOWN).map(AsRef::as_ref).collect();
+    match names.len().saturating_sub(SHOWN) {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

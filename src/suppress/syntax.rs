@@ -1,0 +1,230 @@
+//! Reads a suppression file as the runtime does, and says where that differs from what was meant.
+
+use std::fmt;
+
+use super::dialect::Shortfall;
+use super::{Dialect, Rule};
+
+/// Starts the comment above a rule for a chosen finding. The finding's fingerprint follows.
+pub(super) const ON_PURPOSE: &str = "# Suppressed on purpose (--include ";
+
+/// What a suppression file holds.
+#[derive(Debug, Default)]
+pub(crate) struct Listing {
+    pub(crate) entries: Vec<Entry>,
+    /// An error among them means that the runtime cannot use the file.
+    pub(crate) remarks: Vec<Remark>,
+}
+
+/// A rule in its file.
+#[derive(Debug)]
+pub(crate) struct Entry {
+    pub(crate) line: usize,
+    pub(crate) rule: Rule,
+    /// The fingerprints of the findings that the comment above it says it hides on purpose.
+    pub(super) on_purpose: Vec<String>,
+}
+
+/// Something to say about one line.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Remark {
+    pub(crate) line: usize,
+    pub(crate) severity: Severity,
+    pub(crate) message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(crate) enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+impl Severity {
+    pub(super) fn at(self, line: usize, message: impl Into<String>) -> Remark {
+        Remark { line, severity: self, message: message.into() }
+    }
+}
+
+impl fmt::Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}: {}", self.line, self.severity, self.message)
+    }
+}
+
+impl Listing {
+    pub(crate) fn rules(&self) -> Vec<&Rule> {
+        self.entries.iter().map(|entry| &entry.rule).collect()
+    }
+}
+
+/// The rules in `bytes`, and the lines that the runtime dies on or reads otherwise than meant.
+/// Unlike the runtime, it goes on after an error.
+pub(crate) fn read(bytes: &[u8], dialect: Dialect) -> Listing {
+    let mut listing = Listing::default();
+    let mut fatal = |line, message: &str| listing.remarks.push(Severity::Error.at(line, message));
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        fatal(1, "the runtime dies on a UTF-16 file; save it as UTF-8 without a byte-order mark");
+        return listing;
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let mut text = &*text;
+    if let Some(rest) = text.strip_prefix('\u{feff}') {
+        fatal(1, "the runtime dies on a byte-order mark; save the file without one");
+        text = rest;
+    }
+    if let Some((before, _)) = text.split_once('\0') {
+        fatal(before.split('\n').count(), "the runtime ignores everything after this NUL byte");
+        text = before;
+    }
+
+    let mut on_purpose = Vec::new();
+    for (line, text) in (1..).zip(text.split('\n')) {
+        let text = text.trim_start_matches([' ', '\t']);
+        let trimmed = text.trim_end_matches([' ', '\t', '\r']);
+        if trimmed.contains('\r') {
+            let message = "a lone carriage return does not end a line, so the runtime ignores the \
+                           rules after it; use LF line endings";
+            listing.remarks.push(Severity::Warning.at(line, message));
+        }
+        if text.starts_with('#') {
+            let label = text.strip_prefix(ON_PURPOSE).and_then(|rest| rest.split_once(')'));
+            on_purpose.extend(label.map(|(fingerprint, _)| fingerprint.to_owned()));
+            continue;
+        }
+        let on_purpose = std::mem::take(&mut on_purpose);
+        if text.is_empty() {
+            continue;
+        }
+        match parse_rule(trimmed, dialect) {
+            Ok(rule) => {
+                listing.remarks.extend(pitfall(&rule).map(|why| Severity::Warning.at(line, why)));
+                listing.entries.push(Entry { line, rule, on_purpose });
+            }
+            Err(why) => listing.remarks.push(Severity::Error.at(line, why)),
+        }
+    }
+    listing
+}
+
+fn parse_rule(text: &str, dialect: Dialect) -> Result<Rule, String> {
+    let dies = format!("{} dies on", dialect.runtime());
+    if text.is_empty() {
+        return Err(format!("{dies} a blank line that ends in CRLF; use LF line endings"));
+    }
+    let Some((name, template)) = text.split_once(':') else {
+        return Err(format!("{dies} a line that is neither `type:template` nor a `#` comment"));
+    };
+    match dialect.parse_type(name) {
+        Some(kind) => Ok(Rule { kind, template: template.to_owned() }),
+        None => Err(format!("{dies} the unknown type `{name}`; {}", type_hint(name, dialect))),
+    }
+}
+
+fn type_hint(name: &str, dialect: Dialect) -> String {
+    if let Some(other) = Dialect::ALL.into_iter().find(|other| other.parse_type(name).is_some()) {
+        let (variable, tool) = (other.variable(), other.tool());
+        return format!("it belongs in a file of its own for {variable} (--tool {tool})");
+    }
+    let meant = name.trim().to_lowercase();
+    let near = |known: &&str| {
+        known.len().abs_diff(meant.len()) <= 2 && strsim::damerau_levenshtein(known, &meant) <= 2
+            || meant.len() > 3 && known.contains(&meant)
+    };
+    let mut types: Vec<&str> = dialect.types().iter().copied().filter(near).collect();
+    if types.is_empty() {
+        types.extend(dialect.types());
+    }
+    format!("write `{}:`", types.join(":` or `"))
+}
+
+/// Why a rule that parses will not do what it seems to.
+fn pitfall(rule: &Rule) -> Option<String> {
+    if let Some(shortfall) = Shortfall::of(rule.kind) {
+        return Some(shortfall.describe(rule.kind));
+    }
+    let (body, ignored) = rule.template.split_once('$').unwrap_or((&rule.template, ""));
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
+    let why = if has_comment(body) {
+        "a trailing comment is part of the template, so the rule matches nothing; move the \
+         comment to a line of its own"
+    } else if has_comment(ignored) {
+        "a trailing comment is harmless here only because the runtime ignores all after `$`; \
+         move it to a line of its own"
+    } else if !ignored.is_empty() {
+        "`$` ends the template and the rest is ignored; write `*` for a `$` in a name"
+    } else if body.starts_with([' ', '\t']) {
+        "the space after the colon is part of the template; remove it"
+    } else if body.starts_with(['"', '\'']) {
+        "quotes are part of the template; remove them"
+    } else if body.contains("\\.") || body.contains('?') || body.starts_with(".*") {
+        "a template is not a regular expression: only `^`, `*` and `$` are special"
+    } else if body.starts_with("^lib") && body.contains(".so") {
+        "a library is matched by its whole path, so `^lib` misses it; write `/lib`"
+    } else if body.trim_start_matches('^').starts_with("_Z") {
+        "names are matched after demangling, so a mangled one matches nothing"
+    } else if body.rsplit_once(':').is_some_and(|(_, line)| is_number(line)) {
+        "a file is matched without its line number, so the rule matches nothing"
+    } else if body.contains("+0x") {
+        "a module is matched without its offset, so the rule matches nothing"
+    } else if body.contains("unknown module") {
+        "this hides the leaks of every unloaded library, your own plug-ins too, and does nothing \
+         in GCC 12; keep the library loaded (RTLD_NODELETE, or no dlclose) and name it"
+    } else {
+        return None;
+    };
+    Some(why.to_owned())
+}
+
+/// The `#` of a name such as `{lambda()#1}` is no comment.
+fn has_comment(text: &str) -> bool {
+    text.contains(" //")
+        || text.match_indices('#').any(|(at, _)| {
+            text[..at].ends_with([' ', '\t']) || !text[at + 1..].starts_with(char::is_numeric)
+        })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn remarks(text: &str) -> Vec<(usize, Severity)> {
+        let listing = read(text.as_bytes(), Dialect::Lsan);
+        listing.remarks.iter().map(|remark| (remark.line, remark.severity)).collect()
+    }
+
+    #[test]
+    fn blanks_around_a_rule_are_dropped() {
+        let listing = read(b" \t# why\r\n\n \tleak:a b \t\r\nleak:{lambda()#1}", Dialect::Lsan);
+        let rules: Vec<_> = listing.entries.iter().map(|e| (e.line, &*e.rule.template)).collect();
+        assert_eq!(rules, [(3, "a b"), (4, "{lambda()#1}")]);
+        assert_eq!(listing.remarks, []);
+    }
+
+    #[test]
+    fn what_the_runtime_cannot_read_is_an_error() {
+        for bad in ["\r", " \r", "Leak:a", "leak :a", "race:a", "libfoo.so", "\0leak:a"] {
+            assert_eq!(remarks(&format!("leak:a\n{bad}\n")), [(2, Severity::Error)], "{bad:?}");
+        }
+        assert_eq!(remarks("\u{feff}leak:a"), [(1, Severity::Error)]);
+    }
+
+    #[test]
+    fn what_it_misreads_is_a_warning() {
+        for template in [
+            "a # b", "a#b", " a", "\"a\"", "a\\.so", "^liba.so", "_Z1fv", "a.c:7", "f::$_0", "a\rb",
+        ] {
+            let text = format!("leak:{template}");
+            assert_eq!(remarks(&text), [(1, Severity::Warning)], "{template:?}");
+        }
+    }
+
+    #[test]
+    fn a_label_counts_only_for_the_rule_below_it() {
+        let text = format!("{ON_PURPOSE}old)\n\n{ON_PURPOSE}new): why\n# more\nleak:a\nleak:b\n");
+        let listing = read(text.as_bytes(), Dialect::Lsan);
+        assert_eq!(listing.entries[0].on_purpose, ["new"]);
+        assert!(listing.entries[1].on_purpose.is_empty());
+    }
+}

@@ -1,0 +1,55 @@
+//! A stand-in for a vendor's library, and programs that use it. Each leak has a size of its own.
+
+use crate::common::{COMPILERS, Scratch, have};
+
+const LIBRARY: &str = r#"
+#include <stdlib.h>
+void *acme_take(size_t size) { return calloc(1, size); }
+static void **volatile last;
+
+void acme_init(void) { last = acme_take(1111); last = 0; }
+void acme_init_audio(void) { last = acme_take(1222); last = 0; }
+void acme_init_hooks(void *data) { last = acme_take(1333); *last = data; last = 0; }
+void *acme_create_widget(void) { return acme_take(2111); }
+"#;
+
+pub(crate) const HEADER: &str = r#"
+#include <stdlib.h>
+void acme_init(void), acme_init_audio(void), acme_init_hooks(void *), *acme_create_widget(void);
+static void *volatile sink;
+
+/* A stale pointer on the stack would keep a leak alive. */
+__attribute__((noinline, no_sanitize_address)) static void scrub(void) {
+    volatile char bytes[16384];
+    for (int i = 0; i < 16384; i++) bytes[i] = 0;
+    sink = 0;
+}
+"#;
+
+/// Writes the header and builds `opt/acme/lib/libacme.so`, which has no frame pointers and no debug
+/// information. It is installed outside `project/`.
+pub(crate) fn install(scratch: &Scratch) {
+    scratch.write("opt/acme/acme.c", LIBRARY);
+    scratch.write("opt/acme/include/acme.h", HEADER);
+    scratch.build(
+        "cd opt/acme && mkdir lib
+         gcc -shared -fPIC -fomit-frame-pointer -Wl,-soname,libacme.so.1 acme.c -o lib/libacme.so.1
+         ln -s libacme.so.1 lib/libacme.so",
+    );
+}
+
+/// Builds `./app` from `source` and any `extra` arguments.
+pub(super) fn build(scratch: &Scratch, compiler: &str, source: &str, extra: &str) {
+    scratch.write("project/app.c", format!("#include <acme.h>\n{source}"));
+    scratch.build(&format!(
+        "{compiler} -g -fsanitize=address -Iopt/acme/include project/app.c {extra} -o app \
+         -Lopt/acme/lib -lacme -Wl,-rpath,$PWD/opt/acme/lib"
+    ));
+}
+
+/// Calls `test` with each installed compiler and a folder of its own.
+pub(crate) fn with_each_compiler(test: impl Fn(&Scratch, &str)) {
+    for (compiler, _) in COMPILERS.into_iter().filter(|(compiler, _)| have(&["gcc", compiler])) {
+        test(&Scratch::new(), compiler);
+    }
+}

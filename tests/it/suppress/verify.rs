@@ -1,0 +1,108 @@
+//! `--verify`, on real programs.
+
+use super::{Outcome, acme, assert_has, assert_lacks, rerun, rules, suppress};
+use crate::common::{Scratch, have};
+
+/// The argument says what to do beside `acme_init`.
+const PROGRAM: &str = r#"
+#include <string.h>
+void make_widget(void) { sink = acme_create_widget(); }
+void make_context(void) { acme_init_hooks(malloc(3111)); }
+int main(int count, char **arguments) {
+    const char *what = count > 1 ? arguments[1] : "";
+    if (strstr(what, "clean")) return 0;
+    if (strstr(what, "audio")) acme_init_audio(); else acme_init();
+    if (strstr(what, "widget")) make_widget();
+    if (strstr(what, "context")) make_context();
+    scrub();
+}"#;
+
+const OWN: &str = "# ours\nleak:^old_thing$\n";
+
+fn build(scratch: &Scratch, compiler: &str) {
+    acme::install(scratch);
+    acme::build(scratch, compiler, PROGRAM, "");
+}
+
+fn built_by_gcc() -> Option<Scratch> {
+    have(&["gcc"]).then(Scratch::new).inspect(|scratch| build(scratch, "gcc"))
+}
+
+#[track_caller]
+fn verify(scratch: &Scratch, script: &str, status: i32) -> Outcome {
+    suppress(scratch, &["-o", "l.supp", "--verify", "--", "sh", "-c", script], status)
+}
+
+#[test]
+fn the_vendors_leak_goes_and_the_handle_stays() {
+    acme::with_each_compiler(|scratch, compiler| {
+        build(scratch, compiler);
+        scratch.write("l.supp", OWN);
+        let account = verify(scratch, "./app widget", 0).stderr;
+        assert_has(&account, &["Verified", "1 hidden, 1 kept"]);
+        let file = scratch.read("l.supp");
+        assert!(file.starts_with(OWN));
+        assert_eq!(rules(&file), ["leak:^old_thing$", "leak:^acme_init$"]);
+        let after = rerun(scratch, &account, "./app widget");
+        assert_has(&after, &["leak of 2111 "]);
+        assert_lacks(&after, &["leak of 1111 "]);
+
+        verify(scratch, "./app widget", 0);
+        assert_eq!(scratch.read("l.supp"), file);
+    });
+}
+
+#[test]
+fn a_rule_that_hides_a_reachable_block_is_dropped() {
+    acme::with_each_compiler(|scratch, compiler| {
+        build(scratch, compiler);
+        let account = verify(scratch, "./app context", 1).stderr;
+        assert_has(&account, &["dropped: leak:^acme_init_hooks$", "make_context"]);
+        assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_init$"]);
+        assert_has(&rerun(scratch, &account, "./app context"), &["leak of 3111 "]);
+    });
+}
+
+#[test]
+fn leaks_that_surface_later_get_rules_too() {
+    let Some(scratch) = built_by_gcc() else { return };
+    verify(&scratch, "LSAN_OPTIONS=$LSAN_OPTIONS:exitcode=1 ./app && ./app audio", 0);
+    assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_init$", "leak:^acme_init_audio$"]);
+}
+
+#[test]
+fn an_existing_rule_that_hides_a_bug_fails() {
+    let Some(scratch) = built_by_gcc() else { return };
+    scratch.write("l.supp", "leak:libacme.so\n");
+    assert_has(&verify(&scratch, "./app widget", 1).stderr, &["l.supp:1:", "make_widget"]);
+    assert_eq!(scratch.read("l.supp"), "leak:libacme.so\n");
+}
+
+#[test]
+fn a_clean_program_passes() {
+    acme::with_each_compiler(|scratch, compiler| {
+        build(scratch, compiler);
+        verify(scratch, "./app clean", 0);
+        assert_eq!(rules(&scratch.read("l.supp")), [""; 0]);
+    });
+}
+
+#[test]
+fn what_proves_nothing_writes_nothing() {
+    let Some(scratch) = built_by_gcc() else { return };
+    let second = |action: &str| format!("if [ -e ran ]; then {action}; fi; touch ran; ./app");
+    for (script, why) in [
+        ("true".to_owned(), "never ran under LeakSanitizer"),
+        ("./no-such-program".to_owned(), "never ran under LeakSanitizer"),
+        (second("kill -9 $$"), "died early"),
+        (second("./app; exit 3"), "died early"),
+        (second("exit 0"), "never used them"),
+        ("LSAN_OPTIONS=fast_unwind_on_malloc=0 ./app".to_owned(), "had no effect"),
+        (second("exec ./app") + " widget", "same findings on every run"),
+    ] {
+        scratch.build("rm -f ran");
+        scratch.write("l.supp", "# ours\n");
+        assert_has(&verify(&scratch, &script, 2).stderr, &[why]);
+        assert_eq!(scratch.read("l.supp"), "# ours\n", "{script}");
+    }
+}
