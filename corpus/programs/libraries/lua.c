@@ -1,0 +1,9 @@
+// build: $(pkg-config --cflags --libs lua5.4)
+#include <lauxlib.h>
+#include <stdlib.h>
+
+void string_too_long(void) {
+    lua_State *lua = luaL_newstate();
+    char *text = calloc(60, 1);
+    lua_pushlstring(lua, text, 80); // user-bug: the length passes the end
+}

@@ -1,0 +1,1 @@
+int counter_add(int *counter, int step) { return *counter += step; }
