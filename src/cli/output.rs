@@ -10,6 +10,7 @@ use anyhow::{Context, bail};
 use clap::ValueEnum;
 use strum::VariantArray;
 
+use super::reading::Stream;
 use super::{Settings, Status, files};
 use crate::render::{Format, Gate, Screen, View, harmless};
 use crate::{Report, Rules, Verdict};
@@ -73,6 +74,11 @@ impl Args {
 }
 
 impl Output {
+    /// Where a log can be shown without spoiling the findings' format.
+    pub(super) fn log_stream(&self) -> Stream {
+        if self.format == Format::Text { Stream::Stdout } else { Stream::Stderr }
+    }
+
     /// Applies the baseline, writes every format, names the problems on standard error, and
     /// gives the exit status.
     pub(super) fn finish(&self, mut report: Report, rules: &Rules) -> anyhow::Result<Status> {

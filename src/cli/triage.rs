@@ -18,6 +18,6 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings)?;
-    let report = args.reading.read("triage", &args.paths, settings)?;
+    let report = args.reading.read_beside("triage", &args.paths, settings, output.log_stream())?;
     output.finish(report, &settings.rules)
 }

@@ -1,15 +1,27 @@
 //! Finds logs, and turns whatever holds them into plain UTF-8 text.
+//!
+//! [`Found`] lists the files. [`unpack`] peels one layer at a time, each known by its first bytes,
+//! until text is left. Every layer streams, so a pipe is as good as a file.
 
-use std::io::Read;
+mod archive;
+mod compression;
+mod copies;
+mod extract;
+mod find;
+mod format;
+mod limits;
+mod lookahead;
+mod test_log;
+mod unpack;
 
-use crate::model::Problem;
-
-/// Hands each log inside `source` to `visit`, with its name. `visit` reports its own read errors.
-pub(crate) fn unpack(
-    name: &str,
-    source: &mut dyn Read,
-    visit: &mut dyn FnMut(&str, &mut dyn Read),
-) -> Vec<Problem> {
-    visit(name, source);
-    Vec::new()
-}
+pub(crate) use self::copies::{Tally, copies_among};
+pub(crate) use self::find::{Found, LogFile};
+pub(crate) use self::limits::thread_limit;
+pub(crate) use self::unpack::unpack;
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    copies::RunCopy,
+    format::is_binary,
+    lookahead::read_fn,
+    test_log::{TestLog, outcome},
+};

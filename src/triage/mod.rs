@@ -1,5 +1,7 @@
 //! From events to findings.
 
+mod read;
+
 use std::io::Read;
 use std::path::PathBuf;
 

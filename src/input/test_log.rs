@@ -1,0 +1,140 @@
+//! Logs that hold the output of one test, and the lines that name a test for the scanner.
+
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use super::limits::MIB;
+use super::lookahead::read_fn;
+use crate::model::Outcome;
+
+/// The line before a test's output.
+pub(super) fn begin_line(name: &str) -> String {
+    format!("##sanlog-test begin {}\n", name.replace(['\n', '\r'], " "))
+}
+
+/// The line after a test's output.
+pub(super) fn end_line(outcome: Outcome) -> &'static str {
+    match outcome {
+        Outcome::Failed => "##sanlog-test failed\n",
+        Outcome::Passed => "##sanlog-test passed\n",
+        Outcome::Unknown => "##sanlog-test end\n",
+    }
+}
+
+/// How a test ended, from the word that its runner has for it.
+pub(crate) fn outcome(result: &str) -> Outcome {
+    match &*result.to_ascii_lowercase() {
+        "ok" | "pass" | "passed" | "warn" | "expectedfail" => Outcome::Passed,
+        "fail" | "failed" | "error" | "crash" | "timeout" | "unexpectedpass" | "dmesg-fail" => {
+            Outcome::Failed
+        }
+        _ => Outcome::Unknown,
+    }
+}
+
+/// The test that wrote a whole log.
+pub(crate) struct TestLog {
+    name: String,
+    outcome: Outcome,
+}
+
+impl TestLog {
+    pub(crate) fn new(name: impl Into<String>, outcome: Outcome) -> Self {
+        Self { name: name.into(), outcome }
+    }
+
+    pub(super) fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The Bazel target of a file such as `bazel-testlogs/net/io_test/shard_1_of_2/test.log`.
+    pub(super) fn by_name(name: &str) -> Option<Self> {
+        let (_, below) =
+            name.rsplit_once("testlogs").filter(|(_, rest)| rest.starts_with(SLASH))?;
+        let mut parts: Vec<_> = below[1..].split(SLASH).collect();
+        let file = parts.pop()?;
+        let is_attempt = parts.pop_if(|folder| *folder == "test_attempts").is_some();
+        if !is_attempt && !matches!(file, "test.log" | "test.xml") {
+            return None;
+        }
+        parts.pop_if(|folder| {
+            (folder.starts_with("shard_") || folder.starts_with("run_")) && folder.contains("_of_")
+        });
+        let (target, package) = parts.split_last()?;
+        Some(Self::new(format!("//{}:{target}", package.join("/")), Outcome::Unknown))
+    }
+
+    /// The test of a file on disk, with what the files beside it say.
+    pub(super) fn by_path(path: &Path) -> Option<Self> {
+        match Self::by_name(&path.to_string_lossy()) {
+            Some(test) => Some(Self { outcome: bazel_outcome(path), ..test }),
+            None => Self::automake(path),
+        }
+    }
+
+    /// automake keeps the result of `NAME.log` in `NAME.trs`.
+    fn automake(path: &Path) -> Option<Self> {
+        path.extension().filter(|ending| *ending == "log")?;
+        let results = head_of(&path.with_extension("trs"))?;
+        let failed = results
+            .lines()
+            .filter_map(|line| line.strip_prefix(":test-result:")?.split_whitespace().next())
+            .any(|result| matches!(result, "FAIL" | "XPASS" | "ERROR"));
+        let outcome = if failed { Outcome::Failed } else { Outcome::Passed };
+        Some(Self::new(path.file_stem()?.to_string_lossy(), outcome))
+    }
+
+    /// `log` between the lines that name this test.
+    pub(crate) fn around(&self, mut log: impl Read) -> impl Read {
+        let mut mid_line = false;
+        let terminated = read_fn(move |into| {
+            let mut count = log.read(into)?;
+            if count == 0 && mid_line {
+                (into[0], count) = (b'\n', 1);
+            }
+            mid_line = into[..count].last().is_some_and(|&byte| byte != b'\n');
+            Ok(count)
+        });
+        let (begin, end) = (begin_line(&self.name), end_line(self.outcome));
+        Cursor::new(begin).chain(terminated).chain(end.as_bytes())
+    }
+}
+
+const SLASH: [char; 2] = ['/', '\\'];
+
+/// Only a test.xml that Bazel made can vouch for a pass: one that the test wrote knows nothing of
+/// a leak at its exit. Failures are read from test.xml itself.
+fn bazel_outcome(log: &Path) -> Outcome {
+    let xml = head_of(&log.with_extension("xml")).unwrap_or_default();
+    let passed = xml.contains("Generated test.log") && xml.contains(r#"failures="0" errors="0""#);
+    if passed { Outcome::Passed } else { Outcome::Unknown }
+}
+
+fn head_of(path: &Path) -> Option<String> {
+    let mut head = Vec::new();
+    let file = path.is_file().then(|| File::open(path).ok())??;
+    file.take(MIB as u64).read_to_end(&mut head).ok()?;
+    Some(String::from_utf8_lossy(&head).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bazel_paths_name_their_target() {
+        for (path, label) in [
+            ("bazel-testlogs/net/io/io_test/test.log", Some("//net/io:io_test")),
+            ("out/k8/testlogs/io_test/shard_1_of_4/test.xml", Some("//:io_test")),
+            (
+                "a.zip/bazel-testlogs/net/run_test/test_attempts/attempt_1.log",
+                Some("//net:run_test"),
+            ),
+            ("bazel-testlogs/net/io_test/test.outputs/other.log", None),
+            ("logs/io_test/test.log", None),
+        ] {
+            assert_eq!(TestLog::by_name(path).as_ref().map(TestLog::name), label, "{path}");
+        }
+    }
+}

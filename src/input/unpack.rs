@@ -1,0 +1,175 @@
+//! Peels the layers off one input.
+
+use std::io::{self, BufRead, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::archive::{Member, tar, zip};
+use super::compression::Codec;
+use super::extract::{Extract, Extracted, JsonLines, Piglit, Xml};
+use super::format::Format;
+use super::limits::{self, Budget};
+use super::lookahead::{Lookahead, read_fn};
+use super::test_log::TestLog;
+use crate::model::Problem;
+
+/// Takes the name and the plain text of one log.
+pub(super) type Visit<'a> = dyn FnMut(&str, &mut dyn Read) + 'a;
+
+/// Hands each log inside `source` to `visit`, with its name. A log that cannot be read to its end
+/// just ends there, and is named among the problems.
+pub(crate) fn unpack(name: &str, source: &mut dyn Read, visit: &mut Visit<'_>) -> Vec<Problem> {
+    Layer::outermost(name).unpack(source, visit)
+}
+
+/// What is known of some bytes before they are read.
+#[derive(Clone, Copy)]
+pub(super) struct Layer<'a> {
+    pub(super) name: &'a str,
+    /// True in a folder or archive, where things that are no logs are to be expected.
+    pub(super) among_others: bool,
+    /// The test that wrote all of it.
+    pub(super) test: Option<&'a TestLog>,
+    /// The layers around it.
+    depth: usize,
+    /// How many of those are zstd or xz decoders.
+    windows: usize,
+}
+
+impl<'a> Layer<'a> {
+    pub(super) fn outermost(name: &'a str) -> Self {
+        Self { name, among_others: false, test: None, depth: 0, windows: 0 }
+    }
+
+    pub(super) fn unpack(self, source: &mut dyn Read, visit: &mut Visit<'_>) -> Vec<Problem> {
+        let budget = Budget::default();
+        let mut unpacker = Unpacker { budget: &budget, visit, problems: Vec::new(), logs: 0 };
+        unpacker.read(self, &mut budget.stored(source));
+        let Unpacker { mut problems, logs, .. } = unpacker;
+        problems.extend(budget.exceeded().map(|excess| Problem::error(self.name, excess)));
+        if logs == 0 && problems.is_empty() && !self.among_others {
+            problems.push(Problem::error(self.name, "the archive holds no logs"));
+        }
+        problems.dedup();
+        problems
+    }
+
+    fn inside(self) -> io::Result<Self> {
+        if self.depth == limits::NESTING {
+            let message = format!("is nested deeper than the limit of {} layers", limits::NESTING);
+            return Err(io::Error::other(message));
+        }
+        Ok(Self { depth: self.depth + 1, ..self })
+    }
+}
+
+struct Unpacker<'a, 'v> {
+    budget: &'a Budget,
+    visit: &'a mut Visit<'v>,
+    problems: Vec<Problem>,
+    logs: usize,
+}
+
+impl Unpacker<'_, '_> {
+    fn read(&mut self, layer: Layer<'_>, source: &mut dyn Read) {
+        let mut input = Lookahead::new(source);
+        if let Err(error) = self.peel(layer, &mut input).and_then(|()| input.check()) {
+            self.fail(layer.name, &error);
+        }
+    }
+
+    fn fail(&mut self, name: &str, error: &io::Error) {
+        // A spent budget stops every layer, and is told once for them all.
+        if self.budget.exceeded().is_none() {
+            self.problems.push(Problem::error(name, error));
+        }
+    }
+
+    fn peel(&mut self, layer: Layer<'_>, input: &mut Lookahead<'_>) -> io::Result<()> {
+        let budget = self.budget;
+        match Format::of(input) {
+            Format::Compressed(codec) => {
+                let decoder = codec.decoder(input, limits::decoder_window(layer.windows));
+                let windows = layer.windows + usize::from(codec != Codec::Gzip);
+                self.read(Layer { windows, ..layer.inside()? }, &mut budget.expanded(decoder));
+                Ok(())
+            }
+            Format::Zip => self.members(layer, |member| zip::read(input, budget, member)),
+            Format::Tar => self.members(layer, |member| tar::read(input, budget, member)),
+            Format::Unsupported(advice) => Err(io::Error::other(advice)),
+            Format::Binary | Format::SavedResult if layer.among_others => Ok(()),
+            Format::SavedResult => Err(io::Error::other(
+                "is a result that sanlog wrote, not a log; `sanlog merge` reads JSON results",
+            )),
+            Format::Binary => {
+                let advice = "looks like a binary, not a log; `sanlog doctor` inspects those";
+                self.problems.push(Problem::note(layer.name, advice));
+                self.hand_over(layer, input)
+            }
+            Format::Utf8Mark => {
+                input.consume(3);
+                self.peel(layer.inside()?, input)
+            }
+            Format::Utf16(encoding) => {
+                let mut text =
+                    DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input);
+                self.read(layer.inside()?, &mut text);
+                Ok(())
+            }
+            Format::Xml => {
+                let xml = Xml::new(budget, layer.test.map(TestLog::name));
+                self.extract(Layer { test: None, ..layer }, input, xml)
+            }
+            Format::Piglit => self.extract(layer, input, Piglit::default()),
+            Format::Lines => self.extract(layer, input, JsonLines::default()),
+        }
+    }
+
+    fn members(
+        &mut self,
+        archive: Layer<'_>,
+        read: impl FnOnce(&mut Member<'_>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let inside = archive.inside()?;
+        read(&mut |path, content| {
+            self.budget.add_member()?;
+            let name = format!("{}/{}", archive.name, path.trim_start_matches("./"));
+            let test = TestLog::by_name(&name);
+            let member = Layer { name: &name, among_others: true, test: test.as_ref(), ..inside };
+            match content {
+                Ok(content) => self.read(member, content),
+                Err(error) => self.fail(&name, &error),
+            }
+            Ok(())
+        })
+    }
+
+    fn extract(
+        &mut self,
+        layer: Layer<'_>,
+        input: &mut Lookahead<'_>,
+        format: impl Extract,
+    ) -> io::Result<()> {
+        let mut text = Extracted::new(input, format);
+        let result = self.hand_over(layer, &mut text);
+        self.problems.extend(text.into_problems(layer.name));
+        result
+    }
+
+    fn hand_over(&mut self, layer: Layer<'_>, text: &mut dyn Read) -> io::Result<()> {
+        self.logs += 1;
+        let mut result = Ok(());
+        let mut text = read_fn(|into| match result {
+            Ok(()) => Ok(text.read(into).unwrap_or_else(|error| {
+                result = Err(error);
+                0
+            })),
+            Err(_) => Ok(0),
+        });
+        match layer.test {
+            Some(test) => (self.visit)(layer.name, &mut test.around(&mut text)),
+            None => (self.visit)(layer.name, &mut text),
+        }
+        result
+    }
+}
