@@ -1,0 +1,229 @@
+//! Test runners that keep each test's output themselves, also when the test passes.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::Deserialize;
+
+use crate::model::file_name;
+use crate::{Outcome, Problem};
+
+/// What ctest prints before its tests, with its folder after it, and after them.
+const CTEST_BEGINS: &str = "Test project ";
+const CTEST_ENDS: &str = "Total Test time";
+/// What Meson prints before the path of its log.
+const MESON_LOG: &str = "Full log written to ";
+/// Programs that have a `test` target in a folder set up by CMake or Meson.
+const BUILD_TOOLS: [&str; 4] = ["make", "gmake", "ninja", "cmake"];
+/// Text in the programs built with GoogleTest, Catch2 and doctest, which print their cases' names.
+const FRAMEWORKS: [&str; 4] = ["[ RUN      ] ", "libgtest", "Catch2 v", "[doctest] "];
+/// A longer line names no path.
+const LONGEST_LINE: usize = 4200;
+
+/// The runs of ctest and Meson within one command.
+pub(super) struct Runners {
+    start: SystemTime,
+    /// Whether the command plainly starts one.
+    expected: bool,
+    /// Folders in which it may, from the command's words.
+    guesses: Vec<PathBuf>,
+    /// Folders in which ctest said that it ran.
+    ctest_folders: BTreeSet<PathBuf>,
+    meson_logs: BTreeSet<PathBuf>,
+    line: Vec<u8>,
+}
+
+impl Runners {
+    pub(super) fn expected_from(words: &[String], start: SystemTime) -> Self {
+        let paths =
+            words.iter().map(|word| word.rsplit_once('=').map_or(&**word, |(_, path)| path));
+        let folders = paths.map(|path| path.strip_prefix("-C").unwrap_or(path)).chain(["."]);
+        let guesses: Vec<_> = folders.map(PathBuf::from).filter(|path| path.is_dir()).collect();
+
+        let has = |wanted: &str| words.iter().any(|word| word == wanted);
+        let runs = |program: &str| {
+            words.iter().any(|word| file_name(word).trim_end_matches(".exe") == program)
+        };
+        let is_configured = |folder: &PathBuf| {
+            ["CTestTestfile.cmake", "meson-info"].iter().any(|file| folder.join(file).exists())
+        };
+        let builds = BUILD_TOOLS.into_iter().any(runs)
+            && (guesses.iter().any(is_configured) || has("--preset"));
+        let expected =
+            runs("ctest") || has("--workflow") || has("test") && (builds || runs("meson"));
+        let (ctest_folders, meson_logs, line) = Default::default();
+        Self { start, expected, guesses, ctest_folders, meson_logs, line }
+    }
+
+    /// Whether reports that stay on standard error will come with their test's name.
+    pub(super) fn name_the_tests(&self, words: &[String]) -> bool {
+        self.expected || words.iter().any(|word| has_test_framework(Path::new(word)))
+    }
+
+    /// Looks for runners in the next piece of output. True when ctest has just begun, and false
+    /// when it has just ended.
+    pub(super) fn watch(&mut self, output: &[u8]) -> Option<bool> {
+        let mut change = None;
+        for piece in output.split_inclusive(|&byte| byte == b'\n') {
+            self.line.extend(piece.iter().take(LONGEST_LINE - self.line.len()));
+            if piece.ends_with(b"\n") {
+                change = self.read_line().or(change);
+                self.line.clear();
+            }
+        }
+        change
+    }
+
+    fn read_line(&mut self) -> Option<bool> {
+        let line = String::from_utf8_lossy(&self.line);
+        let path_after = |lead| line.split_once(lead).map(|(_, path)| Path::new(path.trim_end()));
+        if let Some(folder) = path_after(CTEST_BEGINS).filter(|folder| folder.is_dir()) {
+            self.ctest_folders.insert(folder.to_owned());
+            return Some(true);
+        }
+        self.meson_logs.extend(path_after(MESON_LOG).map(|log| log.with_extension("json")));
+        line.contains(CTEST_ENDS).then_some(false)
+    }
+
+    /// The logs that the runners wrote during the command, and a note for each that is missing.
+    pub(super) fn logs(&self) -> (Vec<PathBuf>, Vec<Problem>) {
+        let mut logs: Vec<_> =
+            self.meson_logs.iter().filter(|log| self.is_fresh(log)).cloned().collect();
+        let mut problems = Vec::new();
+        for folder in &self.ctest_folders {
+            let fresh = self.logs_in(folder);
+            if fresh.is_empty() {
+                let message = "ctest wrote no LastTest.log, so tests that passed were not checked";
+                problems.push(Problem::note(folder.display().to_string(), message));
+            }
+            logs.extend(fresh);
+        }
+        // A runner that is quiet, redirected or killed names no folder.
+        for depth in 0..=if self.expected { 3 } else { 1 } {
+            if logs.is_empty() {
+                self.guesses.iter().for_each(|folder| self.search(folder, depth, &mut logs));
+            }
+        }
+        (logs.iter().map(|log| shorten(log)).collect(), problems)
+    }
+
+    fn search(&self, folder: &Path, depth: usize, logs: &mut Vec<PathBuf>) {
+        logs.extend(self.logs_in(folder));
+        if depth > 0 {
+            for entry in folder.read_dir().into_iter().flatten().flatten() {
+                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                    self.search(&entry.path(), depth - 1, logs);
+                }
+            }
+        }
+    }
+
+    /// The fresh logs of a build folder. ctest's has a tag in its name under `-T`, and `.tmp` after
+    /// it until ctest ends; Meson's has the name of a test setup.
+    fn logs_in(&self, build: &Path) -> Vec<PathBuf> {
+        let is_log = |name: &str| {
+            ["LastTest.", "LastTest_", "LastDynamicAnalysis_"].iter().any(|it| name.starts_with(it))
+                || name.starts_with("testlog") && name.ends_with(".json")
+        };
+        let folders =
+            ["Testing/Temporary", "meson-logs"].map(|folder| build.join(folder).read_dir());
+        let entries = folders.into_iter().flatten().flatten().flatten();
+        let logs = entries.filter(|entry| is_log(&entry.file_name().to_string_lossy()));
+        logs.map(|entry| entry.path()).filter(|log| self.is_fresh(log)).collect()
+    }
+
+    fn is_fresh(&self, log: &Path) -> bool {
+        written_since(log, self.start)
+    }
+}
+
+/// Whether `path` is a regular file that has changed since `start`.
+pub(super) fn written_since(path: &Path, start: SystemTime) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.modified().is_ok_and(|at| at >= start))
+}
+
+/// `path` from the working directory, if it lies below.
+fn shorten(path: &Path) -> PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).or(path.strip_prefix(".")).unwrap_or(path).to_owned()
+}
+
+fn has_test_framework(program: &Path) -> bool {
+    let holds_mark = || {
+        let mut file = File::open(program).ok()?;
+        let mut magic = [0; 4];
+        file.read_exact(&mut magic).ok()?;
+        crate::input::is_binary(&magic).then_some(())?;
+        aho_corasick::AhoCorasick::new(FRAMEWORKS).ok()?.stream_find_iter(file).next()?.ok()
+    };
+    program.is_file() && holds_mark().is_some()
+}
+
+/// A test that ran, and what it ran.
+pub(super) struct TestCommand {
+    pub(super) name: String,
+    pub(super) outcome: Outcome,
+    /// Its name, and the words of its command without their folders.
+    pub(super) words: Vec<String>,
+    pub(super) folder: Option<PathBuf>,
+}
+
+impl TestCommand {
+    pub(super) fn named(name: &str, outcome: Outcome) -> Self {
+        let words = vec![file_name(name).to_owned()];
+        Self { name: name.to_owned(), outcome, words, folder: None }
+    }
+
+    fn add_words(&mut self, command: &str) {
+        let words = command.split([' ', '"', '\'', ';', '=']).filter(|word| !word.is_empty());
+        self.words.extend(words.map(|word| file_name(word).to_owned()));
+    }
+}
+
+/// The tests in the logs of ctest and Meson.
+pub(super) fn tests_in(logs: &[PathBuf]) -> Vec<TestCommand> {
+    let mut tests = Vec::new();
+    for file in logs.iter().filter_map(|log| File::open(log).ok()) {
+        for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
+            let line = String::from_utf8_lossy(&line);
+            match meson_test(&line) {
+                Some(test) => tests.push(test),
+                None => read_ctest_line(line.trim_end(), &mut tests),
+            }
+        }
+    }
+    tests
+}
+
+fn meson_test(line: &str) -> Option<TestCommand> {
+    #[derive(Deserialize)]
+    struct Record {
+        name: String,
+        result: String,
+        command: Vec<String>,
+    }
+    let record: Record = serde_json::from_str(line).ok()?;
+    let mut test = TestCommand::named(&record.name, crate::input::outcome(&record.result));
+    test.add_words(&record.command.join(" "));
+    Some(test)
+}
+
+fn read_ctest_line(line: &str, tests: &mut Vec<TestCommand>) {
+    let is_number = |text: &str| text.split('/').all(|part| part.parse::<u32>().is_ok());
+    if let Some((_, name)) = line.split_once(" Test: ").filter(|(number, _)| is_number(number)) {
+        tests.push(TestCommand::named(name, Outcome::Failed));
+    } else if let Some(test) = tests.last_mut() {
+        match line.split_once(": ") {
+            // Both come before the test's own output, which may have such lines too.
+            Some(("Command", command)) if test.folder.is_none() => test.add_words(command),
+            Some(("Directory", folder)) if test.folder.is_none() => {
+                test.folder = Some(folder.into())
+            }
+            _ if line == "Test Passed." => test.outcome = Outcome::Passed,
+            _ => {}
+        }
+    }
+}
