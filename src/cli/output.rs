@@ -1,5 +1,6 @@
 //! The flags and the work shared by every command that prints findings.
 
+use std::ffi::OsString;
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
@@ -81,11 +82,21 @@ impl Output {
 
     /// Applies the baseline, writes every format, names the problems on standard error, and
     /// gives the exit status.
-    pub(super) fn finish(&self, mut report: Report, rules: &Rules) -> anyhow::Result<Status> {
+    pub(super) fn finish(&self, report: Report, rules: &Rules) -> anyhow::Result<Status> {
+        self.finish_run(report, rules, &[])
+    }
+
+    /// As [`Self::finish`], for the report of `command`, which advice can then name.
+    pub(super) fn finish_run(
+        &self,
+        mut report: Report,
+        rules: &Rules,
+        command: &[OsString],
+    ) -> anyhow::Result<Status> {
         if let Some(baseline) = &self.baseline {
             report.compare(baseline);
         }
-        let view = View { report: &report, rules, gate: &self.gate };
+        let view = View { report: &report, rules, gate: &self.gate, command };
 
         // Files come first, since standard output may wait on a pager. One that cannot be
         // written does not cost the others.

@@ -15,7 +15,7 @@ const MESSAGE_WIDTH: usize = 4000;
 const TITLE_WIDTH: usize = 250;
 
 pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let silence = Silence::of(view.report);
+    let silence = Silence::of(view);
     for level in ["error", "warning", "notice"] {
         let mut room = MOST_OF_A_LEVEL;
         if level == "error" && !view.report.is_complete() {

@@ -35,7 +35,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
 
 fn cases(view: View<'_>) -> io::Result<Vec<Case>> {
     let report = view.report;
-    let silence = Silence::of(report);
+    let silence = Silence::of(view);
     let unread = report.problems.iter().filter(|problem| problem.incomplete);
     let mut findings = view.by_urgency();
     findings.sort_by_key(|finding| !view.gate.fails(finding));

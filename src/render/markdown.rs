@@ -27,7 +27,7 @@ pub(super) fn render(view: View<'_>) -> String {
         let left = findings.len() + view.report.gone.len() - fill(&mut page, rows, MOST_BYTES / 2);
         page += &left_out(left, "more row");
     }
-    let silence = Silence::of(view.report);
+    let silence = Silence::of(view);
     let fresh = numbered().filter(|(finding, _)| is_fresh(finding));
     let sections = fresh.clone().map(|(finding, n)| section(n, finding, silence.as_ref()));
     let left = fresh.count() - fill(&mut page, sections, MOST_BYTES);
@@ -55,7 +55,8 @@ fn opening(view: View<'_>) -> String {
     let mut items = String::new();
     for entry in closing::account(view.report, MOST_TESTS) {
         let indent = if entry.nested { "  " } else { "" };
-        items += &format!("{indent}- {}: {}\n", entry.label, prose(&head(&entry.names, 400)));
+        let item = format!("{}: {}", entry.label, prose(&head(&entry.names, 400)));
+        items += &format!("{indent}- {}\n", item.trim_end());
     }
     let problems = &view.report.problems;
     for problem in problems.iter().take(MOST_PROBLEMS) {

@@ -12,6 +12,7 @@ mod story;
 mod text;
 mod words;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
 
 use strum::VariantArray;
@@ -68,6 +69,8 @@ pub(crate) struct View<'a> {
     pub(crate) report: &'a Report,
     pub(crate) rules: &'a Rules,
     pub(crate) gate: &'a Gate,
+    /// The command whose output was read, if sanlog ran one.
+    pub(crate) command: &'a [OsString],
 }
 
 impl<'a> View<'a> {

@@ -80,6 +80,13 @@ fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
     characters.take_while(fits).map(char::len_utf8).sum()
 }
 
+/// The parts of `text`, each with whether it stands between backticks. With an odd number of
+/// them, as in a linker's quotes, none does.
+pub(super) fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
+    let parts = if text.matches('`').count().is_multiple_of(2) { usize::MAX } else { 1 };
+    text.splitn(parts, '`').zip([false, true].into_iter().cycle())
+}
+
 /// A function without its template arguments, its parameters and the standard libraries' inline
 /// namespaces.
 pub(super) fn function(printed: &str) -> String {

@@ -23,7 +23,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
     let tests: Vec<&str> = tests.into_iter().collect();
     let findings = view.by_urgency().into_iter().chain(&report.gone);
     let verdicts = findings.clone().map(|finding| finding.verdict).collect();
-    let silence = Silence::of(report);
+    let silence = Silence::of(view);
 
     // In pieces, so that the page is never in memory as a whole.
     let mut put = |piece: askama::Result<String>| {

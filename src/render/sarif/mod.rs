@@ -32,7 +32,7 @@ const UNSAFE_IN_PATH: &AsciiSet =
 pub(super) fn log(view: View<'_>) -> Log<'_> {
     let mut findings = view.by_urgency();
     findings.truncate(MOST_RESULTS);
-    let silence = Silence::of(view.report);
+    let silence = Silence::of(view);
     let mut rules = Vec::new();
     let mut indexes = BTreeMap::new();
     let mut results = Vec::new();

@@ -173,18 +173,17 @@ impl<'a> Hit<'a> {
         let (mut ruler, mut bytes, mut carets) = (String::new(), String::new(), String::new());
         let mut previous = None;
         for offset in shown {
-            let within = offset > touched.start && offset < touched.end;
             let mut put = |glyph, accessed| {
                 bytes.push(glyph);
                 carets.push(if accessed { '^' } else { ' ' });
                 bytes.len() - 1
             };
             if previous.replace(offset).is_some_and(|previous| previous + 1 < offset) {
-                put('~', within);
+                put('~', touched.contains(&offset));
             }
             for (edge, bracket) in [(0, '['), (self.size, ']')] {
                 if offset == edge {
-                    let column = put(bracket, within);
+                    let column = put(bracket, false);
                     ruler = format!("{ruler:column$}{edge} ");
                 }
             }

@@ -67,8 +67,13 @@ fn position(file: &str, line: Option<u32>) -> String {
     line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
 }
 
+/// `build.log:1204`.
+pub(super) fn log_position(seen: &Sighting) -> String {
+    if seen.line == 0 { seen.input.clone() } else { format!("{}:{}", seen.input, seen.line) }
+}
+
 /// `ROCm 6.3.0 (libhsa-runtime64.so.1)`.
-pub(super) fn library(finding: &Finding) -> Option<String> {
+fn library(finding: &Finding) -> Option<String> {
     let vendor = finding.vendor.as_ref()?;
     let version = vendor.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
     Some(match &vendor.module {
@@ -133,7 +138,11 @@ pub(super) fn spread(finding: &Finding) -> String {
 }
 
 fn how_often(times: u64) -> String {
-    if times == 1 { "once".to_owned() } else { count(times, "time") }
+    match times {
+        1 => "once".to_owned(),
+        2 => "twice".to_owned(),
+        _ => count(times, "time"),
+    }
 }
 
 fn jobs(finding: &Finding) -> BTreeSet<&str> {
@@ -145,11 +154,7 @@ pub(super) fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
     let leaked = finding.leaked.filter(|_| !finding.title.contains(" block")).map(|leaked| {
         format!("{} in {}", words::size(leaked.bytes), count(leaked.blocks, "block"))
     });
-    let place = |seen: &Sighting| match seen.line {
-        0 => seen.input.clone(),
-        line => format!("{}:{line}", seen.input),
-    };
-    let places = list(finding.seen.iter().map(place), NAMES / 2);
+    let places = list(finding.seen.iter().map(log_position), NAMES / 2);
     let seen = match finding.count {
         0 | 1 => places,
         times => format!("{}, first at {places}", how_often(times)),
@@ -182,14 +187,13 @@ pub(super) enum Step<'a> {
     Command(&'a str),
 }
 
-/// What to do next. A fix's first line is advice, and so is a later one that reads as a sentence.
+/// What to do next. In a fix, a command stands indented on a line of its own.
 pub(super) fn steps<'a>(finding: &'a Finding, silence: Option<&'a Silence>) -> Vec<Step<'a>> {
     let lines = finding.fix.lines().filter(|line| !line.trim().is_empty());
-    let step = |(index, line): (usize, &'a str)| {
-        let sentence = !line.starts_with(' ') && line.ends_with(['.', ':']);
-        if index == 0 || sentence { Step::Advice(line) } else { Step::Command(line.trim()) }
+    let step = |line: &'a str| {
+        if line.starts_with([' ', '\t']) { Step::Command(line.trim()) } else { Step::Advice(line) }
     };
-    let mut steps: Vec<_> = lines.enumerate().map(step).collect();
+    let mut steps: Vec<_> = lines.map(step).collect();
     if let Some(silence) = silence.filter(|_| Silence::applies_to(finding)) {
         steps.extend([Step::Advice(silence.advice), Step::Command(&silence.command)]);
     }

@@ -1,8 +1,10 @@
 //! The command that writes a suppression file for a result's vendor leaks.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::Path;
 
+use crate::render::View;
 use crate::{Finding, Report, Tool, Verdict};
 
 /// With more logs than this, the command names their folder.
@@ -21,22 +23,24 @@ impl Silence {
 
     /// The command names every log, not only those with a vendor's leak: a rule is withheld only
     /// if `suppress` sees the project's own leak that it would hide.
-    pub(in crate::render) fn of(report: &Report) -> Option<Self> {
-        report.findings.iter().any(Self::applies_to).then(|| match arguments(report) {
-            Some(logs) => Self {
-                advice: "To silence it:",
-                command: format!("sanlog suppress {logs} -o lsan.supp"),
-            },
-            None => Self {
-                advice: "To silence it, save the output as a log, or pipe it into:",
-                command: "sanlog suppress -o lsan.supp".to_owned(),
-            },
-        })
+    pub(in crate::render) fn of(view: View<'_>) -> Option<Self> {
+        view.report.findings.iter().any(Self::applies_to).then_some(())?;
+        let (advice, arguments) = if let Some(command) = quoted(view.command) {
+            (
+                "To silence it, with rules proven by running again:",
+                format!("-o lsan.supp --verify -- {command}"),
+            )
+        } else if let Some(logs) = logs(view.report) {
+            ("To silence it:", format!("{logs} -o lsan.supp"))
+        } else {
+            ("To silence it, pipe the same output into:", "-o lsan.supp".to_owned())
+        };
+        Some(Self { advice, command: format!("sanlog suppress {arguments}") })
     }
 }
 
 /// The inputs as shell words, if they can all be read again from here.
-fn arguments(report: &Report) -> Option<String> {
+fn logs(report: &Report) -> Option<String> {
     let on_disk = report.inputs.iter().map(|input| {
         // A member of an archive is named as if the archive were a folder.
         let file = Path::new(&input.name).ancestors().find(|path| path.is_file());
@@ -48,10 +52,13 @@ fn arguments(report: &Report) -> Option<String> {
     if let Some(folder) = folder.filter(|_| paths.len() > MOST_PATHS) {
         paths = [folder].into();
     }
-    let words = paths.iter().map(|path| {
-        let path = path.to_str()?;
-        let dot = if path.starts_with('-') { "./" } else { "" };
-        Some(format!("{dot}{}", shlex::try_quote(path).ok()?))
-    });
-    Some(words.collect::<Option<Vec<_>>>()?.join(" "))
+    let like_a_flag = |path: &Path| path.as_os_str().as_encoded_bytes().starts_with(b"-");
+    quoted(paths.iter().map(|path| Path::new(if like_a_flag(path) { "." } else { "" }).join(path)))
+}
+
+/// Words as a shell needs them, if there are any and they are text.
+fn quoted(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Option<String> {
+    let words: Vec<_> = words.into_iter().collect();
+    let words = words.iter().map(|word| word.as_ref().to_str()).collect::<Option<Vec<_>>>()?;
+    shlex::try_join(words).ok().filter(|line| !line.is_empty())
 }

@@ -186,7 +186,9 @@ impl<'a> Detail<'a> {
         let owner =
             owner.map(|owner| format!("  ({})", head(&owner, (room / 2).saturating_sub(4))));
         let owner = owner.unwrap_or_default();
-        let position = flat(&root.position(frame));
+        // Where the runtime keeps `malloc` is of no interest.
+        let plain = frame.owner == Owner::Sanitizer && frame.symbol.function.is_some();
+        let position = if plain { String::new() } else { flat(&root.position(frame)) };
         let room = room.saturating_sub(display_width(&owner));
         let position = match tail(&position, room) {
             // Better no folder than half of one.
@@ -198,7 +200,8 @@ impl<'a> Detail<'a> {
             Owner::Vendor => [VENDOR, DIM, VENDOR],
             _ => [DIM; 3],
         };
-        self.line(&[(first, &name), (PLAIN, &padding), (second, &position), (third, &owner)]);
+        let owner = if position.is_empty() { owner.trim_start() } else { &owner };
+        self.line(&[(first, &name), (PLAIN, &padding), (second, &position), (third, owner)]);
     }
 
     fn source(&mut self, source: Option<&str>) {

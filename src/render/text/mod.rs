@@ -25,7 +25,7 @@ pub(super) fn render(view: View<'_>, screen: Screen) -> String {
     if !findings.is_empty() || !view.report.gone.is_empty() {
         table::write(&mut page, &findings, &view.report.gone);
         page.line(&[]);
-        details(&mut page, &findings, Silence::of(view.report).as_ref());
+        details(&mut page, &findings, Silence::of(view).as_ref());
     }
     close(&mut page, view);
     page.finish()

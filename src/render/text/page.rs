@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 
 use crate::Verdict;
+use crate::render::words::spans;
 use crate::render::{Screen, harmless};
 
 pub(super) const PLAIN: Style = Style::new();
@@ -91,9 +92,9 @@ impl Page {
 
 /// Keeps what stands between backticks on one line where it fits, so that it can be pasted.
 fn glue_code(text: &str, width: usize) -> String {
-    let parts = text.split('`').enumerate().map(|(index, part)| {
-        let is_code = index % 2 == 1 && part.len() + "(``).".len() <= width;
-        if is_code { part.replace(' ', GLUE) } else { part.to_owned() }
+    let parts = spans(text).map(|(part, is_code)| {
+        let fits = part.len() + "(``).".len() <= width;
+        if is_code && fits { part.replace(' ', GLUE) } else { part.to_owned() }
     });
     parts.collect::<Vec<_>>().join("`")
 }

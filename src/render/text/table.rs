@@ -6,7 +6,7 @@ use textwrap::core::display_width;
 use super::page::{DIM, PLAIN, Page, flat, verdict_style};
 use crate::Finding;
 use crate::model::file_name;
-use crate::render::story::{Site, is_fresh, spread, standing};
+use crate::render::story::{Site, is_fresh, log_position, spread, standing};
 use crate::render::words::{head, tail};
 
 const HEADER: [&str; 6] = ["#", "verdict", "what", "where", "seen", "id"];
@@ -54,8 +54,8 @@ fn fit(rows: &[Row<'_>], screen: usize) -> Vec<usize> {
         }
         widths.pop();
     };
-    // Each may have half, and whatever the other leaves.
-    widths[WHAT] = what.min(shared - place.min(shared / 2));
+    // Each may have its share, and whatever the other leaves. `where` has more ways to shrink.
+    widths[WHAT] = what.min(shared - place.min(shared / 3));
     widths[WHERE] = shared - widths[WHAT];
     if widths[WHERE] < HEADER[WHERE].len() * 2 && widths[WHERE] < place {
         widths[WHAT] = shared + GAP;
@@ -74,6 +74,8 @@ struct Row<'a> {
 impl<'a> Row<'a> {
     fn new(number: String, finding: &'a Finding) -> Self {
         let Site { name, position } = Site::of(finding);
+        let in_log = finding.seen.first().filter(|_| name.is_none()).map(log_position);
+        let position = position.or(in_log);
         let [name, position] = [name, position].map(|part| flat(&part.unwrap_or_default()));
         let (what, place) = (flat(&finding.title), join(&name, &position));
         let cells = [number, standing(finding), what, place, spread(finding), flat(&finding.id)];
@@ -95,6 +97,7 @@ impl<'a> Row<'a> {
     fn place(&self, width: usize) -> String {
         let file = file_name(&self.position);
         let unscoped = self.name.rsplit("::").next().unwrap_or_default();
+        let unscoped = unscoped.split(" (").next().unwrap_or_default();
         let choices = [(&*self.name, &*self.position), (&self.name, file), (unscoped, file)];
         let mut choices = choices.into_iter().map(|(name, position)| join(name, position));
         choices.find(|choice| display_width(choice) <= width).unwrap_or_else(|| {
