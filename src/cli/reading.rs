@@ -104,7 +104,7 @@ pub(super) fn find(command: &str, paths: &[PathBuf]) -> anyhow::Result<Found> {
 
 /// Whether standard input can hold a log. /dev/null, which CI gives a step whose path was
 /// forgotten, cannot, and must not pass for a clean one.
-fn is_piped() -> bool {
+pub(super) fn is_piped() -> bool {
     #[cfg(unix)]
     if let Ok(metadata) = source::stdin().and_then(|stdin| stdin.metadata()) {
         return !std::os::unix::fs::FileTypeExt::is_char_device(&metadata.file_type());

@@ -72,7 +72,9 @@ const TEXTS: &[(&str, &str, Format)] = &[
     ("{", "\"name\": \"sanlog\"", Format::SavedResult),
     ("<", "<testsuites name=\"sanlog\"", Format::SavedResult),
     ("<", "name=\"generator\" content=\"sanlog", Format::SavedResult),
-    ("<!-- sanlog", "", Format::SavedResult),
+    ("[\n  {\n    \"description\":", "\"check_name\":", Format::SavedResult),
+    ("## sanlog\n", "", Format::SavedResult),
+    ("#  verdict  ", "", Format::SavedResult),
     ("{", "\"TestrunResult\"", Format::Piglit),
     ("{", "\"results_version\":", Format::Piglit),
     (
@@ -100,6 +102,7 @@ fn is_decisive(head: &[u8]) -> bool {
     let text = head.trim_ascii_start();
     let is_document = text.starts_with(b"<?xml")
         || text.starts_with(b"<!")
+        || text.starts_with(b"[\n")
         || text.strip_prefix(b"{").is_some_and(|rest| !rest.starts_with(b"\""));
     head.len() >= HEAD || (text.len() >= 16 && text.contains(&b'\n') && !is_document)
 }

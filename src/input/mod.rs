@@ -12,6 +12,8 @@ mod format;
 mod limits;
 mod lookahead;
 mod test_log;
+#[cfg(test)]
+mod tests;
 mod unpack;
 
 pub(crate) use self::copies::{Tally, copies_among};

@@ -38,7 +38,10 @@ impl Extract for Piglit {
                 self.place = Place::Root;
                 input.consume(1);
             }
-            (Some(b'}'), _) => return Ok(Progress::Done),
+            (Some(b'}'), _) => {
+                input.consume(1);
+                return Ok(Progress::Done);
+            }
             _ => {
                 if self.read_field(input, text).is_none() {
                     text.error("the JSON is cut short, or one test passes the limit of 64 MiB");
