@@ -9,6 +9,8 @@ mod child;
 mod options;
 mod report_files;
 mod runner;
+mod screen;
+mod test_command;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
@@ -22,8 +24,10 @@ use anyhow::Context;
 use self::child::Child;
 use self::options::Options;
 use self::report_files::{Diversion, ReportFile};
-use self::runner::{Runners, TestCommand};
-use super::reading::{Echo, Stream};
+use self::runner::Runners;
+use self::screen::Screen;
+use self::test_command::{TestCommand, tests_in};
+use super::reading::Stream;
 use crate::input::{RunCopy, Tally, TestLog, read_fn};
 use crate::{Problem, Report, Triage};
 
@@ -66,7 +70,7 @@ impl Job<'_> {
 
         let environment = options.environment(self, &diversion.options_file())?;
         let mut child = Child::spawn(self.command, environment, &signals)?;
-        let screen = Screen { echo: self.live.then(|| Echo::new(stream)), ..Screen::default() };
+        let screen = Screen::new(self.live.then_some(stream));
         let mut output = screen.showing(read_fn(|into| {
             let count = child.read(into)?;
             if let Some(in_ctest) = runners.watch(&into[..count]) {
@@ -87,11 +91,15 @@ impl Job<'_> {
         let logged = triage.read_paths(&logs);
         let copies: HashSet<_> = logged.inputs.iter().map(|input| input.name.clone()).collect();
 
-        let files = diversion.files(&options.log_paths(), || runner::tests_in(&logs))?;
+        let files = diversion.files(&options.log_paths(), || tests_in(&logs))?;
         if !files.is_empty() {
-            let mut tests = runner::tests_in(&logs);
+            let mut tests = tests_in(&logs);
             tests.extend(
-                printed.tests.iter().map(|test| TestCommand::named(&test.name, test.outcome)),
+                printed
+                    .tests
+                    .iter()
+                    .chain(&logged.tests)
+                    .map(|test| TestCommand::named(&test.name, test.outcome)),
             );
             files.iter().for_each(|file| tally.add(read_file(triage, file, &tests, &screen)));
         }
@@ -151,40 +159,5 @@ fn read_file(
             triage.read_text(&file.name, &mut TestLog::new(name, outcome).around(text))
         }
         None => triage.read_text(&file.name, &mut text),
-    }
-}
-
-/// Where the command's output is shown, if anywhere.
-#[derive(Default)]
-struct Screen {
-    echo: Option<Echo>,
-    last_byte: std::cell::Cell<Option<u8>>,
-}
-
-impl Screen {
-    fn show(&self, bytes: &[u8]) {
-        if let (Some(echo), Some(&last)) = (&self.echo, bytes.last()) {
-            echo.write(bytes);
-            self.last_byte.set(Some(last));
-        }
-    }
-
-    fn showing(&self, mut text: impl Read) -> impl Read {
-        read_fn(move |into| text.read(into).inspect(|&count| self.show(&into[..count])))
-    }
-
-    fn end_line(&self) {
-        if self.last_byte.get().is_some_and(|last| last != b'\n') {
-            self.show(b"\n");
-        }
-    }
-
-    /// Sets the output off from the findings that follow.
-    fn finish(self) -> Option<Problem> {
-        if self.last_byte.get().is_some() {
-            self.end_line();
-            self.show(b"\n");
-        }
-        self.echo?.problem()
     }
 }

@@ -38,5 +38,5 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
         report.problems.push(Problem::note(program, format!("the command failed ({exit})")));
     }
     let least = if exit.success() { Status::Pass } else { Status::Fail };
-    Ok(output.finish(report, &settings.rules)?.max(least))
+    Ok(output.finish_run(report, &settings.rules, &args.command)?.max(least))
 }

@@ -106,6 +106,21 @@ fn meson_tests_keep_their_names() {
 }
 
 #[test]
+fn automake_tests_keep_their_names() {
+    if !have(&["gcc", "autoreconf", "automake"]) {
+        return;
+    }
+    let scratch = project("gcc");
+    scratch.write("configure.ac", "AC_INIT(p,1)\nAM_INIT_AUTOMAKE(foreign)\nAC_OUTPUT(Makefile)\n");
+    scratch.write("Makefile.am", "TESTS = passes bugs\n");
+    scratch.write("passes", "#!/bin/sh\nb/bugs u");
+    scratch.write("bugs", "#!/bin/sh\nb/bugs d");
+    scratch.build("chmod +x passes bugs; autoreconf -i; ./configure");
+    let output = run(&scratch, "run make -j2 check");
+    assert_eq!(found(&output), json!([[OVERFLOW, 1, ["passes"]], [DANGLE, 1, ["bugs"]]]));
+}
+
+#[test]
 fn parallel_and_discarded_reports_are_kept_apart_and_cleaned_up() {
     for (compiler, _) in COMPILERS.into_iter().filter(|(compiler, _)| have(&[compiler])) {
         let scratch = project(compiler);

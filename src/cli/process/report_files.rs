@@ -9,7 +9,8 @@ use std::time::SystemTime;
 use tempfile::TempDir;
 
 use super::options::option;
-use super::runner::{TestCommand, written_since};
+use super::runner::written_since;
+use super::test_command::TestCommand;
 use crate::Outcome;
 
 const PREFIX: &str = "report";

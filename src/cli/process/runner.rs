@@ -2,20 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use serde::Deserialize;
-
+use crate::Problem;
 use crate::model::file_name;
-use crate::{Outcome, Problem};
 
 /// What ctest prints before its tests, with its folder after it, and after them.
 const CTEST_BEGINS: &str = "Test project ";
 const CTEST_ENDS: &str = "Total Test time";
 /// What Meson prints before the path of its log.
 const MESON_LOG: &str = "Full log written to ";
+/// What automake prints after its tests, each of which has left a `.trs` file beside its log.
+const AUTOMAKE_ENDS: &str = "Testsuite summary";
+/// How far below a folder the logs of single tests are looked for.
+const TEST_DEPTH: usize = 16;
 /// Programs that have a `test` target in a folder set up by CMake or Meson.
 const BUILD_TOOLS: [&str; 4] = ["make", "gmake", "ninja", "cmake"];
 /// Text in the programs built with GoogleTest, Catch2 and doctest, which print their cases' names.
@@ -23,16 +25,17 @@ const FRAMEWORKS: [&str; 4] = ["[ RUN      ] ", "libgtest", "Catch2 v", "[doctes
 /// A longer line names no path.
 const LONGEST_LINE: usize = 4200;
 
-/// The runs of ctest and Meson within one command.
+/// The runs of ctest, Meson, automake and Bazel within one command.
 pub(super) struct Runners {
     start: SystemTime,
-    /// Whether the command plainly starts one.
+    /// Whether the command plainly starts ctest or Meson.
     expected: bool,
     /// Folders in which it may, from the command's words.
     guesses: Vec<PathBuf>,
     /// Folders in which ctest said that it ran.
     ctest_folders: BTreeSet<PathBuf>,
     meson_logs: BTreeSet<PathBuf>,
+    ran_automake: bool,
     line: Vec<u8>,
 }
 
@@ -54,8 +57,8 @@ impl Runners {
             && (guesses.iter().any(is_configured) || has("--preset"));
         let expected =
             runs("ctest") || has("--workflow") || has("test") && (builds || runs("meson"));
-        let (ctest_folders, meson_logs, line) = Default::default();
-        Self { start, expected, guesses, ctest_folders, meson_logs, line }
+        let (ctest_folders, meson_logs, ran_automake, line) = Default::default();
+        Self { start, expected, guesses, ctest_folders, meson_logs, ran_automake, line }
     }
 
     /// Whether reports that stay on standard error will come with their test's name.
@@ -85,6 +88,7 @@ impl Runners {
             return Some(true);
         }
         self.meson_logs.extend(path_after(MESON_LOG).map(|log| log.with_extension("json")));
+        self.ran_automake |= line.contains(AUTOMAKE_ENDS);
         line.contains(CTEST_ENDS).then_some(false)
     }
 
@@ -104,21 +108,23 @@ impl Runners {
         // A runner that is quiet, redirected or killed names no folder.
         for depth in 0..=if self.expected { 3 } else { 1 } {
             if logs.is_empty() {
-                self.guesses.iter().for_each(|folder| self.search(folder, depth, &mut logs));
+                let folders = self.guesses.iter().flat_map(|guess| folders_in(guess, depth));
+                logs.extend(folders.flat_map(|folder| self.logs_in(&folder)));
             }
         }
+        logs.extend(self.single_test_logs());
         (logs.iter().map(|log| shorten(log)).collect(), problems)
     }
 
-    fn search(&self, folder: &Path, depth: usize, logs: &mut Vec<PathBuf>) {
-        logs.extend(self.logs_in(folder));
-        if depth > 0 {
-            for entry in folder.read_dir().into_iter().flatten().flatten() {
-                if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    self.search(&entry.path(), depth - 1, logs);
-                }
-            }
-        }
+    /// automake and Bazel keep a log for each test.
+    fn single_test_logs(&self) -> Vec<PathBuf> {
+        let automake = self.guesses.iter().filter(|_| self.ran_automake);
+        let automake = automake.flat_map(|guess| folders_in(guess, TEST_DEPTH)).flat_map(entries);
+        let results = automake.filter(|file| file.extension().is_some_and(|end| end == "trs"));
+        let bazel = folders_in(Path::new("bazel-testlogs"), TEST_DEPTH).into_iter();
+        let logs = results.map(|file| file.with_extension("log"));
+        let logs = logs.chain(bazel.map(|folder| folder.join("test.log")));
+        logs.filter(|log| self.is_fresh(log)).collect()
     }
 
     /// The fresh logs of a build folder. ctest's has a tag in its name under `-T`, and `.tmp` after
@@ -128,16 +134,29 @@ impl Runners {
             ["LastTest.", "LastTest_", "LastDynamicAnalysis_"].iter().any(|it| name.starts_with(it))
                 || name.starts_with("testlog") && name.ends_with(".json")
         };
-        let folders =
-            ["Testing/Temporary", "meson-logs"].map(|folder| build.join(folder).read_dir());
-        let entries = folders.into_iter().flatten().flatten().flatten();
-        let logs = entries.filter(|entry| is_log(&entry.file_name().to_string_lossy()));
-        logs.map(|entry| entry.path()).filter(|log| self.is_fresh(log)).collect()
+        let files = ["Testing/Temporary", "meson-logs"].map(|folder| entries(build.join(folder)));
+        let logs = files.into_iter().flatten();
+        logs.filter(|log| is_log(file_name(&log.to_string_lossy())) && self.is_fresh(log)).collect()
     }
 
     fn is_fresh(&self, log: &Path) -> bool {
         written_since(log, self.start)
     }
+}
+
+/// What a folder holds, if it can be listed.
+fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// `root` and the folders up to `depth` below it, without following links.
+fn folders_in(root: &Path, depth: usize) -> Vec<PathBuf> {
+    let mut folders = vec![root.to_owned()];
+    if depth > 0 {
+        let below = entries(root.to_owned()).filter(|path| path.is_dir() && !path.is_symlink());
+        folders.extend(below.flat_map(|folder| folders_in(&folder, depth - 1)));
+    }
+    folders
 }
 
 /// Whether `path` is a regular file that has changed since `start`.
@@ -160,70 +179,4 @@ fn has_test_framework(program: &Path) -> bool {
         aho_corasick::AhoCorasick::new(FRAMEWORKS).ok()?.stream_find_iter(file).next()?.ok()
     };
     program.is_file() && holds_mark().is_some()
-}
-
-/// A test that ran, and what it ran.
-pub(super) struct TestCommand {
-    pub(super) name: String,
-    pub(super) outcome: Outcome,
-    /// Its name, and the words of its command without their folders.
-    pub(super) words: Vec<String>,
-    pub(super) folder: Option<PathBuf>,
-}
-
-impl TestCommand {
-    pub(super) fn named(name: &str, outcome: Outcome) -> Self {
-        let words = vec![file_name(name).to_owned()];
-        Self { name: name.to_owned(), outcome, words, folder: None }
-    }
-
-    fn add_words(&mut self, command: &str) {
-        let words = command.split([' ', '"', '\'', ';', '=']).filter(|word| !word.is_empty());
-        self.words.extend(words.map(|word| file_name(word).to_owned()));
-    }
-}
-
-/// The tests in the logs of ctest and Meson.
-pub(super) fn tests_in(logs: &[PathBuf]) -> Vec<TestCommand> {
-    let mut tests = Vec::new();
-    for file in logs.iter().filter_map(|log| File::open(log).ok()) {
-        for line in BufReader::new(file).split(b'\n').map_while(Result::ok) {
-            let line = String::from_utf8_lossy(&line);
-            match meson_test(&line) {
-                Some(test) => tests.push(test),
-                None => read_ctest_line(line.trim_end(), &mut tests),
-            }
-        }
-    }
-    tests
-}
-
-fn meson_test(line: &str) -> Option<TestCommand> {
-    #[derive(Deserialize)]
-    struct Record {
-        name: String,
-        result: String,
-        command: Vec<String>,
-    }
-    let record: Record = serde_json::from_str(line).ok()?;
-    let mut test = TestCommand::named(&record.name, crate::input::outcome(&record.result));
-    test.add_words(&record.command.join(" "));
-    Some(test)
-}
-
-fn read_ctest_line(line: &str, tests: &mut Vec<TestCommand>) {
-    let is_number = |text: &str| text.split('/').all(|part| part.parse::<u32>().is_ok());
-    if let Some((_, name)) = line.split_once(" Test: ").filter(|(number, _)| is_number(number)) {
-        tests.push(TestCommand::named(name, Outcome::Failed));
-    } else if let Some(test) = tests.last_mut() {
-        match line.split_once(": ") {
-            // Both come before the test's own output, which may have such lines too.
-            Some(("Command", command)) if test.folder.is_none() => test.add_words(command),
-            Some(("Directory", folder)) if test.folder.is_none() => {
-                test.folder = Some(folder.into())
-            }
-            _ if line == "Test Passed." => test.outcome = Outcome::Passed,
-            _ => {}
-        }
-    }
 }
