@@ -67,7 +67,8 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     if args.verify {
         return verify::run(&document, &args, settings);
     }
-    let report = args.reading.read("suppress", &args.paths, settings)?;
+    let tee = if path.is_some() { reading::Stream::Stdout } else { reading::Stream::Stderr };
+    let report = args.reading.read_beside("suppress", &args.paths, settings, tee)?;
     require_whole(&report)?;
     let wishes = Wishes::new(args.tool, &report.findings, &args.include, &document.listing)?;
     let evidence = Evidence::new(&report.findings, &wishes);

@@ -6,14 +6,14 @@ use super::coverage::Coverage;
 use super::evidence::Hit;
 use super::rule::Reach;
 use super::{Dialect, Evidence, Rule};
-use crate::OwnedFrame;
+use crate::{OwnedFrame, Owner};
 
 /// The runtime's default `malloc_context_size`.
 const DEFAULT_DEPTH: usize = 30;
 
 /// How to run a program so that the rules match what they matched in the evidence.
 pub(crate) struct Usage {
-    pub(super) dialect: Dialect,
+    pub(crate) dialect: Dialect,
     /// The deepest frame that a rule must reach.
     depth: usize,
     accurate: bool,
@@ -39,7 +39,7 @@ impl Usage {
     }
 
     /// The options beside `suppressions`, each after a colon.
-    pub(crate) fn options(&self) -> String {
+    fn options(&self) -> String {
         let mut options = String::new();
         // The default unwinder is sure only of the allocator's direct caller.
         if self.dialect == Dialect::Lsan && self.depth > 1 && self.accurate {
@@ -52,8 +52,8 @@ impl Usage {
     }
 
     /// The assignment that puts the file at `path` to use, quoted for the runtime and for a shell.
-    /// Without a path, the rules are taken to be compiled in.
-    pub(crate) fn assignment(&self, path: Option<&Path>) -> String {
+    /// Rules that are compiled in have no path, and may need no assignment.
+    pub(crate) fn assignment(&self, path: Option<&Path>) -> Option<String> {
         let mut value = self.options();
         if let Some(path) = path.map(Path::to_string_lossy) {
             let separated = path.contains([':', ',', ' ', '\t', '\n']);
@@ -64,9 +64,9 @@ impl Usage {
         let value = value.trim_start_matches(':');
         let variable = self.dialect.variable();
         if value.chars().all(|c| c.is_alphanumeric() || "=:/._-+".contains(c)) {
-            format!("{variable}={value}")
+            (!value.is_empty()).then(|| format!("{variable}={value}"))
         } else {
-            format!("{variable}='{}'", value.replace('\'', r"'\''"))
+            Some(format!("{variable}='{}'", value.replace('\'', r"'\''")))
         }
     }
 
@@ -103,7 +103,7 @@ fn looks_accurate(stack: &[OwnedFrame]) -> bool {
     let outermost = stack.last().and_then(|frame| frame.printed().function.as_deref());
     let starts_thread =
         |name: &str| name == "_start" || name.trim_matches('_').starts_with("clone");
-    let system = stack.iter().rev().take_while(|frame| frame.owner == crate::Owner::System);
+    let system = stack.iter().rev().take_while(|frame| frame.owner == Owner::System);
     // In a stripped executable `_start` has no name, but still follows two frames of the C library.
     let nameless_start = stack.iter().rev().nth(1).is_some_and(|frame| {
         frame.printed().function.as_deref().is_some_and(|f| f.starts_with("__libc_start_main"))
@@ -122,7 +122,7 @@ mod tests {
     fn a_path_is_quoted_for_the_runtime_and_then_for_the_shell() {
         let usage = Usage { dialect: Dialect::Lsan, depth: 34, accurate: true, symbolizer: true };
         assert_eq!(
-            usage.assignment(Some(Path::new("/it's here/l.supp"))),
+            usage.assignment(Some(Path::new("/it's here/l.supp"))).unwrap(),
             r#"LSAN_OPTIONS='suppressions="/it'\''s here/l.supp":fast_unwind_on_malloc=0:malloc_context_size=40'"#
         );
     }

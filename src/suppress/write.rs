@@ -1,29 +1,29 @@
 //! The text of a suppression file. It holds no date, size or path, so it changes only with its rules.
 
-use std::path::Path;
-
 use super::plan::Purpose;
 use super::rule::Reach;
 use super::syntax::ON_PURPOSE;
-use super::{Addition, Usage};
+use super::{Addition, Dialect};
 use crate::render::harmless;
 
 /// The lines that must follow `existing`, the text of a file, to give it `additions`.
-pub(crate) fn continuation(existing: &str, additions: &[Addition], usage: &Usage) -> String {
+/// `assignment` sets the options that they need, if they need any.
+pub(crate) fn continuation(
+    existing: &str,
+    additions: &[Addition],
+    dialect: Dialect,
+    assignment: Option<&str>,
+) -> String {
     let mut text = String::new();
-    if !existing.is_empty() && additions.is_empty() {
-        return text;
-    }
-    let assignment = usage.assignment(Some(Path::new("/absolute/path/of/this/file")));
     if existing.is_empty() {
-        let runtime = usage.dialect.runtime();
-        text += &format!("# Suppressions for {runtime}, written by sanlog. To use them, set\n");
-        text += &format!("#   {assignment}\n");
-    } else {
-        text += if existing.ends_with('\n') { "" } else { "\n" };
-        if !existing.contains(&assignment) {
-            text += &format!("\n# Added by sanlog. To use these rules, set\n#   {assignment}\n");
-        }
+        text += &format!("# Suppressions for {}, written by sanlog.\n", dialect.runtime());
+    } else if additions.is_empty() {
+        return text;
+    } else if !existing.ends_with('\n') {
+        text.push('\n');
+    }
+    if let Some(assignment) = assignment.filter(|assignment| !existing.contains(assignment)) {
+        text += &format!("\n# To use the rules below, set\n#   {assignment}\n");
     }
     for addition in additions {
         text.push('\n');

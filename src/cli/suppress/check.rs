@@ -1,21 +1,20 @@
 //! `sanlog suppress --check`.
 
-use std::io::IsTerminal;
 use std::path::Path;
 
 use super::{Args, Document, name_problems, tell};
 use crate::Report;
-use crate::cli::{Settings, Status, files};
+use crate::cli::{Settings, Status, files, reading};
 use crate::render::harmless;
 use crate::suppress::{Account, Evidence, Remark, Severity, Wishes, audit};
 
 pub(super) fn run(path: &Path, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
     let document = Document::open(path, args.tool, args.c_source)?;
-    let report = match &args.paths[..] {
-        [] if std::io::stdin().is_terminal() => Report::default(),
-        [] => args.reading.read("suppress", &["-".into()], settings)?,
-        paths => args.reading.read("suppress", paths, settings)?,
+    let report = match args.paths.is_empty() && !reading::is_piped() {
+        true => Report::default(),
+        false => args.reading.read("suppress", &args.paths, settings)?,
     };
+    // A CI step's standard input is often an empty pipe.
     let has_logs = !args.paths.is_empty() || report.inputs.iter().any(|input| input.lines > 0);
     if has_logs || !report.is_complete() {
         name_problems(&report);

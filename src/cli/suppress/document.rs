@@ -1,5 +1,7 @@
 //! A suppression file on disk, as text or as C source.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -90,7 +92,11 @@ impl Document {
         usage: &Usage,
         account: &Account,
     ) -> anyhow::Result<()> {
-        let bytes = self.followed_by(&continuation(&self.text, additions, usage));
+        let assignment = |path: &Path| usage.assignment(self.hook.is_none().then_some(path));
+        let anywhere = Path::new("/absolute/path/of/the/file");
+        let general = assignment(anywhere);
+        let lines = continuation(&self.text, additions, usage.dialect, general.as_deref());
+        let bytes = self.followed_by(&lines);
         match &self.path {
             None => files::to_stdout(|out| out.write_all(&bytes))?,
             Some(_) if bytes == self.bytes => {}
@@ -108,7 +114,12 @@ impl Document {
         if count + self.listing.entries.len() > 0 {
             lines.extend(usage.conditions().into_iter().map(str::to_owned));
         }
-        lines.push(self.instructions(usage)?);
+        if self.hook.is_some() {
+            lines.push("Compile the file into the executable.".to_owned());
+        }
+        // The runtime resolves a relative path only at exit, in whatever folder the program is.
+        let path = path::absolute(self.path.as_deref().unwrap_or(anywhere))?;
+        lines.extend(assignment(&path).map(|line| format!("To use it, set\n  {line}")));
         tell(&(lines.join("\n") + "\n"));
         Ok(())
     }
@@ -122,26 +133,11 @@ impl Document {
             Some(_) => c_source::extend(&String::from_utf8_lossy(&self.bytes), lines).into(),
         }
     }
-
-    fn instructions(&self, usage: &Usage) -> anyhow::Result<String> {
-        if self.hook.is_some() {
-            let compile = "To use it, compile it into the executable";
-            return Ok(match usage.options().is_empty() {
-                true => format!("{compile}."),
-                false => format!("{compile} and set\n  {}", usage.assignment(None)),
-            });
-        }
-        // The runtime resolves a relative path only at exit, in whatever folder the program is.
-        let path = self.path.as_ref().map(path::absolute).transpose()?;
-        let path = path.unwrap_or("/absolute/path/of/the/file".into());
-        Ok(format!("To use it, set\n  {}", usage.assignment(Some(&path))))
-    }
 }
 
 fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
-    use std::io::Read;
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)?;
+    File::open(path)?.take(LARGEST + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > LARGEST {
         bail!("it is over {} MiB, too large for a suppression file", LARGEST >> 20);
     }

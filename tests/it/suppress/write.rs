@@ -27,8 +27,10 @@ fn id_of(scratch: &Scratch, verdict: &str) -> String {
 fn a_one_time_entry_point_is_the_rule() {
     let Outcome { stdout, stderr, .. } = from_log(&mixed());
     let expected = "\
-# Suppressions for LeakSanitizer, written by sanlog. To use them, set
-#   LSAN_OPTIONS=suppressions=/absolute/path/of/this/file:fast_unwind_on_malloc=0
+# Suppressions for LeakSanitizer, written by sanlog.
+
+# To use the rules below, set
+#   LSAN_OPTIONS=suppressions=/absolute/path/of/the/file:fast_unwind_on_malloc=0
 
 # Open MPI: its own memory-leak.
 # This function runs once and hands nothing back to the program.
