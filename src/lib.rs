@@ -7,8 +7,10 @@ pub mod cli;
 mod grammar;
 mod input;
 mod model;
+mod parse;
 #[cfg(feature = "cli")]
 mod render;
+mod scan;
 #[cfg(feature = "cli")]
 mod suppress;
 mod triage;

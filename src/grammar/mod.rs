@@ -1,50 +1,89 @@
 //! Loads and checks the knowledge in `grammars/` and in users' rule files.
 
-/// The built-in knowledge and whatever a project adds to it.
-#[derive(Debug)]
-pub struct Rules {}
+mod check;
+mod file;
+mod glob;
+mod lines;
+mod pattern;
+mod rule;
+pub(crate) mod template;
+mod vendor;
 
-/// A mistake in a rule file.
-#[derive(Debug, thiserror::Error)]
-#[error("")]
-#[non_exhaustive]
-pub struct RulesError {}
+pub use check::RulesError;
+pub(crate) use check::{Source, VALUES, did_you_mean};
+pub(crate) use file::File;
+pub(crate) use glob::{Globs, Tails, is_match, literal_start};
+pub(crate) use lines::{
+    CauseNote, Clue, Conventions, Dialect, Family, Kind, LinkLine, Marker, Meaning, Output, Phrase,
+    Prefix, Tells,
+};
+pub(crate) use pattern::{Pattern, Values};
+pub(crate) use rule::{Rule, Sign, Signs, Subject, When};
+pub(crate) use vendor::{Role, Vendor};
+
+/// The built-in knowledge of tools, vendors and verdicts, and whatever a project adds to it.
+#[derive(Debug)]
+pub struct Rules {
+    pub(crate) entries: File,
+}
 
 impl Rules {
     /// The built-in rules.
     pub fn builtin() -> Self {
-        Self {}
+        let json = include_str!(concat!(env!("OUT_DIR"), "/grammars.json"));
+        Self { entries: serde_json::from_str(json).expect("the tests load the same grammars") }
     }
 
-    /// Adds a rule file's content.
-    pub fn add(&mut self, _name: &str, _text: &str) -> Result<(), RulesError> {
-        todo!()
+    /// Adds the content of a rule file. Its entries are tried before those already here.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake in `text`, under the file's `name`. Nothing is added then.
+    pub fn add(&mut self, name: &str, text: &str) -> Result<(), RulesError> {
+        let source = Source { name, text };
+        self.add_table(source, source.table()?)
     }
 
+    pub(crate) fn add_table<'a>(
+        &mut self,
+        source: Source<'a>,
+        table: toml::Spanned<toml::de::DeTable<'a>>,
+    ) -> Result<(), RulesError> {
+        let more = source.entries(table, &self.entries)?;
+        self.entries.add(more);
+        Ok(())
+    }
+
+    pub(crate) fn rule(&self, id: &str) -> Option<&Rule> {
+        self.entries.rules.iter().find(|rule| rule.id == id)
+    }
+
+    pub(crate) fn kind(&self, name: &str) -> Option<&Kind> {
+        let kinds = || self.entries.kinds.iter();
+        kinds().find(|kind| kind.name == name).or_else(|| kinds().find(|k| k.aliases.matches(name)))
+    }
+
+    /// The runtime that defines `symbol`, which is spelt as in C.
+    pub(crate) fn family(&self, symbol: &str) -> Option<&Family> {
+        self.entries.families.iter().find(|family| family.symbols.matches(symbol))
+    }
+}
+
+#[cfg(feature = "cli")]
+impl Rules {
     /// The JSON Schema of a rule file.
     pub(crate) fn schema() -> schemars::Schema {
-        todo!()
+        schemars::schema_for!(File)
     }
 
     /// The rule's general description, with no values filled in.
-    pub(crate) fn help(&self, _rule: &str) -> Option<String> {
-        None
+    pub(crate) fn help(&self, rule: &str) -> Option<String> {
+        let rule = self.rule(rule)?;
+        Some(format!("{}\n\n{}", template::general(&rule.reason), template::general(&rule.fix)))
     }
 
     /// What an error kind means, in one sentence.
-    pub(crate) fn meaning(&self, _kind: &str) -> Option<&str> {
-        None
-    }
-
-    /// The finding that the rule `id` (one with `when.event = "binary"`) gives for `target`.
-    /// `values` fill the `{names}` in its texts.
-    pub(crate) fn finding(
-        &self,
-        _id: &str,
-        _target: &str,
-        _values: &[(&str, String)],
-        _evidence: Vec<String>,
-    ) -> crate::Finding {
-        todo!()
+    pub(crate) fn meaning(&self, kind: &str) -> Option<&str> {
+        self.kind(kind).map(|kind| &*kind.meaning)
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::glob::Globs;
+use super::Globs;
 use crate::model::words;
 
 /// A family of libraries from one source.
@@ -17,11 +17,10 @@ use crate::model::words;
 pub(crate) struct Vendor {
     /// Names it in rules and for `sanlog explain`. An entry with a known id extends that vendor.
     pub(crate) id: String,
-    /// The name that findings show.
-    pub(crate) name: String,
-    /// How programs use it.
-    #[serde(default)]
-    pub(crate) role: Role,
+    /// The name that findings show. By default it is the id.
+    name: Option<String>,
+    /// How programs use it. By default it is a `library`.
+    role: Option<Role>,
     /// Its executables and shared libraries.
     #[serde(default)]
     pub(crate) modules: Globs,
@@ -50,6 +49,53 @@ pub(crate) struct Vendor {
     pub(crate) source: Option<String>,
 }
 
+impl Vendor {
+    pub(crate) fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.id)
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        self.role.unwrap_or_default()
+    }
+
+    /// The call that releases what `function` returns, if it is known to return a handle.
+    pub(crate) fn release_for(&self, function: &str) -> Option<String> {
+        self.handles
+            .iter()
+            .find_map(|handle| Some(handle.release.replace('*', &handle.create.capture(function)?)))
+    }
+
+    /// The version that `path` shows.
+    pub(crate) fn version_in<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let marker = self.version_after.as_deref()?;
+        path.match_indices(marker).find_map(|(at, _)| {
+            let rest = &path[at + marker.len()..];
+            let end = rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(rest.len());
+            Some(rest[..end].trim_matches('.')).filter(|version| !version.is_empty())
+        })
+    }
+
+    /// Adds the lists of `more`, and takes whatever else it sets.
+    pub(super) fn extend(&mut self, more: Self) {
+        self.modules.extend(more.modules);
+        self.files.extend(more.files);
+        self.functions.extend(more.functions);
+        self.one_time.extend(more.one_time);
+        self.handles.splice(..0, more.handles);
+        self.versions.splice(..0, more.versions);
+        self.role = more.role.or(self.role);
+        for (text, new) in [
+            (&mut self.name, more.name),
+            (&mut self.version_after, more.version_after),
+            (&mut self.advice, more.advice),
+            (&mut self.tracker, more.tracker),
+            (&mut self.source, more.source),
+        ] {
+            *text = new.or(text.take());
+        }
+    }
+}
+
 words! {
     /// How programs use a library, which decides what an unexplained leak in it means.
     #[derive(Default)]
@@ -63,6 +109,8 @@ words! {
         Internal,
         /// A test framework, which calls the project more than the project calls it.
         Harness,
+        /// The project's own code, wherever it is installed.
+        Project,
         /// A standard library or loader: it acts for its caller and is never a location.
         System,
         /// A checker's own runtime.

@@ -69,6 +69,14 @@ pub struct TestRecord {
     pub verdict: Option<Verdict>,
 }
 
+impl TestRecord {
+    /// Takes in another run or another report of the same test.
+    pub(crate) fn add(&mut self, outcome: Outcome, verdict: Option<Verdict>) {
+        self.outcome = self.outcome.with(outcome);
+        self.verdict = self.verdict.into_iter().chain(verdict).min();
+    }
+}
+
 /// One log that was read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]

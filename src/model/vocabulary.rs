@@ -152,3 +152,13 @@ words! {
         Gone,
     }
 }
+
+impl Outcome {
+    /// The outcome of a test that was seen twice: the worse of those that are known.
+    pub(crate) fn with(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::Unknown, known) | (known, Self::Unknown) => known,
+            _ => self.min(other),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The `{name}` and `{name|default}` holes in a rule's texts.
+
+/// `text` with each hole filled. A hole without value or default reads `<name>`.
+pub(crate) fn fill<'v>(text: &str, value: impl Fn(&str) -> Option<&'v str>) -> String {
+    let mut filled = String::with_capacity(text.len() + 32);
+    let mut rest = text;
+    while let Some((before, hole, after)) = next_hole(rest) {
+        filled.push_str(before);
+        match value(hole.name).or(hole.default) {
+            Some(value) => filled.push_str(value),
+            None => filled.extend(["<", hole.name, ">"]),
+        }
+        rest = after;
+    }
+    filled.push_str(rest);
+    filled.trim().to_owned()
+}
+
+/// `text` as it reads with no log at hand.
+#[cfg(feature = "cli")]
+pub(crate) fn general(text: &str) -> String {
+    fill(text, |_| None)
+}
+
+/// The names of the holes in `text`.
+pub(super) fn holes(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let (_, hole, after) = next_hole(text)?;
+        text = after;
+        Some(hole.name)
+    })
+}
+
+struct Hole<'t> {
+    name: &'t str,
+    default: Option<&'t str>,
+}
+
+/// Braces around anything but a lower-case name, such as CMake's `${VAR}`, are plain text.
+fn next_hole(text: &str) -> Option<(&str, Hole<'_>, &str)> {
+    text.match_indices('{').find_map(|(open, _)| {
+        let (inside, after) = text[open + 1..].split_once('}')?;
+        let (name, default) = inside.split_once('|').map_or((inside, None), |(n, d)| (n, Some(d)));
+        let named = !name.is_empty() && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
+        named.then_some((&text[..open], Hole { name, default }, after))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn holes_take_a_value_or_their_default() {
+        let value = |name: &str| (name == "flag").then_some("{target}");
+        let filled = fill("add {flag} to {target|the link} in ${FLAGS} {other}", value);
+        assert_eq!(filled, "add {target} to the link in ${FLAGS} <other>");
+    }
+}

@@ -1,0 +1,148 @@
+//! Reads a log as blocks of whole lines, without colour, and keeps a window of what came before.
+
+use std::io::{self, Read};
+use std::ops::Range;
+
+use memchr::{memchr, memrchr2};
+
+/// How far behind a failure its command and other clues are looked for.
+pub(super) const WINDOW: usize = 128 << 10;
+/// A longer line is read in pieces.
+pub(super) const MAX_LINE: usize = 4 << 20;
+/// The last piece of a long line is at least this long, so that a report's header that follows
+/// unterminated output stays whole.
+const LAST_PIECE: usize = 64 << 10;
+/// Small enough that a block is still in the processor's cache when it is searched.
+const READ_SIZE: usize = 64 << 10;
+
+pub(super) struct Blocks<'a> {
+    reader: &'a mut dyn Read,
+    buffer: Vec<u8>,
+    /// The start of a line that is not yet whole. Before it lies text that was handed out.
+    pending: Range<usize>,
+    /// How many bytes were dropped from the front of the buffer.
+    dropped: u64,
+    finished: bool,
+    /// The error that ended the input.
+    pub(super) error: Option<io::Error>,
+}
+
+/// Some lines, at the end of the text that precedes them.
+pub(super) struct Block<'a> {
+    /// At least the last [`WINDOW`] bytes before the lines, and the lines.
+    pub(super) text: &'a [u8],
+    /// Where the new lines start in `text`.
+    pub(super) start: usize,
+    /// Where `text` starts in the log.
+    pub(super) offset: u64,
+    /// True when the block is a piece of a line that is too long.
+    pub(super) is_piece: bool,
+}
+
+impl<'a> Blocks<'a> {
+    pub(super) fn new(reader: &'a mut dyn Read) -> Self {
+        let buffer = vec![0; 3 * WINDOW];
+        Self { reader, buffer, pending: 0..0, dropped: 0, finished: false, error: None }
+    }
+
+    pub(super) fn next(&mut self) -> Option<Block<'_>> {
+        while !self.finished {
+            let old_end = self.fill();
+            if let Some(last) = memrchr2(b'\n', b'\r', &self.buffer[old_end..self.pending.end]) {
+                return Some(self.hand_out(old_end + last + 1, false));
+            }
+            if self.pending.len() == MAX_LINE {
+                return Some(self.hand_out(self.pending.end - LAST_PIECE, true));
+            }
+        }
+        (!self.pending.is_empty()).then(|| self.hand_out(self.pending.end, false))
+    }
+
+    /// Reads once, and returns where the new bytes start.
+    fn fill(&mut self) -> usize {
+        let wanted = READ_SIZE.min(MAX_LINE - self.pending.len());
+        if self.pending.end + wanted > self.buffer.len() {
+            let keep = self.pending.start.saturating_sub(WINDOW);
+            if keep > 0 {
+                self.buffer.copy_within(keep..self.pending.end, 0);
+                self.pending = self.pending.start - keep..self.pending.end - keep;
+                self.dropped += keep as u64;
+            }
+            self.buffer.resize(self.buffer.len().max(self.pending.end + wanted), 0);
+        }
+        let old_end = self.pending.end;
+        match self.reader.read(&mut self.buffer[old_end..old_end + wanted]) {
+            Ok(0) => self.finished = true,
+            Ok(count) => self.pending.end += count,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => (self.finished, self.error) = (true, Some(error)),
+        }
+        old_end
+    }
+
+    fn hand_out(&mut self, end: usize, is_piece: bool) -> Block<'_> {
+        let start = self.pending.start;
+        let clean_end = start + strip_escapes(&mut self.buffer[start..end]);
+        if clean_end < end {
+            self.buffer.copy_within(end..self.pending.end, clean_end);
+        }
+        self.pending = clean_end..self.pending.end - (end - clean_end);
+        Block { text: &self.buffer[..clean_end], start, offset: self.dropped, is_piece }
+    }
+}
+
+/// Removes terminal escape sequences in place, and returns the new length. Compilers colour
+/// single words, so this must come before any search for a literal.
+fn strip_escapes(text: &mut [u8]) -> usize {
+    let Some(first) = memchr(0x1b, text) else { return text.len() };
+    let (mut from, mut to) = (first, first);
+    while from < text.len() {
+        from += escape_length(&text[from..]);
+        let plain = memchr(0x1b, &text[from..]).unwrap_or(text.len() - from);
+        text.copy_within(from..from + plain, to);
+        from += plain;
+        to += plain;
+    }
+    to
+}
+
+/// The length of the sequence that starts `text`. It never takes a line break with it.
+fn escape_length(text: &[u8]) -> usize {
+    let run = |from: usize, inside: fn(u8) -> bool| {
+        from + text[from..].iter().take_while(|&&byte| inside(byte)).count()
+    };
+    match text.get(1) {
+        Some(b'[') => {
+            let end = run(2, |byte| (0x20..0x40).contains(&byte));
+            end + usize::from(text.get(end).is_some_and(|byte| (0x40..0x7f).contains(byte)))
+        }
+        // Hyperlinks and titles end with BEL or with `ESC \`, which is then the next sequence.
+        Some(b']' | b'_') => match run(2, |byte| byte >= 0x20) {
+            end if text.get(end) == Some(&0x07) => end + 1,
+            end if text[end..].starts_with(b"\x1b\\") => end,
+            _ => 2,
+        },
+        Some(b'(' | b')') if text.get(2).is_some_and(u8::is_ascii_alphanumeric) => 3,
+        Some(b'\\' | b'7' | b'8' | b'M') => 2,
+        _ => 1,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_go_and_text_stays() {
+        for (coloured, plain) in [
+            ("\x1b[1m\x1b[31ma\x1b[0m\x1b[Kb\n", "ab\n"),
+            ("\x1b]8;;https://example.org\x1b\\link\x1b]8;;\x07!", "link!"),
+            ("\x1b]never ends\nnext", "never ends\nnext"),
+            ("cut \x1b[3\nnext\x1b", "cut \nnext"),
+        ] {
+            let mut text = coloured.as_bytes().to_vec();
+            let length = strip_escapes(&mut text);
+            assert_eq!(&text[..length], plain.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! One pass over one log: picks the lines that matter, and decides who reads each.
+
+use std::ops::Range;
+
+use memchr::{memchr_iter, memchr2, memrchr2};
+
+use super::behind::History;
+use super::blocks::Block;
+use super::prefilter::Hit;
+use super::prefix::Stripper;
+use super::reports::Reports;
+use super::runner::{Runners, Running};
+use super::toolchain::{Context, Toolchain};
+use super::{Line, Scanner, Sink, Trigger};
+use crate::model::event::{Body, TestEnd};
+
+/// Starts the lines that name the tests in a log that was unpacked from XML or JSON. They are
+/// not in the file, so they are not counted.
+const OWN_MARKER: &[u8] = b"##sanlog-test ";
+
+pub(super) struct Pass<'a, 's> {
+    scanner: &'a Scanner<'a>,
+    sink: Sink<'s>,
+    prefixes: Stripper<'a>,
+    runners: Runners<'a>,
+    reports: Reports<'a>,
+    toolchain: Toolchain<'a>,
+    /// The number of the line that is read next.
+    number: u64,
+    ends_with_break: bool,
+    /// Buffers for the hits of one block and of one line.
+    hits: Vec<Hit>,
+    line_hits: Vec<Hit>,
+}
+
+impl<'a, 's> Pass<'a, 's> {
+    pub(super) fn new(scanner: &'a Scanner<'a>, sink: Sink<'s>) -> Self {
+        Self {
+            scanner,
+            sink,
+            prefixes: scanner.prefixes.stripper(),
+            runners: Runners::default(),
+            reports: Reports::new(scanner.rules, &scanner.phrases),
+            toolchain: Toolchain::new(scanner.rules),
+            number: 1,
+            ends_with_break: true,
+            hits: Vec::new(),
+            line_hits: Vec::new(),
+        }
+    }
+
+    pub(super) fn line_number(&self) -> u64 {
+        self.number
+    }
+
+    pub(super) fn read(&mut self, block: &Block<'_>) {
+        let text = &block.text[block.start..];
+        let mut all_hits = std::mem::take(&mut self.hits);
+        self.find_hits(text, &mut all_hits);
+        let mut hits = &all_hits[..];
+        let mut at = 0;
+        while at < text.len() {
+            if !self.reads_every_line() {
+                let next = hits.first().map_or(text.len(), |hit| {
+                    memrchr2(b'\n', b'\r', &text[at..hit.at]).map_or(at, |found| at + found + 1)
+                });
+                self.number += count_lines(&text[at..next]);
+                at = next;
+            }
+            // A carriage return ends a line too, but only line feeds are counted, as editors do.
+            let end = memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |found| at + found);
+            let here;
+            (here, hits) = hits.split_at(hits.iter().take_while(|hit| hit.at < end).count());
+            if at < end {
+                self.read_line(block, at..end, here);
+            }
+            let counted = text.get(end) == Some(&b'\n') && !text[at..end].starts_with(OWN_MARKER);
+            self.number += u64::from(counted);
+            at = end + 1;
+        }
+        self.ends_with_break = text.last().map_or(self.ends_with_break, |&last| last == b'\n');
+        self.hits = all_hits;
+    }
+
+    fn find_hits(&self, text: &[u8], hits: &mut Vec<Hit>) {
+        #[cfg(any(test, fuzzing))]
+        if self.scanner.plain {
+            return self.scanner.prefilter.find_plainly(text, hits);
+        }
+        self.scanner.prefilter.find(text, hits);
+    }
+
+    fn reads_every_line(&self) -> bool {
+        #[cfg(any(test, fuzzing))]
+        if self.scanner.plain {
+            return true;
+        }
+        self.reports.any_open() || self.toolchain.any_open() || self.runners.awaits_name()
+    }
+
+    /// Reads the line at `range` among the block's new lines.
+    fn read_line(&mut self, block: &Block<'_>, range: Range<usize>, hits: &[Hit]) {
+        let history =
+            History { text: &block.text[..block.start + range.end], offset: block.offset };
+        let (stream, rest) = self.prefixes.strip(&history.text[block.start + range.start..]);
+        let line = Line { text: rest.trim_ascii_end(), number: self.number, stream };
+        if line.text.is_empty() {
+            return;
+        }
+        self.runners.take_name(&line);
+
+        let mut line_hits = std::mem::take(&mut self.line_hits);
+        self.gather(hits, range.end - rest.len(), line.text.len(), &mut line_hits);
+        self.read_markers(&line, &line_hits);
+        let taken = self.reports.any_open() && self.reports.extend(&line, &mut self.sink)
+            || self.toolchain.any_open()
+                && self.toolchain.extend_link(&line, history, &mut self.sink);
+        if !taken {
+            self.start_something(&line, history, &line_hits);
+        }
+        self.line_hits = line_hits;
+    }
+
+    /// Puts into `gathered` the first and the last hit of each literal, in the order of the
+    /// triggers and counted from `start`, where the line's payload of `length` bytes begins.
+    fn gather(&self, hits: &[Hit], start: usize, length: usize, gathered: &mut Vec<Hit>) {
+        gathered.clear();
+        gathered.extend(
+            hits.iter().map(|hit| Hit { at: hit.at.saturating_sub(start).min(length), ..*hit }),
+        );
+        if gathered.len() > 1 {
+            gathered.sort_unstable_by_key(|hit| (hit.literal, hit.at));
+            let runs = gathered.chunk_by(|a, b| a.literal == b.literal);
+            *gathered = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
+            gathered.dedup();
+        }
+    }
+
+    /// A marker may share its line with the start of a report, so it does not take the line.
+    fn read_markers(&mut self, line: &Line<'_>, hits: &[Hit]) {
+        for hit in hits {
+            match self.scanner.triggers[hit.literal] {
+                Trigger::Banner(banner) => self.runners.saw_banner(banner),
+                Trigger::Marker(marker) => {
+                    let end =
+                        line.text.len().min(hit.at + self.scanner.prefilter.length(hit.literal));
+                    let Some(ended) = self.runners.read(marker, line, end) else { continue };
+                    if let Some(event) = ended {
+                        if let Body::Test(TestEnd { since: Some(_), .. }) = event.body {
+                            let running =
+                                Running { test: event.test.clone(), case: event.case.clone() };
+                            self.reports.claim(line.stream.key(), &running);
+                        }
+                        (self.sink.each)(event);
+                    }
+                    return;
+                }
+                _ => return,
+            }
+        }
+    }
+
+    fn start_something(&mut self, line: &Line<'_>, history: History<'_>, hits: &[Hit]) {
+        let Self { sink, prefixes, runners, reports, toolchain, .. } = self;
+        for hit in hits {
+            let context = Context { line, history, prefixes, runners };
+            let started = match self.scanner.triggers[hit.literal] {
+                Trigger::Banner(_) | Trigger::Marker(_) => false,
+                Trigger::Link(entry) => toolchain.open_link(entry, context, sink),
+                Trigger::Message(rule) => {
+                    toolchain.message(rule, (hit.literal, hit.at), context, sink)
+                }
+                Trigger::Report(dialect) => {
+                    let opened = reports.open(dialect, line, hit.at, runners, sink);
+                    if opened {
+                        toolchain.report_started(line.number);
+                    }
+                    opened
+                }
+            };
+            if started {
+                return;
+            }
+        }
+    }
+
+    /// Closes whatever is open. Returns the number of lines, and the first report that was
+    /// too large to keep whole.
+    pub(super) fn finish(mut self) -> (u64, Option<u64>) {
+        self.reports.sweep(u64::MAX, &mut self.sink);
+        self.toolchain.finish(&mut self.sink);
+        (self.number - u64::from(self.ends_with_break), self.sink.overflowed)
+    }
+}
+
+fn count_lines(text: &[u8]) -> u64 {
+    if text.is_empty() { 0 } else { memchr_iter(b'\n', text).count() as u64 }
+}

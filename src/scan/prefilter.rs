@@ -1,0 +1,171 @@
+//! Finds every place where one of the grammars' literals stands in a block.
+//!
+//! There are about 150 literals, and vectorised multi-literal search slows down badly past a few
+//! dozen. So the long ones are found by sampling: any nine bytes hold six that start at a
+//! multiple of four, and one table look-up for each such gram rules nearly all of them out.
+//! That costs the same for any number of literals, and nothing to set up. The few that are too
+//! short or too plain for it go to a vectorised searcher.
+
+use aho_corasick::packed;
+
+const GRAM: usize = 6;
+const STRIDE: usize = 4;
+/// The bytes of a literal whose grams are looked for.
+const SAMPLE: usize = GRAM + STRIDE - 1;
+const TABLE_BITS: u32 = 14;
+
+/// A place where a literal starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Hit {
+    pub(super) at: usize,
+    pub(super) literal: usize,
+}
+
+pub(super) struct Prefilter<'r> {
+    literals: Vec<&'r [u8]>,
+    /// For each hash, 0 or one more than the index of its first entry in `grams`.
+    table: Box<[u16; 1 << TABLE_BITS]>,
+    /// Sorted by hash.
+    grams: Vec<Gram>,
+    short: Vec<usize>,
+    /// Absent where the processor has no vector search, or there is nothing to search for.
+    searcher: Option<packed::Searcher>,
+}
+
+struct Gram {
+    bytes: u64,
+    literal: usize,
+    /// Where in the literal it starts.
+    offset: usize,
+}
+
+impl<'r> Prefilter<'r> {
+    pub(super) fn new(literals: Vec<&'r [u8]>) -> Self {
+        let (mut grams, mut short) = (Vec::new(), Vec::new());
+        for (literal, text) in literals.iter().enumerate() {
+            match sample_start(text).filter(|_| grams.len() + STRIDE < u16::MAX.into()) {
+                Some(start) => grams.extend((start..start + STRIDE).map(|offset| Gram {
+                    bytes: gram(&text[offset..]),
+                    literal,
+                    offset,
+                })),
+                None => short.push(literal),
+            }
+        }
+        grams.sort_unstable_by_key(|gram| hash(gram.bytes));
+        let mut table = Box::new([0; 1 << TABLE_BITS]);
+        for (index, gram) in grams.iter().enumerate().rev() {
+            table[hash(gram.bytes)] = index as u16 + 1;
+        }
+        let searcher = packed::Searcher::new(short.iter().map(|&literal| literals[literal]));
+        Self { literals, table, grams, short, searcher }
+    }
+
+    pub(super) fn length(&self, literal: usize) -> usize {
+        self.literals[literal].len()
+    }
+
+    /// Replaces `hits` with those in `text`, in order.
+    pub(super) fn find(&self, text: &[u8], hits: &mut Vec<Hit>) {
+        hits.clear();
+        self.find_long(text, hits);
+        match &self.searcher {
+            Some(searcher) => self.find_short(searcher, text, hits),
+            None => self.short.iter().for_each(|&literal| self.find_one(literal, text, hits)),
+        }
+        hits.sort_unstable();
+    }
+
+    /// The same as [`Self::find`], by the plainest means. Tests hold the two together.
+    #[cfg(any(test, fuzzing))]
+    pub(super) fn find_plainly(&self, text: &[u8], hits: &mut Vec<Hit>) {
+        hits.clear();
+        (0..self.literals.len()).for_each(|literal| self.find_one(literal, text, hits));
+        hits.sort_unstable();
+    }
+
+    fn find_long(&self, text: &[u8], hits: &mut Vec<Hit>) {
+        const LANES: usize = 8;
+        let mut at = 0;
+        // One branch for several grams, since nearly all of them miss.
+        while let Some(chunk) = text[at..].first_chunk::<{ LANES * STRIDE + 4 }>() {
+            let entry = |lane: usize| self.table[hash(gram(&chunk[lane * STRIDE..]))];
+            if (0..LANES).fold(0, |any, lane| any | entry(lane)) != 0 {
+                let lanes =
+                    (0..LANES).fold(0_u32, |set, lane| set | u32::from(entry(lane) != 0) << lane);
+                self.verify_lanes(lanes, text, at, hits);
+            }
+            at += LANES * STRIDE;
+        }
+        for at in (at..(text.len() + 1).saturating_sub(GRAM)).step_by(STRIDE) {
+            self.verify(text, at, hits);
+        }
+    }
+
+    fn verify_lanes(&self, mut lanes: u32, text: &[u8], at: usize, hits: &mut Vec<Hit>) {
+        while lanes != 0 {
+            self.verify(text, at + lanes.trailing_zeros() as usize * STRIDE, hits);
+            lanes &= lanes - 1;
+        }
+    }
+
+    fn verify(&self, text: &[u8], at: usize, hits: &mut Vec<Hit>) {
+        let bytes = gram(&text[at..]);
+        let Some(first) = usize::from(self.table[hash(bytes)]).checked_sub(1) else { return };
+        for gram in self.grams[first..].iter().take_while(|gram| hash(gram.bytes) == hash(bytes)) {
+            if gram.bytes == bytes
+                && let Some(at) = at.checked_sub(gram.offset)
+                && text[at..].starts_with(self.literals[gram.literal])
+            {
+                hits.push(Hit { at, literal: gram.literal });
+            }
+        }
+    }
+
+    fn find_short(&self, searcher: &packed::Searcher, text: &[u8], hits: &mut Vec<Hit>) {
+        let mut from = 0;
+        while let Some(found) = searcher.find_in(text, (from..text.len()).into()) {
+            let at = found.start();
+            let here = self.short.iter().filter(|&&l| text[at..].starts_with(self.literals[l]));
+            hits.extend(here.map(|&literal| Hit { at, literal }));
+            from = at + 1;
+        }
+    }
+
+    fn find_one(&self, literal: usize, text: &[u8], hits: &mut Vec<Hit>) {
+        let finder = memchr::memmem::Finder::new(self.literals[literal]);
+        let mut from = 0;
+        while let Some(found) = finder.find(&text[from..]) {
+            hits.push(Hit { at: from + found, literal });
+            from += found + 1;
+        }
+    }
+}
+
+#[inline]
+fn gram(text: &[u8]) -> u64 {
+    let word = text.first_chunk().copied().unwrap_or_else(|| {
+        let mut padded = [0; 8];
+        padded[..GRAM].copy_from_slice(&text[..GRAM]);
+        padded
+    });
+    u64::from_le_bytes(word) << (8 * (8 - GRAM))
+}
+
+#[inline]
+fn hash(gram: u64) -> usize {
+    (gram.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - TABLE_BITS)) as usize
+}
+
+/// Where the part of `literal` starts that is likely to be rarest in a log.
+fn sample_start(literal: &[u8]) -> Option<usize> {
+    // A gram inside one word, or of one repeated byte, is common. One across words is not.
+    let rarity = |gram: &[u8]| {
+        let class = |byte: u8| if byte.is_ascii_lowercase() { b'a' } else { byte };
+        gram.windows(2).filter(|pair| class(pair[0]) != class(pair[1])).count()
+    };
+    let samples = literal.windows(SAMPLE).enumerate().take(32);
+    let usable =
+        samples.filter(|(_, sample)| !sample.windows(GRAM).any(|gram| gram == [b' '; GRAM]));
+    usable.max_by_key(|(_, sample)| sample.windows(GRAM).map(rarity).min()).map(|(start, _)| start)
+}

@@ -1,0 +1,118 @@
+//! Takes the known prefixes off a line, and tells by them which stream it belongs to.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use regex_automata::hybrid::dfa::{Cache, DFA};
+use regex_automata::nfa::thompson;
+use regex_automata::util::syntax;
+use regex_automata::{Anchored, Input};
+
+use crate::grammar::Prefix;
+
+/// More prefixes than this on one line are taken for its content.
+const MAX_STACKED: usize = 12;
+const MAX_NESTED_STREAMS: usize = 4;
+
+/// The lines of one process, as far as prefixes tell: a ctest number, an MPI rank, a service.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stream {
+    /// The keys of this stream and of those that it runs inside, innermost first. The unprefixed
+    /// stream has key 0.
+    pub(super) keys: [u64; MAX_NESTED_STREAMS + 1],
+    /// The number of the test, where a prefix gives one.
+    pub(super) test: Option<u32>,
+}
+
+impl Stream {
+    pub(super) fn key(&self) -> u64 {
+        self.keys[0]
+    }
+
+    /// The keys from this stream's own to the unprefixed stream's.
+    pub(super) fn chain(&self) -> impl Iterator<Item = u64> {
+        self.keys.into_iter().take_while(|&key| key != 0).chain([0])
+    }
+
+    fn enter(&mut self, prefix: &[u8]) {
+        self.keys.copy_within(..MAX_NESTED_STREAMS, 1);
+        self.keys[0] = FixedState::with_seed(self.keys[0]).hash_one(prefix.trim_ascii()) | 1;
+    }
+}
+
+/// All prefixes as one lazily built automaton.
+pub(super) struct Prefixes<'r> {
+    entries: &'r [Prefix],
+    /// Absent only if the patterns are too large together, in which case every prefix is learned.
+    automaton: Option<DFA>,
+}
+
+impl<'r> Prefixes<'r> {
+    pub(super) fn new(entries: &'r [Prefix]) -> Self {
+        let patterns: Vec<_> = entries.iter().map(|prefix| prefix.pattern.source()).collect();
+        let automaton = DFA::builder()
+            .syntax(syntax::Config::new().unicode(false).utf8(false))
+            .thompson(thompson::Config::new().utf8(false))
+            .build_many(&patterns);
+        Self { entries, automaton: automaton.ok() }
+    }
+
+    pub(super) fn stripper(&self) -> Stripper<'_> {
+        let automaton = self.automaton.as_ref().map(|dfa| (dfa, dfa.create_cache()));
+        Stripper { entries: self.entries, automaton }
+    }
+}
+
+/// [`Prefixes`] with the working memory of one scan.
+pub(super) struct Stripper<'a> {
+    entries: &'a [Prefix],
+    automaton: Option<(&'a DFA, Cache)>,
+}
+
+impl Stripper<'_> {
+    /// The line's stream, and the rest of it after its prefixes and indent.
+    pub(super) fn strip<'l>(&mut self, line: &'l [u8]) -> (Stream, &'l [u8]) {
+        let mut stream = Stream::default();
+        let mut rest = skip_indent(line);
+        let Some((dfa, cache)) = &mut self.automaton else { return (stream, rest) };
+        for _ in 0..MAX_STACKED {
+            let input = Input::new(rest).anchored(Anchored::Yes);
+            let Ok(Some(found)) = dfa.try_search_fwd(cache, &input) else { break };
+            let (prefix, after) = rest.split_at(found.offset());
+            let entry = &self.entries[found.pattern().as_usize()];
+            if entry.stream {
+                stream.enter(prefix);
+            }
+            if entry.test && stream.test.is_none() {
+                stream.test = nom::character::complete::u32::<_, ()>(prefix).ok().map(|(_, n)| n);
+            }
+            rest = skip_indent(after);
+        }
+        (stream, rest)
+    }
+}
+
+/// Pastes from a web page are indented with no-break spaces, and joined files keep their marks.
+pub(super) fn skip_indent(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = text.trim_ascii_start();
+        match text {
+            [0xc2, 0xa0, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] | [0, rest @ ..] => text = rest,
+            _ => return text,
+        }
+    }
+}
+
+/// What tells streams apart in a prefix that no grammar knows: all of it but its clock.
+pub(super) fn learned_key(prefix: &[u8]) -> u64 {
+    let words = prefix.split(|byte| !byte.is_ascii_alphanumeric() && !b".:-/".contains(byte));
+    let is_clock = |word: &[u8]| {
+        let digits = word.iter().filter(|byte| byte.is_ascii_digit()).count();
+        let separated = word.windows(3).any(|w| {
+            w[0].is_ascii_digit() && !w[1].is_ascii_alphanumeric() && w[2].is_ascii_digit()
+        });
+        separated || digits > 8
+    };
+    (words.filter(|word| !word.is_empty() && !is_clock(word)))
+        .fold(0, |key, word| FixedState::with_seed(key).hash_one(word))
+}

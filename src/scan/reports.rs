@@ -1,0 +1,228 @@
+//! Gives each line to the open report that it belongs to, and opens and closes reports.
+
+use foldhash::HashMap;
+
+use super::prefix::learned_key;
+use super::runner::{Runners, Running};
+use super::{Line, Sink};
+use crate::Rules;
+use crate::grammar::Dialect;
+use crate::model::Tool;
+use crate::model::event::Body;
+use crate::parse::{self, Draft, Fit, Interner, Lead, Phrases, Tagged};
+
+/// How far into a line its payload is looked for, behind a prefix that no grammar knows.
+const MAX_UNKNOWN_PREFIX: usize = 300;
+/// With more reports open on one stream, the oldest is closed as cut.
+const MAX_OPEN: usize = 64;
+/// A report on a stream that has gone quiet waits this many times its patience in other lines.
+const QUIET_FACTOR: u64 = 100;
+
+struct Open {
+    draft: Draft,
+    dialect: Dialect,
+    first_line: u64,
+    last_line: u64,
+    /// Lines of its stream since `last_line` that were not its own.
+    foreign: u32,
+    /// The key of the unknown prefix before its first line.
+    learned: u64,
+    running: Running,
+}
+
+pub(super) struct Reports<'a> {
+    rules: &'a Rules,
+    phrases: &'a Phrases<'a>,
+    interner: Interner,
+    /// The open reports of each stream, the one that took a line last at the end.
+    streams: HashMap<u64, Vec<Open>>,
+    next_sweep: u64,
+}
+
+impl<'a> Reports<'a> {
+    pub(super) fn new(rules: &'a Rules, phrases: &'a Phrases<'a>) -> Self {
+        let (interner, streams) = Default::default();
+        Self { rules, phrases, interner, streams, next_sweep: 0 }
+    }
+
+    pub(super) fn any_open(&self) -> bool {
+        !self.streams.is_empty()
+    }
+
+    /// Gives `line` to an open report, if one takes it.
+    pub(super) fn extend(&mut self, line: &Line<'_>, sink: &mut Sink<'_>) -> bool {
+        if line.number >= self.next_sweep {
+            self.sweep(line.number, sink);
+        }
+        let Some(open) = self.streams.get_mut(&line.stream.key()) else { return false };
+        let taken = payload_starts(line.text, 0, MAX_UNKNOWN_PREFIX).any(|at| {
+            let (prefix, text) = line.text.split_at(at);
+            let Some((index, tagged)) = route(open, prefix, text, self.phrases) else {
+                return false;
+            };
+            open[index..].rotate_left(1);
+            let last = open.len() - 1;
+            open[last].draft.push(tagged.line, text, line.number, &mut self.interner);
+            (open[last].last_line, open[last].foreign) = (line.number, 0);
+            true
+        });
+        let others = open.len() - usize::from(taken);
+        open[..others].iter_mut().for_each(|report| report.foreign += 1);
+        let over = |report: &Open| report.foreign >= report.draft.patience();
+        if open.iter().any(over) {
+            self.close(line.stream.key(), over, sink);
+        }
+        taken
+    }
+
+    /// Starts a report if `line` opens one at or shortly before `hit`.
+    pub(super) fn open(
+        &mut self,
+        dialect: Dialect,
+        line: &Line<'_>,
+        hit: usize,
+        runners: &mut Runners<'_>,
+        sink: &mut Sink<'_>,
+    ) -> bool {
+        let is_ubsan = line.text[hit..].starts_with(b": runtime error: ");
+        let mut start = |at: usize, tagged: Tagged<'_>| {
+            let lead = Lead::of(&line.text[..at]);
+            let mut draft = Draft::start(&tagged, lead, self.rules, &mut self.interner)?;
+            draft.push(tagged.line, &line.text[at..], line.number, &mut self.interner);
+            Some((at, draft))
+        };
+        let started = if is_ubsan {
+            parse::runtime_error(line.text).and_then(|(at, parsed)| start(at, parsed.into()))
+        } else {
+            let mut starts =
+                payload_starts(line.text, hit.saturating_sub(MAX_UNKNOWN_PREFIX), hit).chain([hit]);
+            starts.find_map(|at| start(at, parse::line(dialect, &line.text[at..], self.phrases)?))
+        };
+        let Some((at, draft)) = started else { return false };
+
+        // Output that lacked its line break is no prefix, but is harmless as one: a line that
+        // fits no key goes to the latest report.
+        let learned = learned_key(&line.text[at.saturating_sub(MAX_UNKNOWN_PREFIX)..at]);
+        let key = line.stream.key();
+        if !matches!(draft, Draft::Table(..)) {
+            let crowded = self.streams.get(&key).filter(|open| open.len() >= MAX_OPEN);
+            let oldest = crowded.map(|open| open[0].first_line);
+            let replaced = |old: &Open| {
+                let apart = old.learned != learned && old.learned != 0 && learned != 0;
+                old.dialect == dialect && !apart && !runs_beside(&old.draft, &draft)
+            };
+            self.close(key, |old| replaced(old) || Some(old.first_line) == oldest, sink);
+        }
+        let (first_line, last_line) = (line.number, line.number);
+        let running = runners.running(&line.stream);
+        let report = Open { draft, dialect, first_line, last_line, foreign: 0, learned, running };
+        if report.draft.patience() == 0 {
+            report.emit(sink);
+        } else {
+            self.streams.entry(key).or_default().push(report);
+        }
+        true
+    }
+
+    /// Closes the reports of the stream `key` that are `over`.
+    fn close(&mut self, key: u64, over: impl Fn(&Open) -> bool, sink: &mut Sink<'_>) {
+        let Some(open) = self.streams.get_mut(&key) else { return };
+        open.extract_if(.., |report| over(report)).for_each(|report| report.emit(sink));
+        if open.is_empty() {
+            self.streams.remove(&key);
+        }
+    }
+
+    /// Names the test of the open reports that have none, now that a marker after them has.
+    pub(super) fn claim(&mut self, key: u64, running: &Running) {
+        let open = self.streams.get_mut(&key).into_iter().flatten();
+        for report in open.filter(|report| report.running == Running::default()) {
+            report.running = running.clone();
+        }
+    }
+
+    /// Closes the reports that have waited too long by line `now`, in the order of the log.
+    pub(super) fn sweep(&mut self, now: u64, sink: &mut Sink<'_>) {
+        let stale = |report: &mut Open| {
+            now - report.last_line > u64::from(report.draft.patience()) * QUIET_FACTOR
+        };
+        let mut closed: Vec<_> =
+            self.streams.values_mut().flat_map(|open| open.extract_if(.., stale)).collect();
+        closed.sort_by_key(|report| report.first_line);
+        closed.into_iter().for_each(|report| report.emit(sink));
+        self.streams.retain(|_, open| !open.is_empty());
+        self.next_sweep = now.saturating_add(self.streams.len().max(256) as u64);
+    }
+}
+
+impl Open {
+    fn emit(mut self, sink: &mut Sink<'_>) {
+        if self.draft.overflowed() {
+            sink.overflowed.get_or_insert(self.first_line);
+        }
+        let Some(body) = self.draft.finish() else { return };
+        // LeakSanitizer runs at exit, when no case is running.
+        if matches!(&body, Body::Leaks(leaks) if leaks.tool == Tool::Lsan) {
+            self.running.case = None;
+        }
+        (sink.each)(self.running.event(self.first_line, body));
+    }
+}
+
+/// Whether `old` may still go on although `new` has started on its stream.
+fn runs_beside(old: &Draft, new: &Draft) -> bool {
+    old.pid().is_some() && old.pid() != new.pid() && (old.is_unfinished() || new.pid().is_some())
+}
+
+/// The report that `text` belongs to. Where that is a guess, the reports are marked as garbled.
+fn route<'l>(
+    open: &mut [Open],
+    prefix: &[u8],
+    text: &'l [u8],
+    phrases: &Phrases<'l>,
+) -> Option<(usize, Tagged<'l>)> {
+    if let [only] = open {
+        let tagged = parse::line(only.dialect, text, phrases)?;
+        return only.draft.fit(&tagged).map(|_| (0, tagged));
+    }
+    let learned = learned_key(prefix);
+    let mut dialects: Vec<_> = open.iter().map(|report| report.dialect).collect();
+    dialects.sort_unstable();
+    dialects.dedup();
+    dialects.into_iter().find_map(|dialect| {
+        let tagged = parse::line(dialect, text, phrases)?;
+        let rank = |report: &Open| {
+            let fit = report.draft.fit(&tagged).filter(|_| report.dialect == dialect)?;
+            Some((learned != 0 && report.learned == learned, fit))
+        };
+        let ranks: Vec<_> = open.iter().map(rank).collect();
+        let (index, best) = ranks.iter().enumerate().max_by_key(|(_, rank)| **rank)?;
+        let (by_prefix, fit) = (*best)?;
+        // A rival matters if it has spoken since this report last did.
+        let is_rival = |other: usize| {
+            let draft = &open[other].draft;
+            ranks[other].is_some_and(|(same, _)| same == by_prefix) && draft.is_unfinished()
+        };
+        let guessed =
+            fit < Fit::Certain && tagged.line.has_content() && open[index].draft.is_unfinished();
+        let rivals: Vec<_> = (index + 1..open.len()).filter(|&o| guessed && is_rival(o)).collect();
+        for &mixed in rivals.iter().chain(rivals.first().map(|_| &index)) {
+            open[mixed].draft.garble();
+        }
+        Some((index, tagged))
+    })
+}
+
+/// The places from `from` to `to` at which the payload of a line may start.
+fn payload_starts(text: &[u8], from: usize, to: usize) -> impl Iterator<Item = usize> {
+    (from..text.len().min(to + 1)).filter(|&at| {
+        at == 0
+            || match (text[at - 1], &text[at..]) {
+                (_, [b' ' | b'\t', ..]) => false,
+                (_, [b'=', b'=', b'0'..=b'9', ..] | [b'#', b'0'..=b'9', ..]) => true,
+                (b'=', [b'=', ..]) => false,
+                (_, [b'=', b'=', ..]) => true,
+                (before, _) => b" \t]:>|)=".contains(&before) || !before.is_ascii(),
+            }
+    })
+}
