@@ -113,14 +113,15 @@ fn json_lines_give_their_text_among_plain_lines() {
 {"Action":"output","Test":"TestA","Output":"pieces\n"}
 {"Action":"fail","Test":"TestA"}
 {"name":"p / b","result":"OK","stdout":"out","stderr":"err"}
-{"MESSAGE":"from journald"}
+{"MESSAGE":"from journald","_PID":"7"}
 {"MESSAGE":[27,104,105]}
 {"log":"cut\nshort"#;
     let expected = [
         &["plain first", "from docker <", "from a shipper", r#"{"other":"object"}"#, "{ not JSON"]
             [..],
         &["@begin TestA", "in pieces", "@failed", "@begin p / b", "out", "err", "@passed"],
-        &["from journald", "\x1bhi", "{", "log", ":", "cut", "short"],
+        &["journal process[7]: from journald", "journal process[0]: \x1bhi"],
+        &["{", "log", ":", "cut", "short"],
     ];
     assert_eq!(lines(log), expected.concat());
 }

@@ -50,6 +50,8 @@ struct Record {
     /// journald's: a string, or an array of bytes when it has control characters.
     #[serde(rename = "MESSAGE")]
     message: Option<Value>,
+    #[serde(rename = "_PID")]
+    pid: Option<String>,
 }
 
 impl Extract for JsonLines {
@@ -110,7 +112,11 @@ impl JsonLines {
                 [stdout, stderr].iter().flatten().for_each(|part| text.push_lines(part.as_bytes()));
                 text.end_test(outcome(&result));
             }
-            Record { message: Some(message), .. } => {
+            Record { message: Some(message), pid, .. } => {
+                // The prefix of journalctl's text form, by which the scanner keeps processes apart.
+                text.push(
+                    format!("journal process[{}]: ", pid.as_deref().unwrap_or("0")).as_bytes(),
+                );
                 text.push(&match message {
                     Value::String(message) => message.into_bytes(),
                     bytes => serde_json::from_value(bytes).unwrap_or_default(),
