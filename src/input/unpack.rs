@@ -117,7 +117,7 @@ impl Unpacker<'_, '_> {
                 Ok(())
             }
             Format::Xml => {
-                let xml = Xml::new(budget, layer.test.map(TestLog::name));
+                let xml = Xml::new(budget, layer.name, layer.test.map(TestLog::name));
                 self.extract(Layer { test: None, ..layer }, input, xml)
             }
             Format::Piglit => self.extract(layer, input, Piglit::default()),

@@ -24,7 +24,7 @@ fn every_container_is_known_by_content_in_a_file_or_a_pipe() {
         "zip -q - a.log b.log | cat",
         "zip -q0 - a.log b.log | cat",
         "cat a.log b.log | zip -q - - | cat",
-        "zip -q in.zip a.log; xz -k b.log; tar cz in.zip b.log.xz | zip -q0 - - | cat",
+        "zip -q in.zip a.log; xz -k b.log; tar czf in.tgz in.zip b.log.xz; zip -q0 - in.tgz | cat",
     ] {
         scratch.build(&format!("({pack}) > packed.txt"));
         triage(&scratch, "triage packed.txt").assert_whole(&[1, 2]);

@@ -13,7 +13,7 @@ use super::{Extract, Progress, Text};
 use crate::input::limits::{Budget, MIB, RECORD};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
-use crate::model::Outcome;
+use crate::model::{Outcome, file_name};
 
 /// What ctest leaves in the place of output that it cut.
 const CTEST_CUT: &[u8] = b"test output was removed since it exceeds the threshold";
@@ -23,6 +23,8 @@ pub(in crate::input) struct Xml<'a> {
     tokens: Tokens,
     /// The one test that the whole file is about, whose cases are then not tests of their own.
     whole: Option<(&'a str, Outcome)>,
+    /// Meson gives each case its project as a class, which is no part of the test's name.
+    is_meson: bool,
     open_suites: usize,
     has_cases: bool,
     case: Option<Case>,
@@ -72,11 +74,12 @@ impl Extract for Xml<'_> {
 }
 
 impl<'a> Xml<'a> {
-    pub(in crate::input) fn new(budget: &'a Budget, test: Option<&'a str>) -> Self {
+    pub(in crate::input) fn new(budget: &'a Budget, input: &str, test: Option<&'a str>) -> Self {
         Self {
             budget,
             tokens: Tokens::default(),
             whole: test.map(|name| (name, Outcome::Passed)),
+            is_meson: file_name(input).starts_with("testlog"),
             open_suites: 0,
             has_cases: false,
             case: None,
@@ -98,7 +101,7 @@ impl<'a> Xml<'a> {
                 let failed = status.filter(|&outcome| outcome == Outcome::Failed);
                 self.begin_case(failed.unwrap_or(Outcome::Passed), text);
                 if self.whole.is_none() {
-                    text.begin_test(&junit_name(tag));
+                    text.begin_test(&junit_name(tag, self.is_meson));
                 }
             }
             // Without a status, it is only an entry in the list of tests.
@@ -238,12 +241,12 @@ const BASE64: base64::engine::GeneralPurpose = base64::engine::GeneralPurpose::n
     base64::engine::general_purpose::NO_PAD.with_decode_allow_trailing_bits(true),
 );
 
-/// `Suite.Case`, or the name alone where it repeats the class, as under ctest and Meson.
-fn junit_name(case: &Tag) -> String {
+/// `Suite.Case`, or the name alone where it repeats the class, as under ctest.
+fn junit_name(case: &Tag, is_meson: bool) -> String {
     let name = case.attribute("name").unwrap_or_default();
     let class = case.attribute("classname").unwrap_or_default();
     let repeats_class = name == class || name.split([' ', ':']).any(|word| word == class);
-    if class.is_empty() || repeats_class { name } else { format!("{class}.{name}") }
+    if is_meson || class.is_empty() || repeats_class { name } else { format!("{class}.{name}") }
 }
 
 /// Whether the lines of `quote` appear in `text`, in order.
