@@ -1,6 +1,6 @@
 //! Lists the files behind the paths that a user names.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -44,7 +44,7 @@ pub(crate) struct Found {
     /// The folders that were named, each of which must give a log.
     folders: Vec<PathBuf>,
     /// The real paths of the files and folders met so far.
-    known: HashSet<PathBuf>,
+    known: BTreeSet<PathBuf>,
 }
 
 impl Found {
@@ -57,7 +57,7 @@ impl Found {
             Ok(_) if self.known.contains(&real) => {}
             Ok(metadata) if metadata.is_dir() => {
                 // A folder that overlaps an earlier one may rightly have nothing left to give.
-                if !self.known.iter().any(|known| known.starts_with(&real)) {
+                if !has_any_below(&self.known, &real) {
                     self.folders.push(path.to_owned());
                 }
                 self.walk(path, real);
@@ -67,12 +67,9 @@ impl Found {
     }
 
     /// An error for each folder that gave none of the logs `read`: it must not pass for clean.
-    pub(crate) fn without_logs<'a>(
-        &self,
-        read: impl Iterator<Item = &'a str> + Clone,
-    ) -> Vec<Problem> {
-        let gave_log = |folder: &Path| read.clone().any(|log| Path::new(log).starts_with(folder));
-        let barren = self.folders.iter().filter(|folder| !gave_log(folder));
+    pub(crate) fn without_logs<'a>(&self, read: impl Iterator<Item = &'a str>) -> Vec<Problem> {
+        let read = read.map(PathBuf::from).collect();
+        let barren = self.folders.iter().filter(|folder| !has_any_below(&read, folder));
         barren
             .map(|folder| {
                 Problem::error(folder.display().to_string(), "no logs were read in this folder")
@@ -123,6 +120,11 @@ impl Found {
     fn fail(&mut self, path: &Path, error: &io::Error) {
         self.problems.push(Problem::error(path.display().to_string(), error));
     }
+}
+
+/// Paths sort by component, so those below a folder come right after it.
+fn has_any_below(paths: &BTreeSet<PathBuf>, folder: &Path) -> bool {
+    paths.range(folder.to_owned()..).next().is_some_and(|path| path.starts_with(folder))
 }
 
 #[cfg(unix)]

@@ -1,10 +1,11 @@
 //! JSON lines from docker, `go test -json`, Meson, libtest and journald, among plain lines.
 
+use std::fmt;
 use std::io::{self, BufRead};
 
 use memchr::{memchr, memmem};
 use serde::Deserialize;
-use serde_json::Value;
+use serde::de::{Deserializer, SeqAccess, Visitor};
 
 use super::{Extract, Progress, Text};
 use crate::input::limits::{MIB, RECORD};
@@ -47,11 +48,40 @@ struct Record {
     result: Option<String>,
     stdout: Option<String>,
     stderr: Option<String>,
-    /// journald's: a string, or an array of bytes when it has control characters.
+    // journald
     #[serde(rename = "MESSAGE")]
-    message: Option<Value>,
+    message: Option<Message>,
     #[serde(rename = "_PID")]
     pid: Option<String>,
+}
+
+/// A string, or an array of bytes when it has control characters.
+#[derive(Default)]
+struct Message(Vec<u8>);
+
+impl<'de> Deserialize<'de> for Message {
+    fn deserialize<D: Deserializer<'de>>(json: D) -> Result<Self, D::Error> {
+        json.deserialize_bytes(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Message {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("a string or an array of bytes")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self, E> {
+        Ok(Self(bytes.to_vec()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut bytes: A) -> Result<Self, A::Error> {
+        while let Some(byte) = bytes.next_element()? {
+            self.0.push(byte);
+        }
+        Ok(self)
+    }
 }
 
 impl Extract for JsonLines {
@@ -117,10 +147,7 @@ impl JsonLines {
                 text.push(
                     format!("journal process[{}]: ", pid.as_deref().unwrap_or("0")).as_bytes(),
                 );
-                text.push(&match message {
-                    Value::String(message) => message.into_bytes(),
-                    bytes => serde_json::from_value(bytes).unwrap_or_default(),
-                });
+                text.push(&message.0);
                 text.push(b"\n");
             }
             _ => return false,
