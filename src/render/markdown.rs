@@ -74,7 +74,7 @@ fn row(number: &str, finding: &Finding) -> String {
     let place = place.collect::<Vec<_>>().join(" ");
     let emphasis = if is_fresh(finding) { "**" } else { "" };
     let verdict = format!("{emphasis}{}{emphasis}", standing(finding));
-    let what = prose(&head(&finding.title, 100));
+    let what = prose(&head(&story::what(finding), 100));
     let cells = [number, &verdict, &what, &place, &spread(finding), &code(&finding.id)];
     // A bar ends a cell even inside code, and parsers differ on one that follows a backslash.
     let cells = cells.map(|cell| cell.replace("\\|", "\\ |").replace('|', "\\|"));

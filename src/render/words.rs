@@ -70,6 +70,15 @@ pub(super) fn tail(text: &str, width: usize) -> Cow<'_, str> {
     format!("...{}", &text[text.len() - kept..]).into()
 }
 
+/// The start and the end of `text`, in about `width` columns.
+pub(super) fn ends(text: &str, width: usize) -> Cow<'_, str> {
+    if fitting(text.chars(), width) == text.len() {
+        return text.into();
+    }
+    let start = &text[..fitting(text.chars(), width / 2)];
+    format!("{start}{}", tail(text, width / 2)).into()
+}
+
 /// How many bytes of `characters` fit. Each takes a column at least, so that this bounds size too.
 fn fitting(characters: impl Iterator<Item = char>, width: usize) -> usize {
     let mut used = 0;
@@ -118,6 +127,7 @@ mod tests {
     fn clipping_counts_columns() {
         assert_eq!(head("pool.cpp", 8), "pool.cpp");
         assert_eq!(head("日本語のパス", 8), "日本...");
+        assert_eq!(ends("cc -g a.o b.o -o app", 18), "cc -g a.o...-o app");
         assert_eq!(tail("src/日本語.c", 8), "...語.c");
     }
 

@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use super::shadow::{Class, Dump, class};
 use crate::render::words::{count, head, number};
-use crate::{Access, Address, Block, Finding, Memory, Owner, Place, StackRole};
+use crate::{Access, Address, Block, Finding, Memory, Owner, Place, Shadow, StackRole};
 
 /// The picture shows this many bytes on each side of the block's edges and of the access.
 const MARGIN: i128 = 6;
+/// A block up to this size is drawn whole.
+const SMALL_BLOCK: i128 = 32;
 /// Below this address lies the page that a null pointer leads to.
 const ZERO_PAGE: u64 = 4096;
 
@@ -38,7 +40,11 @@ pub(in crate::render) fn draw(finding: &Finding) -> Option<Picture> {
 /// An access for which the report names no object.
 fn stray(memory: &Memory) -> Option<String> {
     let address = memory.address?;
+    let poisoned =
+        memory.shadow.as_ref().and_then(Shadow::marked).map(class) == Some(Class::Poisoned);
     let place = match memory.places.first() {
+        // A pool that maps its own memory is unknown to the checker, but no wild pointer.
+        Some(Place::Wild) if poisoned => "",
         Some(Place::Wild) => ", which is in no object that the checker knows",
         Some(Place::Shadow) => ", which is in the sanitizer's own shadow memory",
         Some(Place::Stack(_)) => ", on the stack",
@@ -168,8 +174,9 @@ impl<'a> Hit<'a> {
     fn picture(&self) -> Picture {
         let touched = self.touched();
         let landmarks = [0, self.size, touched.start, touched.end];
-        let shown: BTreeSet<i128> =
-            landmarks.iter().flat_map(|at| at - MARGIN..at + MARGIN).collect();
+        let margins = landmarks.iter().flat_map(|at| at - MARGIN..at + MARGIN);
+        let whole = if self.size <= SMALL_BLOCK { 0..self.size } else { 0..0 };
+        let shown: BTreeSet<i128> = margins.chain(whole).collect();
         let (mut ruler, mut bytes, mut carets) = (String::new(), String::new(), String::new());
         let mut previous = None;
         for offset in shown {

@@ -21,6 +21,8 @@ pub(in crate::render) fn tally(view: View<'_>) -> String {
         sentences.push(match (failing, report.findings.len()) {
             (0, _) => "Nothing fails the gate.".to_owned(),
             (1, 1) => "It fails the gate.".to_owned(),
+            (2, 2) => "Both fail the gate.".to_owned(),
+            (many, all) if many == all => "All fail the gate.".to_owned(),
             (1, _) => "1 fails the gate.".to_owned(),
             (many, _) => format!("{} fail the gate.", number(many as u64)),
         });

@@ -29,6 +29,14 @@ pub(super) fn is_fresh(finding: &Finding) -> bool {
     matches!(finding.baseline, None | Some(Novelty::New))
 }
 
+/// The title, and for a leak its size: `memory-leak, 1.6 KiB`.
+pub(super) fn what(finding: &Finding) -> String {
+    match finding.leaked {
+        Some(leaked) => format!("{}, {}", finding.title, words::size(leaked.bytes)),
+        None => finding.title.clone(),
+    }
+}
+
 /// One line that stands alone: `user bug: heap-use-after-free, read in drain at src/queue.c:14`.
 pub(super) fn headline(finding: &Finding) -> String {
     let Site { name, position } = Site::of(finding);
@@ -151,7 +159,7 @@ fn jobs(finding: &Finding) -> BTreeSet<&str> {
 
 /// Labelled facts that follow the stacks: how much leaked, which symbols lack, where it was seen.
 pub(super) fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
-    let leaked = finding.leaked.filter(|_| !finding.title.contains(" block")).map(|leaked| {
+    let leaked = finding.leaked.map(|leaked| {
         format!("{} in {}", words::size(leaked.bytes), count(leaked.blocks, "block"))
     });
     let places = list(finding.seen.iter().map(log_position), NAMES / 2);

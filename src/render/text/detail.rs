@@ -8,7 +8,7 @@ use crate::model::file_name;
 use crate::render::story::frames::{self, Root, Row};
 use crate::render::story::silence::Silence;
 use crate::render::story::{self, Site, Step, access};
-use crate::render::words::{count, head, tail};
+use crate::render::words::{count, ends, head, tail};
 use crate::{Finding, OwnedFrame, Owner, StackRole, Trace};
 
 /// Room for the longest label and a gap.
@@ -17,6 +17,8 @@ const GUTTER: usize = "allocated  ".len();
 const LEAST_BESIDE_LABEL: usize = 44;
 const MOST_STACKS: usize = 5;
 const MOST_EVIDENCE: usize = 4;
+/// A longer line of the log, as a rule a link command, loses its middle.
+const LOG_LINE_WIDTH: usize = 240;
 /// The widest column of function names.
 const NAME_WIDTH: usize = 48;
 
@@ -93,10 +95,13 @@ impl<'a> Detail<'a> {
             _ => std::slice::from_ref(&finding.message),
         };
         self.label = "log";
-        let news = lines.iter().map(|line| line.trim()).filter(|&l| !finding.reason.contains(l));
-        for line in news.take(MOST_EVIDENCE) {
-            let most = self.room().max(80) * 3;
-            self.paragraph(PLAIN, &head(line, most));
+        let mut news: Vec<_> = lines.iter().map(|line| line.trim()).collect();
+        news.retain(|line| !finding.reason.contains(line));
+        // One line shows the linker's wording, and the symbols are listed below.
+        let names_symbol = |line: &str| finding.symbols.iter().any(|name| line.contains(name));
+        news.dedup_by(|next, kept| names_symbol(next) && names_symbol(kept));
+        for line in news.into_iter().take(MOST_EVIDENCE) {
+            self.paragraph(PLAIN, &ends(line, LOG_LINE_WIDTH));
         }
     }
 
@@ -120,7 +125,9 @@ impl<'a> Detail<'a> {
 
     fn stacks(&mut self) {
         let finding = self.finding;
-        let stacks: Vec<&Trace> = finding.stacks.iter().filter(|s| !s.frames.is_empty()).collect();
+        let mut stacks: Vec<&Trace> =
+            finding.stacks.iter().filter(|s| !s.frames.is_empty()).collect();
+        stacks.dedup_by(|next, kept| next.role == kept.role && next.frames == kept.frames);
         // A leak's further stacks are other records of the same thing.
         let most = if finding.leaked.is_some() { 1 } else { MOST_STACKS };
         let shortened: Vec<(&str, Vec<Row<'_>>)> = (stacks.iter().take(most).enumerate())
@@ -137,7 +144,8 @@ impl<'a> Detail<'a> {
             Row::Frame(frame) => Some(*frame),
             Row::Gap(_) => None,
         });
-        let names = shown.clone().map(|frame| display_width(&flat(&frames::name(&frame.symbol))));
+        let named = shown.clone().filter(|frame| frame.symbol.function.is_some());
+        let names = named.map(|frame| display_width(&flat(&frames::name(&frame.symbol))));
         let name_width = names.max().unwrap_or(0).min(NAME_WIDTH).min(self.room() / 2);
 
         let mut source = finding.location.source.as_deref();
@@ -178,9 +186,14 @@ impl<'a> Detail<'a> {
     }
 
     fn frame(&mut self, frame: &OwnedFrame, root: &Root, name_width: usize) {
-        let name = flat(&frames::name(&frame.symbol));
-        let name = tail(&name, name_width);
-        let padding = " ".repeat(name_width.saturating_sub(display_width(&name)) + 2);
+        let (name, padding) = match name_width {
+            0 => Default::default(),
+            _ => {
+                let name = tail(&flat(&frames::name(&frame.symbol)), name_width).into_owned();
+                let padding = " ".repeat(name_width.saturating_sub(display_width(&name)) + 2);
+                (name, padding)
+            }
+        };
         let room = self.room().saturating_sub(name_width + 2);
         let owner = frames::owner(frame).map(|owner| flat(&owner));
         let owner =

@@ -6,7 +6,7 @@ use textwrap::core::display_width;
 use super::page::{DIM, PLAIN, Page, flat, verdict_style};
 use crate::Finding;
 use crate::model::file_name;
-use crate::render::story::{Site, is_fresh, log_position, spread, standing};
+use crate::render::story::{self, Site, is_fresh, log_position, spread, standing};
 use crate::render::words::{head, tail};
 
 const HEADER: [&str; 6] = ["#", "verdict", "what", "where", "seen", "id"];
@@ -77,7 +77,7 @@ impl<'a> Row<'a> {
         let in_log = finding.seen.first().filter(|_| name.is_none()).map(log_position);
         let position = position.or(in_log);
         let [name, position] = [name, position].map(|part| flat(&part.unwrap_or_default()));
-        let (what, place) = (flat(&finding.title), join(&name, &position));
+        let (what, place) = (flat(&story::what(finding)), join(&name, &position));
         let cells = [number, standing(finding), what, place, spread(finding), flat(&finding.id)];
         Self { finding, cells, name, position }
     }
