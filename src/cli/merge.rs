@@ -1,11 +1,40 @@
 //! `sanlog merge`.
 
-use super::{Settings, Status};
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-/// Not built yet
+use super::{Settings, Status, output};
+use crate::{Problem, Report};
+
+/// Join the saved results of many jobs into one
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = "Each job is named after its file, without `.json`.")]
+pub(super) struct Args {
+    /// Results saved with `--format json`, or earlier merges of them
+    #[arg(value_name = "RESULT.json", required = true)]
+    results: Vec<PathBuf>,
+    #[command(flatten)]
+    output: output::Args,
+}
 
-pub(super) fn run(_args: Args, _settings: &Settings) -> anyhow::Result<Status> {
-    todo!()
+pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
+    let output = args.output.prepare(settings)?;
+    let mut seen = BTreeSet::new();
+    let once = |path: &&PathBuf| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()));
+    let report = Report::merge(args.results.iter().filter(once).map(|path| read(path)));
+    output.finish(report, &settings.rules)
+}
+
+/// The result in `path`. One that cannot be read does not cost the other jobs' findings.
+fn read(path: &Path) -> Report {
+    let name = path.display().to_string();
+    let read = || anyhow::Ok(Report::from_json(&fs::read(path)?)?);
+    match read() {
+        Ok(mut report) => {
+            report.set_job(name.strip_suffix(".json").unwrap_or(&name).trim_start_matches("./"));
+            report
+        }
+        Err(error) => Report { problems: vec![Problem::error(name, error)], ..Report::default() },
+    }
 }

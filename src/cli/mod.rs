@@ -9,6 +9,7 @@ mod output;
 mod parse;
 mod process;
 mod reading;
+mod reference;
 mod rules;
 mod run;
 mod settings;
@@ -75,7 +76,8 @@ pub fn main() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> anyhow::Result<Status> {
-    let settings = Settings::load(&cli.settings)?;
+    let rule_files = if let Command::Rules(args) = &cli.command { &args.files[..] } else { &[] };
+    let settings = Settings::load(&cli.settings, rule_files)?;
     match cli.command {
         Command::Triage(args) => triage::run(args, &settings),
         Command::Suppress(args) => suppress::run(args, &settings),

@@ -44,11 +44,7 @@ pub(super) struct Output {
 
 impl Args {
     pub(super) fn prepare(&self, settings: &Settings) -> anyhow::Result<Output> {
-        let format = match (self.format, &settings.format) {
-            (Some(format), _) => format,
-            (None, Some(name)) => parse_format(name).context("sanlog.toml")?,
-            (None, None) => Format::Text,
-        };
+        let format = self.format.or(settings.format).unwrap_or(Format::Text);
         let fail_on = (!self.fail_on.is_empty()).then(|| self.fail_on.concat());
         let gate = fail_on.or_else(|| settings.fail_on.clone()).map_or_else(Gate::default, Gate);
         let baseline = self.baseline.as_ref().or(settings.baseline.as_ref());
@@ -57,12 +53,7 @@ impl Args {
     }
 
     fn reports(&self, settings: &Settings) -> anyhow::Result<Vec<(Format, PathBuf)>> {
-        let mut reports = self.reports.clone();
-        if reports.is_empty() {
-            for (name, path) in &settings.reports {
-                reports.push((parse_format(name).context("sanlog.toml")?, path.clone()));
-            }
-        }
+        let reports = if self.reports.is_empty() { &settings.reports } else { &self.reports };
         for (index, (format, path)) in reports.iter().enumerate() {
             files::check_writable(path)?;
             let clashes = |(other, taken): &(Format, PathBuf)| other != format && taken == path;
@@ -70,7 +61,7 @@ impl Args {
                 bail!("two reports would be written to {}", path.display());
             }
         }
-        Ok(reports)
+        Ok(reports.clone())
     }
 }
 
@@ -145,13 +136,13 @@ fn read_baseline(path: &Path) -> anyhow::Result<Report> {
     read().with_context(|| format!("cannot read the baseline {}", path.display()))
 }
 
-fn parse_format(name: &str) -> anyhow::Result<Format> {
+pub(super) fn parse_format(name: &str) -> anyhow::Result<Format> {
     Format::from_str(name, false).ok().with_context(|| {
         format!("`{name}` is not a format; choose from {}", choices(Format::value_variants()))
     })
 }
 
-fn parse_report(text: &str) -> anyhow::Result<(Format, PathBuf)> {
+pub(super) fn parse_report(text: &str) -> anyhow::Result<(Format, PathBuf)> {
     match text.split_once('=') {
         None | Some((_, "")) => bail!("write it as FORMAT=FILE, such as sarif=sanlog.sarif"),
         Some((name, "-")) => bail!("for standard output, use --format {name}"),
@@ -159,7 +150,7 @@ fn parse_report(text: &str) -> anyhow::Result<(Format, PathBuf)> {
     }
 }
 
-fn parse_verdicts(text: &str) -> anyhow::Result<Vec<Verdict>> {
+pub(super) fn parse_verdicts(text: &str) -> anyhow::Result<Vec<Verdict>> {
     let parse = |name: &str| {
         name.trim().parse().ok().with_context(|| {
             let verdicts = choices(Verdict::VARIANTS);

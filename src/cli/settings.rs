@@ -1,12 +1,37 @@
 //! `sanlog.toml`, and the rules that it and the command line add.
 
-use std::path::PathBuf;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use crate::Rules;
+use anyhow::{Context, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use serde::{Deserialize, Deserializer, de};
+use toml::de::DeTable;
+
+use super::output::{parse_format, parse_report, parse_verdicts};
+use crate::grammar::{self, Source};
+use crate::render::Format;
+use crate::{Rules, Verdict};
+
+const FILE_NAME: &str = "sanlog.toml";
+/// The built-in rules are a fraction of this.
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub(super) struct Args {}
+#[command(next_help_heading = "Settings")]
+pub(super) struct Args {
+    /// Add the vendors and rules in FILE; can be repeated
+    #[arg(long, value_name = "FILE", global = true)]
+    rules: Vec<PathBuf>,
+    /// Take settings from FILE [default: the nearest sanlog.toml]
+    #[arg(long, value_name = "FILE", global = true, conflicts_with = "no_config")]
+    config: Option<PathBuf>,
+    /// Read no sanlog.toml
+    #[arg(long, global = true)]
+    no_config: bool,
+}
 
 /// A project's settings. A flag on the command line wins over its setting. Paths are resolved
 /// against the folder of the file.
@@ -16,26 +41,139 @@ pub(super) struct Settings {
     pub(super) project_root: Option<PathBuf>,
     pub(super) binaries: Vec<PathBuf>,
     pub(super) tee: bool,
-    /// As `--format` spells it.
-    pub(super) format: Option<String>,
-    /// Each a format as `--report` spells it, and its file.
-    pub(super) reports: Vec<(String, PathBuf)>,
+    pub(super) format: Option<Format>,
+    pub(super) reports: Vec<(Format, PathBuf)>,
     /// An empty list is `--fail-on none`.
-    pub(super) fail_on: Option<Vec<crate::Verdict>>,
+    pub(super) fail_on: Option<Vec<Verdict>>,
     pub(super) baseline: Option<PathBuf>,
 }
 
+/// The keys of `sanlog.toml` that stand for flags. Its other keys are those of a rule file.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Flags {
+    rules: Many<PathBuf>,
+    project_root: Option<PathBuf>,
+    binaries: Many<PathBuf>,
+    tee: bool,
+    #[serde(deserialize_with = "format")]
+    format: Option<Format>,
+    #[serde(deserialize_with = "reports")]
+    report: Vec<(Format, PathBuf)>,
+    #[serde(deserialize_with = "verdicts")]
+    fail_on: Option<Vec<Verdict>>,
+    baseline: Option<PathBuf>,
+}
+
+/// A flag that can be repeated is one value or a list.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+enum Many<T> {
+    List(Vec<T>),
+    One(T),
+}
+
+impl<T> Default for Many<T> {
+    fn default() -> Self {
+        Self::List(Vec::new())
+    }
+}
+
+impl<T> Many<T> {
+    fn into_vec(self) -> Vec<T> {
+        match self {
+            Self::List(values) => values,
+            Self::One(value) => vec![value],
+        }
+    }
+}
+
+fn parsed<'de, D: Deserializer<'de>, T>(
+    value: D,
+    parse: fn(&str) -> anyhow::Result<T>,
+) -> Result<Vec<T>, D::Error> {
+    let texts = Many::<String>::deserialize(value)?.into_vec();
+    texts.iter().map(|text| parse(text).map_err(de::Error::custom)).collect()
+}
+
+fn format<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Format>, D::Error> {
+    parse_format(&String::deserialize(value)?).map(Some).map_err(de::Error::custom)
+}
+
+fn reports<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<(Format, PathBuf)>, D::Error> {
+    parsed(value, parse_report)
+}
+
+fn verdicts<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Vec<Verdict>>, D::Error> {
+    Ok(Some(parsed(value, parse_verdicts)?.concat()))
+}
+
 impl Settings {
-    pub(super) fn load(_args: &Args) -> anyhow::Result<Self> {
+    /// `more` are rule files besides those of `args`.
+    pub(super) fn load(args: &Args, more: &[PathBuf]) -> anyhow::Result<Self> {
+        let mut rules = Rules::builtin();
+        let file = args.config.clone().or_else(|| (!args.no_config).then(nearest)?);
+        let flags = file.as_deref().map(|file| read_settings(file, &mut rules)).transpose()?;
+        let flags = flags.unwrap_or_default();
+        let folder = file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
+        let resolve = |path: PathBuf| folder.join(path);
+
+        let own = flags.rules.into_vec().into_iter().map(resolve);
+        for path in own.chain(args.rules.iter().chain(more).cloned()) {
+            rules.add(&path.display().to_string(), &read_text(&path)?)?;
+        }
         Ok(Self {
-            rules: Rules::builtin(),
-            project_root: None,
-            binaries: Vec::new(),
-            tee: false,
-            format: None,
-            reports: Vec::new(),
-            fail_on: None,
-            baseline: None,
+            rules,
+            project_root: flags.project_root.map(resolve),
+            binaries: flags.binaries.into_vec().into_iter().map(resolve).collect(),
+            tee: flags.tee,
+            format: flags.format,
+            reports: flags.report.into_iter().map(|(format, to)| (format, resolve(to))).collect(),
+            fail_on: flags.fail_on,
+            baseline: flags.baseline.map(resolve),
         })
     }
+}
+
+/// The settings file in the working folder or above it, up to the root of the repository.
+fn nearest() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    let mut relative = PathBuf::new();
+    for folder in here.ancestors() {
+        if folder.join(FILE_NAME).is_file() {
+            return Some(relative.join(FILE_NAME));
+        }
+        if folder.join(".git").exists() {
+            break;
+        }
+        relative.push("..");
+    }
+    None
+}
+
+/// Reads the flags in `path`, and adds its other entries to `rules`.
+fn read_settings(path: &Path, rules: &mut Rules) -> anyhow::Result<Flags> {
+    let (name, text) = (path.display().to_string(), read_text(path)?);
+    let source = Source { name: &name, text: &text };
+    let table = source.table()?;
+    let part = |of_rules: bool| {
+        let entries = table.get_ref().iter();
+        let entries = entries.filter(|(key, _)| grammar::File::has_key(key.get_ref()) == of_rules);
+        let entries: DeTable<'_> = entries.map(|(k, v)| (k.clone(), v.clone())).collect();
+        toml::Spanned::new(table.span(), entries)
+    };
+    let flags = source.read(part(false))?;
+    rules.add_table(source, part(true))?;
+    Ok(flags)
+}
+
+fn read_text(path: &Path) -> anyhow::Result<String> {
+    let read = || {
+        let file = File::open(path)?.take(MAX_FILE_BYTES + 1);
+        let mut text = String::new();
+        DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_string(&mut text)?;
+        ensure!(text.len() as u64 <= MAX_FILE_BYTES, "larger than {} MiB", MAX_FILE_BYTES >> 20);
+        Ok(text)
+    };
+    read().with_context(|| format!("cannot read {}", path.display()))
 }

@@ -46,6 +46,13 @@ pub(crate) struct File {
 }
 
 impl File {
+    /// Whether a rule file has this top-level key.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_key(key: &str) -> bool {
+        let lists = "rule vendor prefix marker link-line clue family phrase kind cause conventions";
+        lists.split(' ').any(|list| list == key)
+    }
+
     /// Takes in the entries of `more`, which are then tried before those already here.
     pub(super) fn add(&mut self, mut more: Self) {
         for rule in std::mem::take(&mut more.rules) {

@@ -18,7 +18,7 @@ pub(crate) use lines::{
     Prefix, Tells,
 };
 pub(crate) use pattern::{Pattern, Values};
-pub(crate) use rule::{Rule, Sign, Signs, Subject, When};
+pub(crate) use rule::{LineTrigger, Rule, Sign, Signs, Subject, When};
 pub(crate) use vendor::{Role, Vendor};
 
 /// The built-in knowledge of tools, vendors and verdicts, and whatever a project adds to it.

@@ -158,7 +158,6 @@ words! {
 
 words! {
     /// A fact that sanlog derives from a report.
-    #[derive(strum::EnumMessage)]
     pub(crate) enum Sign {
         /// Past the runtime and the standard libraries, the innermost frame is the project's.
         InProject,

@@ -13,7 +13,7 @@ pub(crate) fn fill<'v>(text: &str, value: impl Fn(&str) -> Option<&'v str>) -> S
         rest = after;
     }
     filled.push_str(rest);
-    filled.trim().to_owned()
+    filled.trim_end().to_owned()
 }
 
 /// `text` as it reads with no log at hand.

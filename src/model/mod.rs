@@ -10,7 +10,8 @@ mod vocabulary;
 
 pub(crate) use finding::Record;
 pub use finding::{Finding, Leaked, Location, OwnedFrame, Sighting, Trace, Vendor};
-pub use frame::{Address, Frame, Stack, StackRole, Symbol};
+pub use frame::{Address, StackRole, Symbol};
+pub(crate) use frame::{Frame, Stack};
 pub use memory::{Access, Block, Memory, Place, Shadow, ShadowRow};
 pub(crate) use name::{base_name, file_name, normal_path, qualified_name};
 pub use report::{Input, Problem, Report, TestRecord};

@@ -118,7 +118,7 @@ impl<'a> Facts<'a> {
         let advice =
             rule.fix_for.iter().filter(|(name, _)| clue(name).is_some()).map(|(_, fix)| fix);
         let mut fix: Vec<_> = [&rule.fix].into_iter().chain(advice).map(|fix| fill(fix)).collect();
-        let mut reason = fill(&rule.reason);
+        let mut reason = fill(&rule.reason).trim_start().to_owned();
         if let Some(known) = known
             .filter(|_| self.subject == Subject::Leak && rule.verdict != crate::Verdict::UserBug)
         {

@@ -8,6 +8,8 @@ mod collect;
 mod conclude;
 mod decide;
 mod entry;
+#[cfg(any(feature = "cli", test))]
+mod examples;
 mod fault;
 mod group;
 mod identity;

@@ -5,7 +5,6 @@ mod common;
 mod doctor;
 mod formats;
 mod inputs;
-mod libraries;
 mod main_job;
 mod rules;
 mod run;
