@@ -13,8 +13,8 @@ const FOREIGN_FRAMES: usize = 5;
 /// A line of a shortened stack.
 pub(in crate::render) enum Row<'a> {
     Frame(&'a OwnedFrame),
-    /// What is left out, such as `3 frames in ROCm`.
-    Gap(String),
+    /// A heading, or a count of what is left out.
+    Note(String),
 }
 
 /// One word for what a stack shows.
@@ -35,7 +35,8 @@ pub(in crate::render) fn label(stack: &Trace) -> &'static str {
 
 /// The innermost frame, the function that the project called, and the project's first `own`
 /// frames. What lies between them is counted, and so are the project's further frames.
-pub(in crate::render) fn shorten(frames: &[OwnedFrame], own: usize) -> Vec<Row<'_>> {
+pub(in crate::render) fn shorten(stack: &Trace, own: usize) -> Vec<Row<'_>> {
+    let frames = &stack.frames;
     // Of the runtime's frames, only the last tells anything: it is `memcpy` or `operator new`.
     let runtime = frames.iter().take_while(|frame| frame.owner == Owner::Sanitizer).count();
     let frames = &frames[runtime.saturating_sub(1)..];
@@ -54,13 +55,19 @@ pub(in crate::render) fn shorten(frames: &[OwnedFrame], own: usize) -> Vec<Row<'
         }
     };
 
-    let mut rows = Vec::new();
+    // The verdict on a vendor's leak rests on this frame, and its reason names it.
+    kept.extend(runs[..end].iter().position(|run| run[0].one_time));
+
+    // For these roles one word is too little: which thread, and did it read or write?
+    let vague = matches!(stack.role, StackRole::Previous | StackRole::Thread | StackRole::Other);
+    let heading = stack.label.as_deref().filter(|_| vague);
+    let mut rows = Vec::from_iter(heading.map(|heading| Row::Note(heading.to_owned())));
     let mut next = 0;
     for at in kept {
         rows.extend(between(&runs[next..at]));
         rows.push(Row::Frame(&runs[at][0]));
         if runs[at].len() > 1 {
-            rows.push(Row::Gap(count(runs[at].len() - 1, "more time")));
+            rows.push(Row::Note(format!("... {}", count(runs[at].len() - 1, "more time"))));
         }
         next = at + 1;
     }
@@ -76,9 +83,9 @@ fn between<'a>(runs: &[&'a [OwnedFrame]]) -> Option<Row<'a>> {
     let first = &runs.first()?[0];
     let frames = count(runs.iter().map(|run| run.len()).sum::<usize>(), "more frame");
     let alike = runs.iter().all(|run| run[0].vendor == first.vendor);
-    Some(Row::Gap(match first.vendor.as_ref().filter(|_| alike) {
-        Some(vendor) => format!("{frames} in {vendor}"),
-        None => frames,
+    Some(Row::Note(match first.vendor.as_ref().filter(|_| alike) {
+        Some(vendor) => format!("... {frames} in {vendor}"),
+        None => format!("... {frames}"),
     }))
 }
 

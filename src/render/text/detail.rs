@@ -137,12 +137,12 @@ impl<'a> Detail<'a> {
                     (_, StackRole::Thread) => 1,
                     _ => 2,
                 };
-                (frames::label(stack), frames::shorten(&stack.frames, own))
+                (frames::label(stack), frames::shorten(stack, own))
             })
             .collect();
         let shown = shortened.iter().flat_map(|(_, rows)| rows).filter_map(|row| match row {
             Row::Frame(frame) => Some(*frame),
-            Row::Gap(_) => None,
+            Row::Note(_) => None,
         });
         let named = shown.clone().filter(|frame| frame.symbol.function.is_some());
         let names = named.map(|frame| display_width(&flat(&frames::name(&frame.symbol))));
@@ -158,7 +158,7 @@ impl<'a> Detail<'a> {
             self.label = label;
             for row in rows {
                 match row {
-                    Row::Gap(gap) => self.clipped(DIM, &format!("... {gap}")),
+                    Row::Note(note) => self.clipped(DIM, note),
                     Row::Frame(frame) => {
                         self.frame(frame, &root, name_width);
                         let here = frames::is_at(&frame.symbol, &finding.location);
