@@ -1,0 +1,129 @@
+//! Headless Chromium, driven over its DevTools pipe.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::{Value, json};
+
+use crate::common::{Scratch, have};
+
+/// The pipe is descriptors 3 and 4. Chromium's sandbox cannot start as root.
+const LAUNCH: &str = r#"
+    [ "$(id -u)" = 0 ] && set -- --no-sandbox
+    exec chromium "$@" --headless --remote-debugging-pipe --user-data-dir=profile \
+        --disable-gpu --disable-quic --no-first-run --disable-background-networking \
+        --disable-component-update --disable-sync --disable-dev-shm-usage \
+        --window-size=1280,1000 3<&0 4>&1 </dev/null >chromium.log 2>&1"#;
+
+/// One tab.
+pub(super) struct Browser {
+    process: Child,
+    replies: BufReader<ChildStdout>,
+    session: Option<Value>,
+    /// The events since the page was opened.
+    events: Vec<Value>,
+    folder: Scratch,
+}
+
+impl Browser {
+    /// None when Chromium is not installed.
+    pub(super) fn start() -> Option<Self> {
+        have(&["chromium"]).then_some(())?;
+        let folder = Scratch::new();
+        let mut shell = folder.command("sh");
+        shell.args(["-c", LAUNCH]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut process = shell.spawn().unwrap();
+        let replies = BufReader::new(process.stdout.take().unwrap());
+        let mut browser = Self { process, replies, session: None, events: Vec::new(), folder };
+        let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
+        let tab = json!({"targetId": tab["targetId"], "flatten": true});
+        browser.session = Some(browser.call("Target.attachToTarget", tab)["sessionId"].take());
+        for domain in ["Page", "Runtime", "Network"] {
+            browser.call(&format!("{domain}.enable"), json!({}));
+        }
+        Some(browser)
+    }
+
+    /// Loads `html` from a file, and checks that it asked for nothing else.
+    pub(super) fn open(&mut self, html: &str) {
+        let url = format!("file://{}", self.folder.write("report.html", html).display());
+        self.events.clear();
+        self.call("Page.navigate", json!({"url": url}));
+        while self.heard("Page.loadEventFired") == 0 {
+            self.receive();
+        }
+        assert_eq!(self.heard("Network.requestWillBeSent"), 1);
+    }
+
+    /// The value of a JavaScript expression. The page must not have thrown by then.
+    pub(super) fn eval(&mut self, expression: &str) -> Value {
+        let request = json!({"expression": expression, "returnByValue": true});
+        let mut reply = self.call("Runtime.evaluate", request);
+        assert!(reply.get("exceptionDetails").is_none(), "{reply}");
+        assert_eq!(self.heard("Runtime.exceptionThrown"), 0, "{:?}", self.events);
+        reply["result"]["value"].take()
+    }
+
+    /// Presses a key by its name, such as `Tab` or `j`.
+    pub(super) fn press(&mut self, key: &str) {
+        let (code, text) = match key {
+            "Tab" => (9, ""),
+            "Enter" => (13, "\r"),
+            "Escape" => (27, ""),
+            "ArrowDown" => (40, ""),
+            " " => (32, " "),
+            _ => (0, key),
+        };
+        for (kind, text) in [("keyDown", text), ("keyUp", "")] {
+            let event =
+                json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
+            self.call("Input.dispatchKeyEvent", event);
+        }
+    }
+
+    pub(super) fn write(&mut self, text: &str) {
+        text.chars().for_each(|key| self.press(&key.to_string()));
+    }
+
+    /// Sets the system's colour scheme to `light` or `dark`.
+    pub(super) fn prefer(&mut self, scheme: &str) {
+        let features = json!([{"name": "prefers-color-scheme", "value": scheme}]);
+        self.call("Emulation.setEmulatedMedia", json!({"features": features}));
+    }
+
+    fn heard(&self, event: &str) -> usize {
+        self.events.iter().filter(|heard| heard["method"] == event).count()
+    }
+
+    fn call(&mut self, method: &str, params: Value) -> Value {
+        let mut request = json!({"id": 1, "method": method, "params": params});
+        if let Some(session) = &self.session {
+            request["sessionId"] = session.clone();
+        }
+        let requests = self.process.stdin.as_mut().unwrap();
+        requests.write_all(format!("{request}\0").as_bytes()).unwrap();
+        let mut reply = std::iter::repeat_with(|| self.receive()).flatten().next().unwrap();
+        assert!(reply.get("error").is_none(), "{method}: {reply}");
+        reply["result"].take()
+    }
+
+    /// Reads one message. It gives a reply back, and keeps an event.
+    fn receive(&mut self) -> Option<Value> {
+        let mut message = Vec::new();
+        self.replies.read_until(0, &mut message).unwrap();
+        assert_eq!(message.pop(), Some(0), "Chromium ended: {}", self.folder.read("chromium.log"));
+        let message: Value = serde_json::from_slice(&message).unwrap();
+        if message.get("id").is_some() {
+            return Some(message);
+        }
+        self.events.push(message);
+        None
+    }
+}
+
+impl Drop for Browser {
+    /// Chromium ends when its pipe closes, which `wait` sees to.
+    fn drop(&mut self) {
+        let _ = self.process.wait();
+    }
+}

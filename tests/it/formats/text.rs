@@ -1,0 +1,175 @@
+//! The text format.
+
+use super::logs::{self, TRIAGE, VENDOR_LEAK};
+use super::{assert_inert, unwrapped};
+use crate::common::{Scratch, text};
+
+fn shown(scratch: &Scratch, args: &[&str], variables: &[(&str, &str)]) -> String {
+    text(&scratch.sanlog(args).envs(variables.iter().copied()).output().unwrap())
+}
+
+fn assert_has(output: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(unwrapped(output).contains(part), "no {part:?} in\n{output}");
+    }
+}
+
+#[test]
+fn the_table_is_worst_first_and_has_every_id() {
+    let scratch = logs::with(&logs::ctest());
+    let output = scratch.rendered(TRIAGE, "text");
+    let findings = scratch.findings(TRIAGE);
+    assert_eq!(findings.len(), 5);
+    for (row, finding) in output.lines().skip(1).zip(&findings) {
+        let verdict = finding["verdict"].as_str().unwrap().replace('-', " ");
+        assert!(row.contains(&verdict) && row.ends_with(finding["id"].as_str().unwrap()), "{row}");
+    }
+    assert_has(
+        &output,
+        &[
+            "at drain src/queue.c:14 main tests/queue_test.c:31",
+            "freed free (sanitizer) queue_close src/queue.c:7",
+            "queue_open src/queue.c:3",
+            "seen build.log:6 tests queue_drain",
+        ],
+    );
+    assert!(!output.contains("__libc_start_main"), "{output}");
+}
+
+#[test]
+fn it_closes_with_the_tests_account() {
+    let output = logs::with(&logs::ctest()).rendered(TRIAGE, "text");
+    let account = "\
+5 findings: 3 user bugs, 1 toolchain mismatch, 1 vendor leak. 4 fail the gate.
+6 tests failed:
+  - 2 on your bug: queue_drain and table_load
+  - 1 on a toolchain mismatch: traced
+  - 2 only on a vendor leak: gpu_copy and gpu_start
+  - 1 with no sanitizer report: io_timeout
+1 test passed although it printed a report: sum_wraps
+";
+    assert!(output.ends_with(account), "{output}");
+}
+
+#[test]
+fn a_clean_log_takes_one_line() {
+    let output = logs::with("one\ntwo\n").rendered(TRIAGE, "text");
+    assert_eq!(output, "No sanitizer findings in build.log (2 lines).\n");
+}
+
+#[test]
+fn an_unread_input_is_never_called_clean() {
+    let output = logs::with("one\n").rendered(&["triage", "build.log", "missing.log"], "text");
+    assert_has(&output, &["findings may be missing"]);
+}
+
+#[test]
+fn the_source_line_is_shown_and_template_noise_is_not() {
+    let scratch = Scratch::new();
+    scratch.write("src/queue.c", "int head(void) {\n\treturn slots[0];\n}\n");
+    let function = "int Ring<std::pair<int, int>, std::allocator<int> >::head<long>(long) const";
+    let root = scratch.path("").display().to_string();
+    scratch.write("build.log", logs::use_after_free(function, 2).replace("/ci/app/", &root));
+    let output = scratch.rendered(&["triage", "build.log", "--project-root", "."], "text");
+    assert_has(&output, &["Ring::head src/queue.c:2 > 2 | return slots[0];"]);
+    assert!(!output.contains("allocator"), "{output}");
+}
+
+#[test]
+fn only_commands_pass_the_width() {
+    let name = format!("{}日本語", "very_long_".repeat(30));
+    let scratch = logs::with(&(logs::ctest() + &logs::use_after_free(&name, 90)));
+    let fixes: String = scratch.findings(TRIAGE).iter().map(|f| f["fix"].to_string()).collect();
+    for width in [40, 60, 80, 132] {
+        let output = shown(&scratch, TRIAGE, &[("COLUMNS", &width.to_string())]);
+        for line in output.lines().filter(|line| line.chars().count() > width) {
+            let command = line.trim();
+            assert!(fixes.contains(command) || command.starts_with("sanlog "), "{width}: {line}");
+        }
+        assert_has(&output, &["heap-use-after-free", "queue.c:14"]);
+    }
+}
+
+#[test]
+fn colour_is_only_added_and_only_on_request() {
+    let scratch = logs::with(&logs::ctest());
+    let plain = shown(&scratch, TRIAGE, &[]);
+    let coloured = shown(&scratch, TRIAGE, &[("CLICOLOR_FORCE", "1")]);
+    assert!(plain.is_ascii() && !plain.contains('\x1b') && coloured.contains("\x1b[31m"));
+    assert_eq!(anstream::adapter::strip_str(&coloured).to_string(), plain);
+    assert_eq!(shown(&scratch, TRIAGE, &[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]), plain);
+}
+
+#[test]
+fn hostile_text_stays_text_wherever_lines_break() {
+    let scratch = logs::hostile();
+    for width in (32..120).step_by(11) {
+        let output = shown(&scratch, logs::HOSTILE, &[("COLUMNS", &width.to_string())]);
+        assert!(output.contains(r"\x1b[2J"), "{output}");
+        assert_inert(&output);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_suppress_line_can_be_pasted() {
+    let scratch = Scratch::new();
+    let name = "-it's a $log.txt";
+    scratch.write(name, VENDOR_LEAK);
+    let output = shown(&scratch, &["triage", "--", name], &[("COLUMNS", "40")]);
+    let command = output.lines().find_map(|line| line.trim().strip_prefix("sanlog suppress "));
+    scratch.build(&format!("\"$SANLOG\" suppress {}", command.expect(&output)));
+    assert!(scratch.read("lsan.supp").contains("\nleak:"));
+
+    let piped = scratch.sanlog(&["triage"]).write_stdin(VENDOR_LEAK).output().unwrap();
+    assert_has(&text(&piped), &["pipe the same output into: sanlog suppress -o lsan.supp"]);
+}
+
+#[test]
+fn new_findings_come_before_known_and_gone_ones() {
+    let (scratch, args) = logs::against_baseline();
+    let output = scratch.rendered(&args, "text");
+    let rows = [("new user bug", "added"), ("known user bug", "kept"), ("gone user bug", "mended")];
+    for (row, (standing, function)) in output.lines().skip(1).zip(rows) {
+        assert!(row.contains(standing) && row.contains(function), "{output}");
+    }
+    assert_has(&output, &["at added src/queue.c:30", "1 new, 1 known, 1 gone. 1 fails the gate."]);
+    assert!(!unwrapped(&output).contains("at kept"), "{output}");
+}
+
+#[test]
+fn a_merged_finding_names_its_jobs() {
+    let scratch = logs::with(&logs::use_after_free("drain", 14));
+    for job in ["gcc.json", "clang.json"] {
+        scratch.write(job, scratch.rendered(TRIAGE, "json"));
+    }
+    let output = scratch.rendered(&["merge", "gcc.json", "clang.json"], "text");
+    let jobs = output.lines().find(|line| line.trim().starts_with("jobs")).expect(&output);
+    assert!(
+        jobs.contains("gcc") && jobs.contains("clang") && output.contains("2 jobs"),
+        "{output}"
+    );
+}
+
+#[test]
+fn two_thousand_findings_are_all_in_the_table() {
+    let output = logs::with(&(logs::many_short(2000) + VENDOR_LEAK)).rendered(TRIAGE, "text");
+    assert_eq!(output.lines().take_while(|line| !line.is_empty()).count(), 1 + 2001);
+    assert_has(&output, &["1,950 more findings", "2,000 user bugs", "sanlog suppress build.log"]);
+}
+
+#[test]
+fn recursion_is_folded_and_frames_left_out_are_counted() {
+    let frames = (0..40).map(|n| {
+        let function = if n < 30 { "descend".to_owned() } else { format!("outer_{n}") };
+        format!("    #{n} 0x55d1 in {function} /ci/app/src/tree.c:5:3\n")
+    });
+    let header = "==9==ERROR: AddressSanitizer: stack-overflow on address 0x7ffe0000 \
+        (pc 0x55d1 bp 0x7ffe0010 sp 0x7ffe0000 T0)\n";
+    let output =
+        logs::with(&(header.to_owned() + &String::from_iter(frames))).rendered(TRIAGE, "text");
+    assert_has(
+        &output,
+        &["at descend src/tree.c:5 ... 29 more times outer_30", "... 8 more frames"],
+    );
+}
