@@ -228,6 +228,8 @@ pub(crate) struct Conventions {
     pub(crate) global: Globs,
     /// Words in the name of a function that returns nothing to keep.
     pub(crate) acts: Globs,
+    /// Functions that only allocate or copy for their caller.
+    pub(crate) allocators: Globs,
     /// Functions that run their callee once.
     pub(crate) run_once: Globs,
     /// The modules of the dynamic loader.
@@ -260,7 +262,7 @@ impl Conventions {
                 $(self.$field.extend($field);)*
             }};
         }
-        extend!(creates initialises global acts run_once loaders thread_starts counted distribution
+        extend!(creates initialises global acts allocators run_once loaders thread_starts counted distribution
             installed third_party layout shared sources headers);
     }
 }

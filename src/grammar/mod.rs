@@ -81,9 +81,4 @@ impl Rules {
         let rule = self.rule(rule)?;
         Some(format!("{}\n\n{}", template::general(&rule.reason), template::general(&rule.fix)))
     }
-
-    /// What an error kind means, in one sentence.
-    pub(crate) fn meaning(&self, kind: &str) -> Option<&str> {
-        self.kind(kind).map(|kind| &*kind.meaning)
-    }
 }

@@ -177,6 +177,10 @@ words! {
         KnownLibrary,
         /// The library is where a distribution installs it, or has a versioned file name.
         Packaged,
+        /// The library is surely not the project's: a rule knows it, or a distribution installed it.
+        Foreign,
+        /// The library that was called left the work to another one.
+        AcrossLibraries,
         /// The stack passes through a library's known one-time set-up.
         OneTime,
         /// The library's code ran from the loader, or under `pthread_once` or the like.
@@ -215,6 +219,8 @@ words! {
         SameCall,
         /// The access writes one byte, just past the end of the block.
         OnePastEnd,
+        /// The address is in the sanitizer's shadow memory, or in the gap inside it.
+        InShadow,
         /// The address is in the zero page.
         NullAddress,
         /// The library's frames have no source lines.
@@ -237,6 +243,14 @@ words! {
 /// A set of [`Sign`]s.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Signs(u64);
+
+impl FromIterator<(Sign, bool)> for Signs {
+    fn from_iter<I: IntoIterator<Item = (Sign, bool)>>(facts: I) -> Self {
+        let mut signs = Self::default();
+        facts.into_iter().for_each(|(sign, holds)| signs.set(sign, holds));
+        signs
+    }
+}
 
 impl Signs {
     pub(crate) fn set(&mut self, sign: Sign, holds: bool) {

@@ -19,7 +19,7 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
     let rest = input.strip_prefix(b"=========")?;
     let text = rest.trim_ascii_start();
     if rest.is_empty() {
-        return Some(Line::Break.into());
+        return Some(Tagged { pid: None, text, line: Line::Break });
     }
     // Other programs rule their output with `=`, and end the rule with it too.
     if !rest.starts_with(b" ") || rest.ends_with(b"==") {
@@ -34,7 +34,7 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
             Err(_) => Line::Filler,
         },
     };
-    Some(line.into())
+    Some(Tagged { pid: None, text, line })
 }
 
 fn frame(input: &[u8]) -> Parsed<'_, Line<'_>> {

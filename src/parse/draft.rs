@@ -85,14 +85,9 @@ impl Draft {
         }
     }
 
-    /// Takes in a line that fits, or the one that started the report. `printed` is its text.
-    pub(crate) fn push(
-        &mut self,
-        line: Line<'_>,
-        printed: &[u8],
-        number: u64,
-        interner: &mut Interner,
-    ) {
+    /// Takes in a line that fits, or the one that started the report.
+    pub(crate) fn push(&mut self, tagged: Tagged<'_>, number: u64, interner: &mut Interner) {
+        let Tagged { text: printed, line, .. } = tagged;
         match (self, line) {
             (Self::Fault(draft), line) => draft.push(line, printed, interner),
             (Self::Leaks(draft), line) => draft.push(line, number, interner),

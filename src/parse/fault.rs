@@ -166,7 +166,10 @@ impl FaultDraft {
     }
 
     pub(super) fn push(&mut self, line: Line<'_>, printed: &[u8], interner: &mut Interner) {
-        let is_dump = matches!(line, Line::ShadowRow(_) | Line::Legend { .. } | Line::Filler);
+        let is_dump = matches!(
+            line,
+            Line::ShadowRow(_) | Line::Legend { .. } | Line::Filler | Line::Break | Line::End
+        );
         if !is_dump && self.excerpt.len() < EXCERPT_BYTES {
             if matches!(line, Line::Frame { .. }) {
                 self.excerpt.extend(b"    ");
@@ -266,15 +269,13 @@ impl FaultDraft {
         }
     }
 
-    fn note(&mut self, printed: &[u8], interner: &mut Interner) {
-        let tagged = split(printed.get(2..).unwrap_or_default(), "==");
-        let note = tagged.filter(|_| printed.starts_with(b"==")).map_or(printed, |(_, note)| note);
+    fn note(&mut self, note: &[u8], interner: &mut Interner) {
         if let Some((_, verb)) = split(note, "signal is caused by a ") {
             let write = verb.starts_with(b"WRITE");
             let known = write || verb.starts_with(b"READ");
             self.fault.memory.access = known.then_some(Access { write, size: None });
         }
-        push_bounded(&mut self.fault.notes, interner.label(note.trim_ascii_start()));
+        push_bounded(&mut self.fault.notes, interner.label(note));
     }
 
     fn summarize(&mut self, tool: Tool, text: &[u8], interner: &mut Interner) {

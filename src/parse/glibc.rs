@@ -14,7 +14,7 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
     };
     let phrase = phrases.meaning(Dialect::Glibc, message);
     let line = phrase.map(|meaning| Line::of(meaning, Tool::Glibc, message));
-    line.or_else(|| frame(input)).map(Tagged::from)
+    line.or_else(|| frame(input)).map(|line| Tagged { pid: None, text: input, line })
 }
 
 fn frame(input: &[u8]) -> Option<Line<'_>> {

@@ -9,13 +9,9 @@ use crate::model::{Access, Address, Block, Place, ShadowRow, StackRole, Tool};
 #[derive(Debug)]
 pub(crate) struct Tagged<'a> {
     pub(crate) pid: Option<u32>,
+    /// Its text without the tool's own prefix, such as `==123==`.
+    pub(crate) text: &'a [u8],
     pub(crate) line: Line<'a>,
-}
-
-impl<'a> From<Line<'a>> for Tagged<'a> {
-    fn from(line: Line<'a>) -> Self {
-        Self { pid: None, line }
-    }
 }
 
 #[derive(Debug)]

@@ -26,7 +26,7 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
     if let Line::Header { tool: Tool::Tsan, text, .. } = line {
         pid = pid.or_else(|| after(text, "(pid=", decimal));
     }
-    Some(Tagged { pid, line })
+    Some(Tagged { pid, text: input, line })
 }
 
 /// `==123==` or `==exe==123==`

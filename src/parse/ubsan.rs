@@ -1,14 +1,15 @@
 //! UBSan's `LOCATION: runtime error: MESSAGE`, which has no mark at the start of its line.
 
-use super::Line;
 use super::atoms::split;
 use super::frame::is_absolute;
+use super::{Line, Tagged};
 
 /// Reads the line if it has this form, and gives the offset at which the location starts.
-pub(crate) fn runtime_error(line: &[u8]) -> Option<(usize, Line<'_>)> {
+pub(crate) fn runtime_error(line: &[u8]) -> Option<(usize, Tagged<'_>)> {
     let (before, message) = split(line, ": runtime error: ")?;
     let start = location_start(before);
-    Some((start, Line::RuntimeError { location: &before[start..], message }))
+    let parsed = Line::RuntimeError { location: &before[start..], message };
+    Some((start, Tagged { pid: None, text: &line[start..], line: parsed }))
 }
 
 /// Where the path starts in text that may begin with an unknown prefix or unterminated output.

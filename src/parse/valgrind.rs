@@ -21,7 +21,7 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
         Err(_) if input.is_empty() => Line::Break,
         Err(_) => Line::of(phrases.meaning(Dialect::Valgrind, input)?, Tool::Valgrind, input),
     };
-    Some(Tagged { pid: Some(pid), line })
+    Some(Tagged { pid: Some(pid), text: input, line })
 }
 
 /// `==123== `, or `==00:00:00:01.250 123== ` with `--time-stamp=yes`.

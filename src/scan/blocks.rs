@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 use std::ops::Range;
 
-use memchr::{memchr, memrchr2};
+use memchr::{memchr2, memrchr2};
 
 /// How far behind a failure its command and other clues are looked for.
 pub(super) const WINDOW: usize = 128 << 10;
@@ -82,7 +82,7 @@ impl<'a> Blocks<'a> {
 
     fn hand_out(&mut self, end: usize, is_piece: bool) -> Block<'_> {
         let start = self.pending.start;
-        let clean_end = start + strip_escapes(&mut self.buffer[start..end]);
+        let clean_end = start + clean(&mut self.buffer[start..end]);
         if clean_end < end {
             self.buffer.copy_within(end..self.pending.end, clean_end);
         }
@@ -91,14 +91,24 @@ impl<'a> Blocks<'a> {
     }
 }
 
-/// Removes terminal escape sequences in place, and returns the new length. Compilers colour
-/// single words, so this must come before any search for a literal.
-fn strip_escapes(text: &mut [u8]) -> usize {
-    let Some(first) = memchr(0x1b, text) else { return text.len() };
-    let (mut from, mut to) = (first, first);
+/// Removes terminal escape sequences, turns the no-break spaces of a web page into plain ones,
+/// and returns the new length. Compilers colour single words, so this must come before any search.
+fn clean(text: &mut [u8]) -> usize {
+    let special = |text: &[u8]| memchr2(0x1b, 0xc2, text).unwrap_or(text.len());
+    let mut from = special(text);
+    let mut to = from;
     while from < text.len() {
-        from += escape_length(&text[from..]);
-        let plain = memchr(0x1b, &text[from..]).unwrap_or(text.len() - from);
+        // How many bytes to drop, and how many after them to keep in any case.
+        let (dropped, kept) = match text[from..] {
+            [0x1b, ..] => (escape_length(&text[from..]), 0),
+            [_, 0xa0, ..] => {
+                text[from + 1] = b' ';
+                (1, 1)
+            }
+            _ => (0, 1),
+        };
+        from += dropped;
+        let plain = kept + special(&text[from + kept..]);
         text.copy_within(from..from + plain, to);
         from += plain;
         to += plain;
@@ -138,10 +148,11 @@ mod tests {
             ("\x1b[1m\x1b[31ma\x1b[0m\x1b[Kb\n", "ab\n"),
             ("\x1b]8;;https://example.org\x1b\\link\x1b]8;;\x07!", "link!"),
             ("\x1b]never ends\nnext", "never ends\nnext"),
+            ("a\u{a0}b \u{a9}", "a b \u{a9}"),
             ("cut \x1b[3\nnext\x1b", "cut \nnext"),
         ] {
             let mut text = coloured.as_bytes().to_vec();
-            let length = strip_escapes(&mut text);
+            let length = clean(&mut text);
             assert_eq!(&text[..length], plain.as_bytes());
         }
     }

@@ -92,12 +92,12 @@ impl Stripper<'_> {
     }
 }
 
-/// Pastes from a web page are indented with no-break spaces, and joined files keep their marks.
+/// Files that were joined keep their byte-order marks, and sparse ones have runs of NUL.
 pub(super) fn skip_indent(mut text: &[u8]) -> &[u8] {
     loop {
         text = text.trim_ascii_start();
         match text {
-            [0xc2, 0xa0, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] | [0, rest @ ..] => text = rest,
+            [0xef, 0xbb, 0xbf, rest @ ..] | [0, rest @ ..] => text = rest,
             _ => return text,
         }
     }

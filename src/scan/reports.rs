@@ -62,7 +62,7 @@ impl<'a> Reports<'a> {
             };
             open[index..].rotate_left(1);
             let last = open.len() - 1;
-            open[last].draft.push(tagged.line, text, line.number, &mut self.interner);
+            open[last].draft.push(tagged, line.number, &mut self.interner);
             (open[last].last_line, open[last].foreign) = (line.number, 0);
             true
         });
@@ -88,11 +88,11 @@ impl<'a> Reports<'a> {
         let mut start = |at: usize, tagged: Tagged<'_>| {
             let lead = Lead::of(&line.text[..at]);
             let mut draft = Draft::start(&tagged, lead, self.rules, &mut self.interner)?;
-            draft.push(tagged.line, &line.text[at..], line.number, &mut self.interner);
+            draft.push(tagged, line.number, &mut self.interner);
             Some((at, draft))
         };
         let started = if is_ubsan {
-            parse::runtime_error(line.text).and_then(|(at, parsed)| start(at, parsed.into()))
+            parse::runtime_error(line.text).and_then(|(at, parsed)| start(at, parsed))
         } else {
             let mut starts =
                 payload_starts(line.text, hit.saturating_sub(MAX_UNKNOWN_PREFIX), hit).chain([hit]);

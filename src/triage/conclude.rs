@@ -8,8 +8,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::collect::{Collection, Distinct, Test};
 use super::project::{Project, is_absolute};
+use super::reader::{Reader, Resolved};
 use super::source::Sources;
-use super::stack::{Reader, Reading, Resolved};
+use super::stack::Reading;
 use super::{Triage, toolchain};
 use crate::grammar::Values;
 use crate::model::event::Body;

@@ -40,8 +40,11 @@ impl<'a> Facts<'a> {
     }
 
     pub(super) fn about(mut self, library: Option<&'a Library<'a>>) -> Self {
-        self.signs.set(Sign::KnownLibrary, library.is_some_and(|library| library.known.is_some()));
-        self.signs.set(Sign::Packaged, library.is_some_and(|library| library.packaged));
+        if let Some(Library { known, distributed, versioned, .. }) = library {
+            self.signs.set(Sign::KnownLibrary, known.is_some());
+            self.signs.set(Sign::Packaged, *distributed || *versioned);
+            self.signs.set(Sign::Foreign, *distributed || known.is_some());
+        }
         Self { library, ..self }
     }
 

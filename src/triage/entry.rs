@@ -21,13 +21,8 @@ pub(super) fn read(
     let has = |list: &Globs| words.iter().any(|word| list.matches(word));
     let creates = has(&conventions.creates) || scope == Some(last);
     let initialises = has(&conventions.initialises);
-    // `acme_init` in libacme sets up the library, but `acme_stream_init` one stream.
-    let library = entry.library.as_deref().unwrap_or_default().to_ascii_lowercase();
-    let of_library =
-        |word: &String| conventions.initialises.matches(word) || library.contains(&**word);
-    let whole = has(&conventions.global)
-        || words.iter().all(of_library)
-            && scope.is_none_or(|s| library.contains(&s.to_ascii_lowercase()));
+    // A bare `acme_init` is as often of one object as of the library, so it takes a word more.
+    let whole = has(&conventions.global);
 
     signs.set(Sign::EntryNamed, true);
     signs.set(Sign::EntryHandle, release.is_some());

@@ -100,13 +100,14 @@ impl<'r> Judge<'r> {
         let launch = stacks.launch();
         let stack = launch.or(stacks.with(StackRole::Fault));
         let site = self.site(fault, stack);
-        let nothing = self.reader.read(std::iter::empty(), false);
+        let nothing = self.reader.read([], false);
         let main = site.as_ref().or(stack).unwrap_or(&nothing);
 
         let mut signs = main.signs;
         signs.set(Sign::NoStack, stack.is_none());
         signs.set(Sign::OnePastEnd, is_one_past_end(fault));
         signs.set(Sign::NullAddress, is_null(fault));
+        signs.set(Sign::InShadow, fault.memory.places.contains(&Place::Shadow));
         let first =
             main.telling.first().and_then(|&index| main.frames[index].symbol.file.as_deref());
         signs.set(
@@ -182,8 +183,7 @@ impl<'r> Judge<'r> {
         let function =
             site.function.clone().or_else(|| top.filter(|_| bare)?.symbol.function.clone());
         let named = Arc::new(Symbol { function, ..Symbol::clone(site) });
-        let reading =
-            self.reader.read([if named == *site { site } else { &named }].into_iter(), false);
+        let reading = self.reader.read([if named == *site { site } else { &named }], false);
         (stack.is_none() || reading.project.is_some()).then_some(reading)
     }
 
@@ -191,7 +191,7 @@ impl<'r> Judge<'r> {
         let Some(Place::Global(block)) = fault.memory.places.first() else { return false };
         let place = block.defined_in.as_ref().map(|place| place.split(':').next().unwrap_or(place));
         let symbol = Arc::new(Symbol { file: place.map(str::to_owned), ..Symbol::default() });
-        self.reader.read([&symbol].into_iter(), false).project.is_some()
+        self.reader.read([&symbol], false).project.is_some()
     }
 
     fn record(&self, fault: &Fault, stacks: &[Trace], truncated: bool) -> Record {

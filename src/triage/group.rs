@@ -123,7 +123,9 @@ fn rank(finding: &Finding) -> impl Ord + '_ {
     let location = &finding.location;
     let place =
         (location.file.is_none(), location.path.as_ref().or(location.file.as_ref()), location.line);
-    (finding.verdict, finding.leaked.is_some(), finding.confidence, place, &finding.id)
+    // A failed link stops the job, and a leak only troubles its end.
+    let urgency = (finding.symbols.is_empty(), finding.leaked.is_some());
+    (finding.verdict, urgency, finding.confidence, place, &finding.id)
 }
 
 fn function(finding: &Finding) -> Option<String> {

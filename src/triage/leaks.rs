@@ -51,7 +51,7 @@ impl<'r> Judge<'r> {
             })
             .collect();
         if judged.is_empty() {
-            let reading = self.reader.read(std::iter::empty(), false);
+            let reading = self.reader.read([], false);
             let facts = facts(leaks.tool, None, &reading, false);
             let evidence = vec!["LeakSanitizer: detected memory leaks".to_owned()];
             return vec![(

@@ -17,6 +17,7 @@ mod leaks;
 mod owner;
 mod project;
 mod read;
+mod reader;
 mod source;
 mod stack;
 mod toolchain;

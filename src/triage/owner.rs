@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::project::{Project, is_library};
+use super::project::{Project, is_absolute, is_library};
 use crate::grammar::{Role, Rules, Tails, Vendor};
 use crate::model::{self, Owner, Symbol, file_name, normal_path, qualified_name};
 
@@ -94,47 +94,59 @@ impl Parts<'_> {
             |roles: &'static [Role]| vendors.iter().filter(move |v| roles.contains(&v.role()));
 
         // clang links its runtime into the program, and a toolchain may lie inside the project.
-        let own_file = self.file.is_some_and(|file| project.claims(file));
-        let first = with(&[Role::Project, Role::Sanitizer])
+        let certain = with(&[Role::Project, Role::Sanitizer])
             .find(|v| by_name(v) || by_file(v) || by_module(v));
-        let first = first.or_else(|| with(&[Role::System, Role::Harness]).find(by_file));
-        if first.is_some() || own_file {
-            return first;
+        let certain = certain.or_else(|| with(&[Role::System, Role::Harness]).find(by_file));
+        if certain.is_some() || self.has_own_file(project) {
+            return certain;
         }
-        // A frame with its source may be the project's template, instantiated in any module.
-        let by_path = vendors.iter().find(by_file).or_else(|| {
-            let given = self.module.is_some_and(|module| project.is_given(module));
-            vendors.iter().find(by_module).filter(|_| !given)
-        });
-        // In a library that no rule knows, a vendor's name is more likely that library's own.
-        let foreign_names = self.file.is_some() || !self.module.is_some_and(is_library);
-        let installed = self.module.is_some_and(|module| project.disowns(module));
+        let given = self.module.is_some_and(|module| project.is_given(module));
+        let by_path = vendors
+            .iter()
+            .find(by_file)
+            .or_else(|| vendors.iter().find(by_module).filter(|_| !given));
+        // In the project's own shared library, a vendor's name is more likely a look-alike.
+        let in_own_library =
+            self.file.is_none() && self.library().is_some() && !self.is_installed(project);
+        let standard = || with(&[Role::System, Role::Harness]).find(by_name);
         by_path
-            .or_else(|| with(&[Role::System, Role::Harness]).find(by_name).filter(|_| !installed))
-            .or_else(|| vendors.iter().find(by_name).filter(|_| foreign_names || installed))
+            .or_else(|| standard().filter(|_| !self.is_installed(project)))
+            .or_else(|| vendors.iter().find(by_name).filter(|_| !in_own_library))
+    }
+
+    fn library(&self) -> Option<&str> {
+        self.module.filter(|module| is_library(module))
+    }
+
+    /// Whether the module is a library that lies apart from the project.
+    fn is_installed(self, project: &Project<'_>) -> bool {
+        // ThreadSanitizer and macOS print no folder; a project's own builds seldom lack source
+        // lines and have a version at once.
+        let by_name =
+            |module: &str| self.file.is_none() && !module.contains('/') && is_versioned(module);
+        self.library().is_some_and(|module| project.disowns(module) || by_name(module))
+    }
+
+    /// An installed library's debug information may well have `src/util.c` too.
+    fn has_own_file(self, project: &Project<'_>) -> bool {
+        self.file.is_some_and(|file| {
+            project.claims(file) && (is_absolute(file) || !self.is_installed(project))
+        })
     }
 
     /// The owner of a frame that no entry knows, and the library's name.
     fn by_place(self, project: &Project<'_>) -> (Owner, Option<Arc<str>>) {
-        let third_party = |name: &str| (Owner::Vendor, Some(stem(name).into()));
-        match (self.file, self.module) {
-            (Some(file), _) if project.disowns(file) => {
-                let module = self.module.filter(|module| is_library(module)).map(file_name);
-                third_party(module.or(project.third_party_name(file)).unwrap_or(file_name(file)))
+        let foreign_file = self.file.filter(|file| project.disowns(file));
+        let installed = self.is_installed(project) && !self.has_own_file(project);
+        let name = match (self.library(), foreign_file) {
+            (Some(module), _) if installed || foreign_file.is_some() => stem(file_name(module)),
+            (_, Some(file)) => project.third_party_name(file).unwrap_or(file_name(file)),
+            _ if self.name.or(self.file).or(self.module).is_none() => {
+                return (Owner::Unknown, None);
             }
-            (Some(_), _) => (Owner::Project, None),
-            // ThreadSanitizer and macOS print no folder; a project's own builds seldom lack
-            // source lines and have a version at once.
-            (None, Some(module))
-                if is_library(module)
-                    && (project.disowns(module)
-                        || !module.contains('/') && is_versioned(module)) =>
-            {
-                third_party(file_name(module))
-            }
-            (None, None) if self.name.is_none() => (Owner::Unknown, None),
-            (None, _) => (Owner::Project, None),
-        }
+            _ => return (Owner::Project, None),
+        };
+        (Owner::Vendor, Some(name.into()))
     }
 }
 
@@ -143,7 +155,10 @@ pub(super) fn is_versioned(module: &str) -> bool {
     file_name(module).contains(".so.")
 }
 
+/// A library's file name without its ending and versions.
 fn stem(name: &str) -> &str {
     let end = [".so", ".dylib", ".dll"].iter().find_map(|ending| name.find(ending));
-    &name[..end.unwrap_or(name.len())]
+    let name = &name[..end.unwrap_or(name.len())];
+    let is_version = |tail: &str| tail.starts_with(|c: char| c.is_ascii_digit());
+    name.rsplit_once('-').filter(|(_, tail)| is_version(tail)).map_or(name, |(name, _)| name)
 }
