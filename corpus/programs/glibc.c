@@ -20,6 +20,11 @@ __attribute__((constructor)) static void watch(void) {
     signal(SIGABRT, print_stack);
 }
 
+// Unlike memset, this is neither checked nor optimized away.
+__attribute__((noipa)) static void fill(volatile char *bytes, int count) {
+    while (count--) *bytes++ = 'x';
+}
+
 void double_free(void) {
     char *volatile text = malloc(size);
     free(text);
@@ -33,7 +38,7 @@ void invalid_pointer(void) {
 
 void corrupted_top(void) {
     char *volatile text = malloc(4000);
-    memset(text, 0xff, 4000 + size); // user-bug, noticed only by the next call
+    fill(text, 4000 + size); // user-bug, noticed only by the next call
     text = malloc(4000);
 }
 
@@ -44,6 +49,6 @@ void fortified_copy(void) {
 }
 
 void stack_smashed(void) {
-    char name[24], *volatile cursor = name;
-    memset(cursor, 'x', size - 8); // user-bug
+    char name[24];
+    fill(name, size - 8); // user-bug
 }

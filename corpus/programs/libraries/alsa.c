@@ -1,4 +1,4 @@
-// build:
+// build: gcc
 #include <dlfcn.h>
 
 void unloaded_after_set_up(void) {

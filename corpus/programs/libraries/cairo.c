@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs cairo)
+// build: clang $(pkg-config --cflags --libs cairo)
 #include <cairo.h>
 
 static void draw(cairo_surface_t *surface) {

@@ -1,4 +1,4 @@
-// build: -lcurl
+// build: gcc -lcurl
 #include <curl/curl.h>
 
 void easy_forgotten(void) {

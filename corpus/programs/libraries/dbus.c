@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs dbus-1)
+// build: clang $(pkg-config --cflags --libs dbus-1)
 #include <dbus/dbus.h>
 
 void message_forgotten(void) {

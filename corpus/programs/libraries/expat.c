@@ -1,4 +1,4 @@
-// build: -lexpat
+// build: gcc -lexpat
 #include <expat.h>
 #include <string.h>
 

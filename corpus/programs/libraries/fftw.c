@@ -1,4 +1,4 @@
-// build: -lfftw3
+// build: clang -lfftw3
 #include <fftw3.h>
 
 void plan_forgotten(void) {

@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs freetype2)
+// build: clang $(pkg-config --cflags --libs freetype2)
 #include <ft2build.h>
 #include FT_FREETYPE_H
 

@@ -1,4 +1,4 @@
-// build: -lgmp
+// build: gcc -lgmp
 #include <gmp.h>
 
 void number_not_cleared(void) {

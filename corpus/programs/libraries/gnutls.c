@@ -1,4 +1,4 @@
-// build: -lgnutls
+// build: clang -lgnutls
 #include <gnutls/gnutls.h>
 
 void session_forgotten(void) {

@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs libgvc)
+// build: gcc $(pkg-config --cflags --libs libgvc)
 #include <gvc.h>
 
 // vendor-leak: all that was handed out is released. The first label loads the font configuration.

@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs gstreamer-1.0)
+// build: clang $(pkg-config --cflags --libs gstreamer-1.0)
 #include <gst/gst.h>
 
 void start_and_stop(void) {

@@ -1,4 +1,4 @@
-// build: -lhwloc
+// build: gcc -lhwloc
 #include <hwloc.h>
 
 void topology_forgotten(void) {

@@ -1,4 +1,4 @@
-// build: -licuuc
+// build: clang -licuuc
 #include <unicode/ucnv.h>
 
 void converter_forgotten(void) {

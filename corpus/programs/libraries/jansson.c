@@ -1,4 +1,4 @@
-// build: -ljansson
+// build: gcc -ljansson
 #include <jansson.h>
 
 void document_forgotten(void) {

@@ -1,4 +1,4 @@
-// build: -larchive
+// build: clang -larchive
 #include <archive.h>
 #include <archive_entry.h>
 

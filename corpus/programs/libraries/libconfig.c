@@ -1,4 +1,4 @@
-// build: -lconfig
+// build: gcc -lconfig
 #include <libconfig.h>
 
 void config_not_destroyed(void) {

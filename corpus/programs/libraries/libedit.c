@@ -1,4 +1,4 @@
-// build: -ledit
+// build: clang -ledit
 #include <histedit.h>
 
 void history_forgotten(void) {

@@ -1,4 +1,4 @@
-// build: -lgit2
+// build: gcc -lgit2
 #include <git2.h>
 
 void signature_forgotten(void) {

@@ -1,4 +1,4 @@
-// build: -lidn2
+// build: clang -lidn2
 #include <idn2.h>
 
 void result_forgotten(void) {

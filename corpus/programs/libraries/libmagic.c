@@ -1,4 +1,4 @@
-// build: -lmagic
+// build: gcc -lmagic
 #include <magic.h>
 
 void closed_twice(void) {

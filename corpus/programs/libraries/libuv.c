@@ -1,4 +1,4 @@
-// build: -luv
+// build: clang -luv
 #include <uv.h>
 
 void loop_not_closed(void) {

@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs libxml-2.0)
+// build: gcc $(pkg-config --cflags --libs libxml-2.0)
 #include <libxml/parser.h>
 #include <string.h>
 

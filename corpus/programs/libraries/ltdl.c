@@ -1,4 +1,4 @@
-// build: -lltdl
+// build: clang -lltdl
 #include <ltdl.h>
 
 // vendor-leak: pixman's constructor builds tables that nothing frees once it is unloaded.

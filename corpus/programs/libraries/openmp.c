@@ -1,4 +1,4 @@
-// build: -fopenmp
+// build: clang -fopenmp
 #include <stdlib.h>
 
 void region_leaks(void) {

@@ -1,4 +1,4 @@
-// build: -lssl -lcrypto
+// build: gcc -lssl -lcrypto
 #include <openssl/ssl.h>
 
 void context_forgotten(void) {

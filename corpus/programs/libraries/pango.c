@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs pangocairo)
+// build: clang $(pkg-config --cflags --libs pangocairo)
 #include <pango/pangocairo.h>
 
 void first_layout(void) {

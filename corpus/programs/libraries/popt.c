@@ -1,4 +1,4 @@
-// build: -lpopt
+// build: gcc -lpopt
 #include <popt.h>
 
 void context_forgotten(void) {

@@ -1,4 +1,4 @@
-// build: $(pkg-config --cflags --libs ruby)
+// build: clang $(pkg-config --cflags --libs ruby)
 #include <ruby.h>
 
 // vendor-leak: this is the documented sequence, after which Ruby leaves its data to the exit.

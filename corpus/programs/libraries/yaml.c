@@ -1,4 +1,4 @@
-// build: -lyaml
+// build: gcc -lyaml
 #include <yaml.h>
 
 void parser_forgotten(void) {
