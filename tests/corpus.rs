@@ -50,10 +50,11 @@ fn check(log: &Path) -> Result<(), Failed> {
     .into())
 }
 
-/// One line for each finding and each problem, sorted so that ranking is no part of the answer.
+/// One line for each finding and each failure to read, sorted so that ranking is no part of it.
 fn answer(report: &Report) -> String {
     let findings = report.findings.iter().map(describe);
-    let problems = report.problems.iter();
+    // Other problems are about the binaries on this machine, not about the log.
+    let problems = report.problems.iter().filter(|problem| problem.incomplete);
     let mut lines: Vec<_> =
         findings.chain(problems.map(|problem| format!("problem: {}", problem.message))).collect();
     if lines.is_empty() {
