@@ -57,8 +57,10 @@ fn compare(ours: &str, theirs: &str) {
         let agree = |excuse_mangled: bool| {
             ours.len() * 2 == theirs.len()
                 && ours.iter().zip(theirs.chunks(2)).all(|(ours, theirs)| {
-                    let place = theirs[1].trim_end_matches(":0");
-                    ours[2] == format!("in {} {place}", theirs[0])
+                    // A report shows neither a line 0 nor a column in it.
+                    let place = theirs[1].split(":0").next().unwrap();
+                    let text = ours[2].strip_prefix(&format!("in {} ", theirs[0]));
+                    text.is_some_and(|text| text == place || place == "??" && text.starts_with('('))
                         || excuse_mangled && theirs[0].starts_with("_Z") && ours[2].ends_with(place)
                 })
         };

@@ -61,7 +61,8 @@ impl Store {
         split: bool,
     ) -> Result<Reader<'a>, DwarfError> {
         let name = if split { id.dwo_name() } else { Some(id.name()) };
-        let wanted = name.filter(|_| !UNUSED.contains(&id));
+        // A package's index refers to all of its sections.
+        let wanted = name.filter(|_| split || !UNUSED.contains(&id));
         let mut bytes: &[u8] = &[];
         if let Some(section) = wanted.and_then(|name| object.section_by_name(name)) {
             let data = section.compressed_data()?;

@@ -18,7 +18,7 @@ const QUICK_DWARF: u64 = 1 << 20;
 pub(super) enum Gap {
     #[error("it has no debug information; build with -g, or give its debug file with --binaries")]
     NoDebugInfo,
-    #[error("its debug information does not cover them")]
+    #[error("no debug information covers them; build that code with -g")]
     NotCovered,
     #[error("its debug information is damaged ({0})")]
     Damaged(String),

@@ -31,6 +31,9 @@ struct Build {
     module: Result<Module, Miss>,
     /// Why one of its frames stayed bare.
     gap: Option<Gap>,
+    /// Whether some frame got a source line, and whether some frame is left without a function.
+    has_lines: bool,
+    has_nameless: bool,
 }
 
 impl Symbolizer {
@@ -60,9 +63,12 @@ impl Symbolizer {
         let build = slot.get_or_insert_with(|| {
             let binary = self.locate(catalog, name, build_id.as_deref());
             let module = binary.map(|binary| Module::open(binary, catalog, self.on_request));
-            Build { module, gap: None }
+            Build { module, gap: None, has_lines: false, has_nameless: false }
         });
-        let module = build.module.as_ref().ok()?;
+        let Ok(module) = &build.module else {
+            build.has_nameless |= symbol.function.is_none();
+            return None;
+        };
         let (calls, gap) = module.calls(offset, catalog);
 
         // Without a build id, a printed function is the only check that this is the right binary.
@@ -74,10 +80,11 @@ impl Symbolizer {
                 return None;
             }
         }
-        // Code without lines, such as `_start`, is no news as long as it has a name.
-        let named = !calls.is_empty() || symbol.function.is_some();
-        if build.gap.is_none() {
-            build.gap = gap.filter(|gap| !(named && matches!(gap, Gap::NotCovered)));
+        build.has_lines |= calls.iter().any(|call| call.file.is_some());
+        build.has_nameless |= calls.is_empty() && symbol.function.is_none();
+        // Any other reason says more than that the debug information has a hole.
+        if matches!(build.gap, None | Some(Gap::NotCovered)) {
+            build.gap = gap.or(build.gap.take());
         }
         improve(symbol, calls)
     }
@@ -99,6 +106,7 @@ impl Symbolizer {
 
     fn explain(&self, module: &str, build: &Build) -> Option<String> {
         let routine = match (&build.module, &build.gap) {
+            (Err(_), _) if !build.has_nameless => true,
             // Another machine has other system libraries.
             (Err(Miss::OtherBuild { .. }), _) => super::file::is_system(Path::new(module)),
             (Err(Miss::Absent), _) | (_, Some(Gap::NoDebugInfo | Gap::NotCovered)) => true,
@@ -106,6 +114,8 @@ impl Symbolizer {
         };
         match (&build.module, &build.gap) {
             _ if routine && !self.on_request => None,
+            // Every program has code with a name and no lines, such as `_start`.
+            (_, Some(Gap::NotCovered)) if build.has_lines && !build.has_nameless => None,
             (Err(miss), _) => Some(format!("frames stay bare: {miss}")),
             (_, Some(gap @ Gap::MissingPart(_))) => Some(format!("frames lack detail: {gap}")),
             (_, gap) => gap.as_ref().map(|gap| format!("frames have no source lines: {gap}")),

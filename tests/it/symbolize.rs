@@ -106,7 +106,13 @@ fn another_build_is_never_used() {
     let own = |log: &str| log.lines().filter(|line| line.contains("/app+0x")).count();
     assert_eq!(own(&log), own(&dir.read("bare.log")));
     assert_eq!(notes.matches("is another build").count(), 1, "{notes}");
-    assert_resolved(&symbolize(&dir, &["bare.log", "--binaries", "kept"]).0, "renamed");
+    let (log, _) = symbolize(&dir, &["bare.log", "--binaries", "kept"]);
+    assert_resolved(&log, "renamed");
+
+    // A triage speaks of the other build only when a frame lacks its function.
+    dir.write("named.log", log);
+    let warns = |log| text(&dir.shell(&format!("$SANLOG triage {log}"))).contains("another build");
+    assert!(warns("bare.log") && !warns("named.log"));
 }
 
 #[test]

@@ -42,7 +42,8 @@ fn calls_resolve_as_llvm_symbolizer_resolves_them() {
             let theirs: Vec<_> = theirs.lines().collect();
             assert_eq!(ours.lines().count() * 2, theirs.len(), "{ours}");
             for (number, (ours, theirs)) in ours.lines().zip(theirs.chunks(2)).enumerate() {
-                let place = theirs[1].trim_end_matches(":0");
+                // A report shows neither a line 0 nor a column in it.
+                let place = theirs[1].split(":0").next().unwrap();
                 // LLVM leaves some of GCC's names mangled.
                 if theirs[0].starts_with("_Z") {
                     assert!(ours.ends_with(place) && !ours.contains(" in _Z"), "{ours}");
