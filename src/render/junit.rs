@@ -15,7 +15,7 @@ use crate::{Finding, Problem};
 const MOST_BYTES: usize = 29_000_000;
 
 pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let cases = cases(view)?;
+    let cases = cases(view, MOST_BYTES)?;
     let total = |wanted| cases.iter().filter(|case| case.outcome == Some(wanted)).count();
     let totals = [cases.len(), total("failure"), total("error"), total("skipped")];
     let [tests, failures, errors, skipped] = totals.map(|total| total.to_string());
@@ -33,7 +33,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", harmless(&String::from_utf8_lossy(xml.get_ref())))
 }
 
-fn cases(view: View<'_>) -> io::Result<Vec<Case>> {
+fn cases(view: View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
     let report = view.report;
     let silence = Silence::of(view);
     let unread = report.problems.iter().filter(|problem| problem.incomplete);
@@ -46,7 +46,7 @@ fn cases(view: View<'_>) -> io::Result<Vec<Case>> {
     let mut bytes = 0;
     for case in all {
         bytes += case.size()?;
-        if bytes > MOST_BYTES {
+        if bytes > most_bytes {
             let more = count(unread.count() + findings.len() - cases.len(), "more finding");
             let message = format!("{more} did not fit in this file; the JSON result has all");
             let name = "findings left out".to_owned();
@@ -128,5 +128,26 @@ impl Case {
             result.with_attributes(kind).write_text_content(BytesText::new(&self.body)).map(drop)
         })
         .map(drop)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::Gate;
+    use crate::{Rules, Triage};
+
+    #[test]
+    fn findings_past_the_limit_become_one_failing_case() {
+        let rules = Rules::builtin();
+        let line = |n| format!("a.c:{n}:1: runtime error: division by zero\n");
+        let log: String = (1..=9).map(line).collect();
+        let report = Triage::new(&rules).read_text("log", &mut log.as_bytes());
+        let view = View { report: &report, rules: &rules, gate: &Gate::default(), command: &[] };
+        let all = cases(view, usize::MAX).unwrap();
+        let room = all[..2].iter().map(|case| case.size().unwrap()).sum();
+        let [_, _, rest] = &cases(view, room).unwrap()[..] else { panic!("not three cases") };
+        assert_eq!(rest.outcome, Some("failure"));
+        assert!(rest.message.starts_with("7 more findings"), "{}", rest.message);
     }
 }

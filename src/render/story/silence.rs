@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::render::View;
 use crate::{Finding, Report, Tool, Verdict};
 
-/// With more logs than this, the command names their folder.
+/// With more logs than this, the command names their folders.
 const MOST_PATHS: usize = 6;
 
 /// Advice, and the command that it introduces.
@@ -47,13 +47,20 @@ fn logs(report: &Report) -> Option<String> {
         file.filter(|file| input.job.is_none() && !file.starts_with("/dev/stdin"))
     });
     let mut paths = on_disk.collect::<Option<BTreeSet<&Path>>>()?;
-    let holds_all = |folder: &&Path| paths.iter().all(|path| path.starts_with(folder));
-    let folder = paths.first()?.ancestors().find(holds_all).filter(|path| path.parent().is_some());
-    if let Some(folder) = folder.filter(|_| paths.len() > MOST_PATHS) {
-        paths = [folder].into();
+    while paths.len() > MOST_PATHS {
+        let folders = paths.iter().map(|&path| folder_of(path).unwrap_or(path)).collect();
+        if folders == paths {
+            break;
+        }
+        paths = folders;
     }
     let like_a_flag = |path: &Path| path.as_os_str().as_encoded_bytes().starts_with(b"-");
     quoted(paths.iter().map(|path| Path::new(if like_a_flag(path) { "." } else { "" }).join(path)))
+}
+
+/// The folder that holds `path`, unless that is the root or the current one.
+fn folder_of(path: &Path) -> Option<&Path> {
+    path.parent().filter(|folder| folder.file_name().is_some())
 }
 
 /// Words as a shell needs them, if there are any and they are text.

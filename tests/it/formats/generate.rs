@@ -36,9 +36,8 @@ fn results_fit_their_schema() {
 #[test]
 fn the_built_in_rule_files_fit_their_schema() {
     let validator = validator("rules-schema");
-    let files = walkdir::WalkDir::new(repository("grammars")).into_iter().map(Result::unwrap);
-    let files: Vec<_> =
-        files.filter(|file| file.path().extension() == Some("toml".as_ref())).collect();
+    let folders = ["grammars/rules", "grammars/vendors"].map(|name| repository(name).read_dir());
+    let files: Vec<_> = folders.into_iter().flat_map(Result::unwrap).map(Result::unwrap).collect();
     assert!(!files.is_empty());
     for file in files {
         let rules: Value = toml::from_slice(&std::fs::read(file.path()).unwrap()).unwrap();

@@ -173,3 +173,13 @@ fn recursion_is_folded_and_frames_left_out_are_counted() {
         &["at descend src/tree.c:5 ... 29 more times outer_30", "... 8 more frames"],
     );
 }
+
+#[test]
+fn the_suppress_line_names_every_log_or_their_folders() {
+    let scratch = logs::with(&logs::use_after_free("drain", 14));
+    for rank in 0..9 {
+        scratch.write(&format!("out/ranks/{rank}.log"), VENDOR_LEAK);
+    }
+    let output = scratch.rendered(&["triage", "build.log", "out"], "text");
+    assert_has(&output, &["sanlog suppress build.log out/ranks -o lsan.supp"]);
+}
