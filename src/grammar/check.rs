@@ -173,7 +173,7 @@ fn check_rule(rule: &Rule, files: [&File; 2]) -> Result<(), Mistake> {
     let vendors: Vec<_> = files.iter().flat_map(|f| &f.vendors).map(|v| &*v.id).collect();
     all_known("when", "vendor", rule.when.vendor.iter().map(|id| &**id), &vendors)?;
     let mut names: Vec<_> = files.iter().flat_map(|f| &f.clues).map(|clue| &*clue.name).collect();
-    let needed = rule.line.iter().flat_map(|line| &line.clues);
+    let needed = rule.line.iter().flat_map(|line| line.clues.iter().chain(&line.unless));
     all_known("fix-for", "clue", needed.chain(rule.fix_for.keys()).map(|name| &**name), &names)?;
 
     // `sanlog doctor` brings values of its own.

@@ -138,6 +138,9 @@ pub(crate) struct LineTrigger {
     /// Clues that the log must all show.
     #[serde(default)]
     pub(crate) clues: Vec<String>,
+    /// Clues of which none may come before the line.
+    #[serde(default)]
+    pub(crate) unless: Vec<String>,
     /// For a line that usually announces a report: how often it must come without one.
     pub(crate) repeats: Option<u64>,
 }

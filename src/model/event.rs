@@ -87,7 +87,9 @@ pub struct Leaks {
     pub pid: Option<u32>,
     /// One record for each distinct allocation stack.
     pub records: Vec<Leak>,
-    /// True when the report ends early, or says that it leaves records out.
+    /// True when the report says that it leaves records out, as under `max_leaks`.
+    pub omits: bool,
+    /// True when the report ends early.
     pub cut: bool,
     /// True when its lines were mixed with another report's, so that a stack may be wrong.
     pub garbled: bool,

@@ -23,6 +23,8 @@ pub(crate) struct FaultDraft {
     sure: bool,
     /// True once the kind is better than any that a SUMMARY gives.
     kind_settled: bool,
+    /// The checks that print this same message, of which a SUMMARY may name one.
+    alternatives: Vec<String>,
     summarized: bool,
     ended: bool,
     /// True for a backtrace that was printed outermost frame first.
@@ -56,8 +58,11 @@ impl FaultDraft {
                 let site = interner.site(location);
                 // Go and other languages have a `runtime error` too, but not with a column.
                 let check = kind::of_message(message, rules);
-                let kind = check.or(site.column.map(|_| kind::UNKNOWN_CHECK))?;
+                let kind =
+                    check.map(|check| &*check.name).or(site.column.map(|_| kind::UNKNOWN_CHECK))?;
                 let mut draft = new(Tool::Ubsan, kind.to_owned(), message);
+                draft.alternatives =
+                    check.and_then(|check| check.suppress_as.clone()).unwrap_or_default();
                 (draft.fault.site, draft.kind_settled) = (Some(site), true);
                 draft
             }
@@ -105,6 +110,7 @@ impl FaultDraft {
             excerpt: Vec::with_capacity(if tool == Tool::Ubsan { 256 } else { 2048 }),
             sure: true,
             kind_settled: false,
+            alternatives: Vec::new(),
             summarized: false,
             ended: false,
             reversed: false,
@@ -286,7 +292,8 @@ impl FaultDraft {
             self.fault.site = Some(interner.site(site));
         }
         // A SUMMARY that was cut short has only the start of the kind.
-        if ours && !self.kind_settled && !self.fault.kind.starts_with(&kind) {
+        let better = !self.kind_settled && !self.fault.kind.starts_with(&kind);
+        if ours && (better || self.alternatives.len() > 1 && self.alternatives.contains(&kind)) {
             self.fault.kind = kind;
         }
         self.summarized = true;

@@ -1,6 +1,7 @@
 //! Names the kind of an error from a header, a UBSan message or a SUMMARY.
 
 use super::atoms::{split, text};
+use crate::grammar::Kind;
 use crate::{Rules, Tool};
 
 /// The kind of a UBSan report whose message no entry knows.
@@ -18,8 +19,8 @@ pub(super) fn of_header(tool: Tool, header: &[u8], rules: &Rules) -> String {
     }
 }
 
-pub(super) fn of_message<'r>(message: &[u8], rules: &'r Rules) -> Option<&'r str> {
-    rules.entries.kinds.iter().find(|kind| kind.messages.matches(message)).map(|kind| &*kind.name)
+pub(super) fn of_message<'r>(message: &[u8], rules: &'r Rules) -> Option<&'r Kind> {
+    rules.entries.kinds.iter().find(|kind| kind.messages.matches(message))
 }
 
 /// The kind with which a SUMMARY starts, and the location after it.

@@ -16,13 +16,13 @@ pub(crate) struct LeakDraft {
     sure: bool,
     /// True while the frames are those of blocks that are still reachable.
     skipping: bool,
-    omits: bool,
 }
 
 impl LeakDraft {
     pub(super) fn new(tool: Tool, pid: Option<u32>, sure: bool) -> Self {
-        let leaks = Leaks { tool, pid, records: Vec::new(), cut: false, garbled: false };
-        Self { leaks, frames: Frames::default(), ended: false, sure, skipping: false, omits: false }
+        let leaks =
+            Leaks { tool, pid, records: Vec::new(), omits: false, cut: false, garbled: false };
+        Self { leaks, frames: Frames::default(), ended: false, sure, skipping: false }
     }
 
     pub(super) fn fit(&self, line: &Line<'_>) -> Option<Fit> {
@@ -73,11 +73,11 @@ impl LeakDraft {
                 // Only the end of the report is here. In a mix, another report has the records.
                 if last.is_none() && !self.leaks.garbled {
                     records.push(record(Loss::Direct, bytes, blocks));
-                    self.omits = true;
+                    self.leaks.cut = true;
                 }
                 (self.ended, self.sure) = (true, !self.leaks.records.is_empty());
             }
-            (Line::Omission, _) => self.omits = true,
+            (Line::Omission, _) => self.leaks.omits = true,
             (Line::End, _) => self.ended = true,
             _ => {}
         }
@@ -90,7 +90,7 @@ impl LeakDraft {
     pub(super) fn finish(mut self) -> Option<Leaks> {
         // Valgrind prints no totals under `--quiet`.
         let whole = self.ended || self.leaks.tool == Tool::Valgrind;
-        self.leaks.cut = !whole || self.omits || self.frames.overflowed;
+        self.leaks.cut |= !whole || self.frames.overflowed;
         self.sure.then_some(self.leaks)
     }
 }

@@ -142,7 +142,13 @@ fn fault_key(fault: &Fault, key: &mut Vec<u8>) {
 }
 
 fn leaks_key(leaks: &Leaks, key: &mut Vec<u8>) {
-    key.extend([b'L', leaks.tool as u8, leaks.cut.into(), leaks.garbled.into()]);
+    key.extend([
+        b'L',
+        leaks.tool as u8,
+        leaks.omits.into(),
+        leaks.cut.into(),
+        leaks.garbled.into(),
+    ]);
     for leak in &leaks.records {
         key.extend([leak.loss as u8, (leak.blocks > 1).into()]);
         frames_key(&leak.frames, key);

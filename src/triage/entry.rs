@@ -10,9 +10,7 @@ pub(super) fn read(
     signs: &mut Signs,
 ) -> Vec<(&'static str, String)> {
     let Some(name) = &entry.name else { return Vec::new() };
-    // An API such as OpenCL or MPI is listed once for all its implementations.
-    let mut vendors = entry.known.into_iter().chain(&rules.entries.vendors);
-    let release = vendors.find_map(|vendor| vendor.release_for(name));
+    let release = release(entry, rules);
 
     let conventions = &rules.entries.conventions;
     let mut scopes = name.rsplit("::");
@@ -31,6 +29,17 @@ pub(super) fn read(
     signs.set(Sign::EntrySetsUp, initialises && whole && !creates);
     signs.set(Sign::EntryActs, has(&conventions.acts) && !creates);
     [("entry", name.clone())].into_iter().chain(release.map(|call| ("release", call))).collect()
+}
+
+/// The call that releases what the function of `frame` returns, if it returns a handle.
+pub(super) fn release(frame: &Class<'_>, rules: &Rules) -> Option<String> {
+    let name = frame.name.as_deref()?;
+    // An API such as OpenCL or MPI is listed once for all its implementations.
+    frame
+        .known
+        .into_iter()
+        .chain(&rules.entries.vendors)
+        .find_map(|vendor| vendor.release_for(name))
 }
 
 /// The words of a name in snake or camel case, in lower case and without digits.

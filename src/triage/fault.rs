@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::conclude::Judge;
 use super::decide::{Facts, frame_line};
 use super::stack::Reading;
-use crate::grammar::{Role, Sign, Signs, Subject};
-use crate::model::event::Fault;
+use crate::Verdict;
+use crate::grammar::{Conventions, Role, Sign, Signs, Subject};
+use crate::model::event::{Fault, Stack};
 use crate::model::{
     Finding, Memory, Owner, Place, Record, StackRole, Symbol, Tool, Trace, file_name,
 };
@@ -29,6 +30,20 @@ pub(super) fn global(fault: &Fault) -> Option<&str> {
     block.name.as_deref()
 }
 
+/// The direction of the access as the end of a title, unless the kind says it already.
+fn direction(fault: &Fault) -> &'static str {
+    match fault.memory.access {
+        Some(access) if !fault.kind.starts_with("invalid-") => {
+            if access.write {
+                ", write"
+            } else {
+                ", read"
+            }
+        }
+        _ => "",
+    }
+}
+
 /// The stacks of one fault, read.
 struct Stacks<'a, 'r> {
     fault: &'a Fault,
@@ -39,6 +54,48 @@ impl<'a, 'r> Stacks<'a, 'r> {
     fn with(&self, role: StackRole) -> Option<&'a Reading<'r>> {
         let index = self.fault.stacks.iter().position(|stack| stack.role == role)?;
         Some(&self.readings[index])
+    }
+
+    /// The stack of the fault. A leaked thread has only that of its creation.
+    fn faulting(&self) -> Option<&'a Reading<'r>> {
+        let created = || self.with(StackRole::Thread).filter(|_| self.readings.len() == 1);
+        self.with(StackRole::Fault).or_else(created)
+    }
+
+    fn other_project_frame(&self) -> Option<&'a Arc<Symbol>> {
+        let roles =
+            [StackRole::Previous, StackRole::Free, StackRole::Variable, StackRole::Allocation];
+        roles.into_iter().find_map(|role| self.with(role)?.project_frame())
+    }
+
+    fn traces(&self) -> Vec<Trace> {
+        let stacks = self.fault.stacks.iter().zip(self.readings);
+        stacks.map(|(stack, reading)| reading.trace(stack.role, stack.label.clone())).collect()
+    }
+
+    /// The signs of the stack `main`, and those of the whole report.
+    fn signs(&self, main: &Reading<'_>, conventions: &Conventions) -> Signs {
+        let mut signs = main.signs;
+        signs.set(Sign::OnePastEnd, is_one_past_end(self.fault));
+        signs.set(Sign::NullAddress, is_null(self.fault));
+        signs.set(Sign::InShadow, self.fault.memory.places.contains(&Place::Shadow));
+        let file =
+            main.telling.first().and_then(|&index| main.frames[index].symbol.file.as_deref());
+        signs.set(
+            Sign::InHeader,
+            file.is_some_and(|file| conventions.headers.matches(file_name(file))),
+        );
+        // ThreadSanitizer keeps its own call stacks, which are whole but stop at a thread's function.
+        let previous = self.with(StackRole::Previous);
+        let neither =
+            main.project.is_none() && previous.is_some_and(|other| other.project.is_none());
+        signs.set(Sign::OwnThread, self.fault.tool == Tool::Tsan && neither);
+        signs.set(
+            Sign::OtherInProject,
+            previous.is_some_and(|other| other.signs.has(Sign::InProject)),
+        );
+        self.memory_signs(main, &mut signs);
+        signs
     }
 
     /// The launch of a GPU kernel that is not the project's own: it shows who asked for it.
@@ -78,97 +135,63 @@ impl<'a, 'r> Stacks<'a, 'r> {
             Sign::SameCall,
             whole && allocation.is_some() && allocation.into_iter().chain(free).all(same_call),
         );
-        signs.set(Sign::OtherInProject, holds(self.with(StackRole::Previous), Sign::InProject));
     }
 }
 
 impl<'r> Judge<'r> {
     pub(super) fn fault(&mut self, fault: &Fault) -> Finding {
         let rules = self.reader.rules;
-        let readings: Vec<_> = (fault.stacks.iter())
-            .map(|stack| {
-                let intercepted = matches!(
-                    stack.role,
-                    StackRole::Allocation | StackRole::Free | StackRole::Thread
-                );
-                let sanitizer = !matches!(fault.tool, Tool::ComputeSanitizer | Tool::Msan);
-                self.reader
-                    .read(stack.frames.iter().map(|frame| &frame.symbol), intercepted && sanitizer)
-            })
-            .collect();
+        let readings: Vec<_> =
+            fault.stacks.iter().map(|stack| self.read(stack, fault.tool)).collect();
         let stacks = Stacks { fault, readings: &readings };
         let launch = stacks.launch();
-        let stack = launch.or(stacks.with(StackRole::Fault));
+        let stack = launch.or(stacks.faulting());
         let site = self.site(fault, stack);
         let nothing = self.reader.read([], false);
         let main = site.as_ref().or(stack).unwrap_or(&nothing);
 
-        let mut signs = main.signs;
+        let mut signs = stacks.signs(main, &rules.entries.conventions);
         signs.set(Sign::NoStack, stack.is_none());
-        signs.set(Sign::OnePastEnd, is_one_past_end(fault));
-        signs.set(Sign::NullAddress, is_null(fault));
-        signs.set(Sign::InShadow, fault.memory.places.contains(&Place::Shadow));
-        let first =
-            main.telling.first().and_then(|&index| main.frames[index].symbol.file.as_deref());
-        signs.set(
-            Sign::InHeader,
-            first.is_some_and(|file| rules.entries.conventions.headers.matches(file_name(file))),
-        );
         signs.set(Sign::ProjectMemory, self.owns_global(fault));
-        stacks.memory_signs(main, &mut signs);
-
-        let library = if launch.is_some() { main.outer.as_ref() } else { main.inner.as_ref() };
-        let facts = Facts {
-            message: &fault.message,
-            signs,
-            frames: &main.frames,
-            values: &main.values,
-            ..Facts::new(Subject::Fault, fault.tool, &fault.kind)
-        }
-        .about(library);
+        let library = if launch.is_some() { &main.outer } else { &main.inner };
+        let (message, frames, values) = (&*fault.message, &*main.frames, &*main.values);
+        let facts = Facts::new(Subject::Fault, fault.tool, &fault.kind);
+        let facts = Facts { message, signs, frames, values, ..facts }.about(library.as_ref());
         let rule = facts.rule(rules);
         let mut finding = facts.finding(rule, rules);
 
-        let others =
-            [StackRole::Previous, StackRole::Free, StackRole::Variable, StackRole::Allocation];
-        let located = [Some(main)].into_iter().chain(others.map(|role| stacks.with(role)));
         // The other stacks say where to look only when the project is the one to blame.
-        let reach = if rule.verdict == crate::Verdict::UserBug { usize::MAX } else { 1 };
-        finding.location =
-            self.location(located.take(reach).flatten().find_map(Reading::project_frame));
-        if let Some(access) = fault
-            .memory
-            .access
-            .filter(|_| rule.title.is_none() && !fault.kind.starts_with("invalid-"))
-        {
-            finding.title += if access.write { ", write" } else { ", read" };
+        let elsewhere = stacks.other_project_frame().filter(|_| rule.verdict == Verdict::UserBug);
+        finding.location = self.location(main.project_frame().or(elsewhere));
+        if rule.title.is_none() {
+            finding.title += direction(fault);
         }
         finding.evidence.extend(fault.excerpt.lines().next().map(str::to_owned));
-        finding.evidence.extend(main.telling.iter().map(|&index| frame_line(&main.frames, index)));
-        let traces = fault.stacks.iter().zip(&readings).map(|(stack, reading)| Trace {
-            role: stack.role,
-            label: stack.label.clone(),
-            frames: Arc::clone(&reading.frames),
-        });
-        finding.stacks = traces.collect();
-        let site_trace = site.as_ref().filter(|_| stack.is_none());
-        finding.records.push(self.record(
-            fault,
-            &finding.stacks,
-            stack.is_none_or(|stack| stack.truncated),
-        ));
-        finding.stacks.splice(
-            ..0,
-            site_trace.map(|site| Trace {
-                role: StackRole::Fault,
-                label: None,
-                frames: Arc::clone(&site.frames),
-            }),
-        );
+        finding.evidence.extend(main.telling.iter().map(|&index| frame_line(frames, index)));
+        let traces = stacks.traces();
+        let only_site = site.as_ref().filter(|_| stack.is_none());
+        finding.stacks.extend(only_site.map(|site| site.trace(StackRole::Fault, None)));
+        finding.stacks.extend_from_slice(&traces);
+        finding.records = vec![self.record(fault, traces, stack.is_none_or(|s| s.truncated))];
         finding.memory = Some(fault.memory.clone()).filter(|memory| *memory != Memory::default());
-        (finding.excerpt, finding.cut, finding.garbled) =
-            (fault.excerpt.clone(), fault.cut, fault.garbled);
-        finding
+        finding.excerpt.clone_from(&fault.excerpt);
+        Finding { cut: fault.cut, garbled: fault.garbled, ..finding }
+    }
+
+    fn read(&mut self, stack: &Stack, tool: Tool) -> Reading<'r> {
+        let symbols = || stack.frames.iter().map(|frame| &frame.symbol);
+        let by_call =
+            matches!(stack.role, StackRole::Allocation | StackRole::Free | StackRole::Thread);
+        let intercepted = by_call && !matches!(tool, Tool::ComputeSanitizer | Tool::Msan);
+        let reading = self.reader.read(symbols(), intercepted);
+        if tool != Tool::Glibc {
+            return reading;
+        }
+        // The program's own signal handler prints the backtrace, and is the top of it.
+        let handler =
+            reading.frames.iter().take_while(|frame| frame.owner == Owner::Project).count();
+        let below = self.reader.read(symbols().skip(handler), false);
+        if below.project.is_some() { below } else { reading }
     }
 
     /// The place that the report names outside its stacks, where that says more than they do.
@@ -194,7 +217,7 @@ impl<'r> Judge<'r> {
         self.reader.read([&symbol], false).project.is_some()
     }
 
-    fn record(&self, fault: &Fault, stacks: &[Trace], truncated: bool) -> Record {
+    fn record(&self, fault: &Fault, stacks: Vec<Trace>, truncated: bool) -> Record {
         let kinds = &self.reader.rules.entries.kinds;
         let listed = match fault.tool {
             Tool::Ubsan => kinds.iter().find(|kind| kind.messages.matches(&fault.message)),
@@ -204,7 +227,7 @@ impl<'r> Judge<'r> {
         let own_name =
             |name: &String| Vec::from_iter((fault.tool == Tool::Ubsan).then(|| name.clone()));
         Record {
-            stacks: stacks.to_vec(),
+            stacks,
             site: fault.site.clone(),
             message: fault.message.clone(),
             suppression_types: listed

@@ -57,10 +57,12 @@ fn outside_project(finding: &Finding, exact: bool) -> String {
     }
 }
 
-/// The kind, without what depends on a compiler's layout of the stack.
+/// The kind, without what depends on a compiler's layout of the stack or on a SUMMARY.
 pub(super) fn stable_kind(finding: &Finding) -> &str {
     match &*finding.kind {
         "stack-buffer-underflow" | "dynamic-stack-buffer-overflow" => "stack-buffer-overflow",
+        "float-divide-by-zero" => "integer-divide-by-zero",
+        "implicit-integer-sign-change" => "implicit-signed-integer-truncation",
         kind => kind,
     }
 }

@@ -11,9 +11,7 @@ use super::group::{self, MAX_LEAK_STACKS};
 use super::stack::Reading;
 use crate::grammar::{Role, Rule, Sign, Subject};
 use crate::model::event::{Leak, Leaks, Loss};
-use crate::model::{
-    Finding, Leaked, Owner, Record, StackRole, Tool, Trace, Verdict, qualified_name,
-};
+use crate::model::{Finding, Leaked, Owner, Record, StackRole, Tool, Verdict, qualified_name};
 
 const KIND: &str = "memory-leak";
 
@@ -50,16 +48,6 @@ impl<'r> Judge<'r> {
                 Judged { leak, reading, rule }
             })
             .collect();
-        if judged.is_empty() {
-            let reading = self.reader.read([], false);
-            let facts = facts(leaks.tool, None, &reading, false);
-            let evidence = vec!["LeakSanitizer: detected memory leaks".to_owned()];
-            return vec![(
-                0,
-                Finding { cut: true, evidence, ..facts.finding(facts.rule(rules), rules) },
-            )];
-        }
-
         let leaders = Leaders::new(&judged);
         let mut findings: Vec<(u64, Finding)> = Vec::new();
         let mut places: HashMap<_, usize> = HashMap::default();
@@ -81,7 +69,21 @@ impl<'r> Judge<'r> {
             of_record[index] = Some(slot);
             add_record(&mut findings[slot].1, record, amounts[index], leaks);
         }
+        // Records that the log lacks must not pass for the vendor's because the others are.
+        let all_vendors =
+            findings.iter().all(|(_, finding)| finding.verdict == Verdict::VendorLeak);
+        if findings.is_empty() || leaks.omits && all_vendors {
+            findings.push((0, self.unseen_leaks(leaks)));
+        }
         findings
+    }
+
+    fn unseen_leaks(&mut self, leaks: &Leaks) -> Finding {
+        let rules = self.reader.rules;
+        let reading = self.reader.read([], false);
+        let facts = facts(leaks.tool, None, &reading, false);
+        let evidence = vec!["LeakSanitizer: detected memory leaks".to_owned()];
+        Finding { cut: true, evidence, ..facts.finding(facts.rule(rules), rules) }
     }
 
     /// The reading of a record's stack. Reports of one log share most of their stacks.
@@ -148,16 +150,12 @@ fn place(record: &Judged<'_, '_>) -> (Verdict, String) {
 
 fn add_record(finding: &mut Finding, record: &Judged<'_, '_>, amount: Leaked, leaks: &Leaks) {
     finding.leaked.get_or_insert_default().add(amount);
-    let trace = Trace {
-        role: StackRole::Allocation,
-        label: None,
-        frames: Arc::clone(&record.reading.frames),
-    };
-    if finding.stacks.len() < MAX_LEAK_STACKS && !trace.frames.is_empty() {
-        finding.stacks.push(Trace { label: Some(heading(record.leak).into()), ..trace.clone() });
+    let trace = |label| record.reading.trace(StackRole::Allocation, label);
+    if finding.stacks.len() < MAX_LEAK_STACKS && !record.reading.frames.is_empty() {
+        finding.stacks.push(trace(Some(heading(record.leak).into())));
     }
     finding.records.push(Record {
-        stacks: vec![trace],
+        stacks: vec![trace(None)],
         suppression_types: Vec::from_iter((leaks.tool == Tool::Lsan).then(|| "leak".to_owned())),
         indirect: record.leak.loss == Loss::Indirect,
         truncated: record.reading.truncated,

@@ -107,14 +107,20 @@ impl<'r> Project<'r> {
     pub(super) fn claims(&self, path: &str) -> bool {
         match &self.given {
             Some(_) if is_absolute(path) => self.is_given(path),
-            _ => self.relative(path).is_some_and(|rest| !self.is_third_party(rest)),
+            _ => self.relative(path).is_some_and(|rest| self.is_own(rest)),
         }
     }
 
     /// Whether the user has said that `path` is the project's.
     pub(super) fn is_given(&self, path: &str) -> bool {
         let rest = self.given.as_ref().and_then(|root| below(root, path));
-        rest.is_some_and(|rest| !self.is_third_party(rest))
+        rest.is_some_and(|rest| self.is_own(rest))
+    }
+
+    /// Whether a path below the root is not that of a dependency kept or installed there.
+    fn is_own(&self, rest: &str) -> bool {
+        let installed = is_library(rest) && self.conventions.installed.matches(format!("/{rest}"));
+        !installed && !self.is_third_party(rest)
     }
 
     /// Whether the normal `path` is someone else's by where it lies.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::owner::{Class, is_versioned};
 use crate::grammar::{Conventions, Role, Rules, Sign, Signs, Vendor};
-use crate::model::{self, OwnedFrame, Owner, Symbol};
+use crate::model::{self, OwnedFrame, Owner, StackRole, Symbol, Trace};
 
 /// A library that a report is about.
 #[derive(Clone)]
@@ -44,6 +44,10 @@ pub(super) struct Reading<'r> {
 }
 
 impl Reading<'_> {
+    pub(super) fn trace(&self, role: StackRole, label: Option<Arc<str>>) -> Trace {
+        Trace { role, label, frames: Arc::clone(&self.frames) }
+    }
+
     pub(super) fn project_frame(&self) -> Option<&Arc<Symbol>> {
         self.project.map(|index| &self.frames[index].symbol)
     }
@@ -64,7 +68,15 @@ pub(super) fn read<'r>(
     let conventions = &rules.entries.conventions;
     let stack = Stack { conventions, frames: &frames, classes, project };
     let (inner, entry) = (stack.libraries().next(), stack.libraries().next_back());
-    let one_time = stack.between().rfind(|&index| classes[index].one_time);
+    // A function may set the library up when the library calls it, and make an object when the
+    // project does.
+    let makes = |index: Option<usize>| {
+        index.is_some_and(|i| super::entry::release(&classes[i], rules).is_some())
+    };
+    let made_for_project =
+        |index| project.is_some() && Some(index) == entry && makes(entry) && makes(inner);
+    let one_time =
+        stack.between().rfind(|&index| classes[index].one_time && !made_for_project(index));
     let run_once = stack.run_once();
 
     let mut signs = stack.signs();

@@ -15,6 +15,7 @@ fn of_line(line: &LineTrigger) -> Vec<(&'static str, String)> {
     vec![
         ("a message with", literals.join(" or ")),
         ("the log shows", list(line.clues.iter().map(String::as_str))),
+        ("and not", list(line.unless.iter().map(String::as_str))),
         (
             "lines without a report:",
             line.repeats.map(|n| format!("{n} or more")).unwrap_or_default(),
