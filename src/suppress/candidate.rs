@@ -1,7 +1,7 @@
 //! The rules that could hide one case, best first.
 
 use super::rule::Reach;
-use super::subject::Case;
+use super::subject::{Case, is_one_time};
 use super::{Dialect, Rule};
 use crate::model::{base_name, qualified_name};
 use crate::{Finding, OwnedFrame, Owner, Symbol};
@@ -96,16 +96,13 @@ impl List<'_> {
 
     fn add_vendor(&mut self, stack: &[OwnedFrame], finding: &Finding) {
         // What lies beyond a frame of the project has called the project, and will again.
-        let end = stack.iter().position(|f| f.owner == Owner::Project).unwrap_or(stack.len());
-        let mut frames: Vec<(usize, &OwnedFrame)> =
-            stack[..end].iter().enumerate().filter(|(_, f)| f.owner == Owner::Vendor).collect();
+        let inner = stack.iter().take_while(|frame| frame.owner != Owner::Project);
+        let mut frames: Vec<_> =
+            inner.enumerate().filter(|(_, f)| f.owner == Owner::Vendor).collect();
         let is_leak = self.case.kind == "leak";
-        let distinctive =
-            |frame: &OwnedFrame| frame.printed().function.as_deref().is_some_and(is_distinctive);
-        for &(depth, frame) in frames.iter().filter(|(_, f)| is_leak && f.one_time) {
-            if let Some(name) = frame.printed().function.as_deref().filter(|_| distinctive(frame)) {
-                let kinds = self.case.kinds_at(depth, Reach::OneTime);
-                kinds.for_each(|kind| self.add(Rule::exact(kind, name), Reach::OneTime));
+        for (_, frame) in frames.iter().filter(|(_, frame)| is_leak && is_one_time(frame)) {
+            if let Some(name) = distinctive_name(frame) {
+                self.add(Rule::exact("leak", name), Reach::OneTime);
             }
         }
 
@@ -121,17 +118,17 @@ impl List<'_> {
             stack.get(depth + 1).is_some_and(|f| matches!(f.owner, Owner::Project | Owner::System))
         };
         let entry = frames.iter().find(|(depth, _)| is_leak && is_entry(*depth));
-        for &(depth, frame) in entry.into_iter().chain(&frames).filter(|(_, f)| distinctive(f)) {
-            self.add_function(depth, frame.printed(), Reach::Function);
+        for &(depth, frame) in entry.into_iter().chain(&frames) {
+            if distinctive_name(frame).is_some() {
+                self.add_function(depth, frame.printed(), Reach::Function);
+            }
         }
 
         let blamed_module = blamed.and_then(|vendor| vendor.module.as_deref());
         frames.sort_by_key(|(_, frame)| frame.printed().module_name() != blamed_module);
-        let mut modules = std::collections::BTreeSet::new();
+        frames.dedup_by_key(|(_, frame)| &frame.printed().module);
         for (depth, frame) in frames {
-            if modules.insert(&frame.printed().module) {
-                self.add_library(depth, frame.printed());
-            }
+            self.add_library(depth, frame.printed());
         }
     }
 }
@@ -149,8 +146,12 @@ fn is_usable(function: &str) -> bool {
     !allocates && function != "main"
 }
 
-/// False for a plain word such as `init`, which the project may use for a function of its own.
-fn is_distinctive(function: &str) -> bool {
-    let name = qualified_name(function);
-    name.chars().skip(1).any(|c| c.is_uppercase() || c.is_numeric() || "_:".contains(c))
+/// The frame's function, unless it is a plain word such as `init`, which the project may use too.
+fn distinctive_name(frame: &OwnedFrame) -> Option<&str> {
+    let is_mark = |c: char| c.is_uppercase() || c.is_numeric() || "_:".contains(c);
+    frame
+        .printed()
+        .function
+        .as_deref()
+        .filter(|name| qualified_name(name).chars().skip(1).any(is_mark))
 }

@@ -136,7 +136,7 @@ impl<'a> Coverage<'a> {
             return None;
         } else if case.record.garbled {
             "its report is mixed with another, so its stack is not known"
-        } else if stackless || item.finding.cut && position + 1 == item.cases.end {
+        } else if stackless || item.finding.cut && case.record.truncated {
             "its report is cut, and a rule may match the frames that are missing"
         } else if case.record.indirect {
             "it is an indirect leak, which is hidden if a suppressed block points to it"

@@ -33,7 +33,9 @@ impl Wish {
 /// Which findings a file may hide.
 pub(crate) struct Wishes {
     pub(super) dialect: Dialect,
+    /// Ids, since the ordinal of a fingerprint passes to another finding once its own is hidden.
     included: HashSet<String>,
+    /// Fingerprints, which outlast changes to the code.
     tolerated: HashSet<String>,
 }
 
@@ -62,7 +64,7 @@ impl Wishes {
         let choose = |id: &String| {
             let finding = by_name.get(id).ok_or_else(|| IncludeError::Unknown(id.clone()))?;
             match suppressible_by(finding) {
-                Some(own) if own == dialect => Ok(finding.fingerprint.clone()),
+                Some(own) if own == dialect => Ok(finding.id.clone()),
                 Some(other) => Err(IncludeError::OtherTool(id.clone(), other.tool())),
                 None => Err(IncludeError::Unsuppressible(id.clone(), finding.kind.clone())),
             }
@@ -77,7 +79,7 @@ impl Wishes {
     pub(super) fn of(&self, finding: &Finding) -> Wish {
         if finding.tool == self.dialect.tool() && finding.verdict == self.dialect.noise() {
             Wish::Hide
-        } else if self.included.contains(&finding.fingerprint) {
+        } else if self.included.contains(&finding.id) {
             Wish::Include
         } else if self.tolerated.contains(&finding.fingerprint) {
             Wish::Tolerate

@@ -53,7 +53,7 @@ impl History {
     /// Every finding of any run, as it first showed.
     pub(crate) fn evidence(&self) -> Evidence<'_> {
         let mut known = HashSet::default();
-        Evidence::new(self.seen().filter(|f| known.insert(&f.fingerprint)), &self.wishes)
+        Evidence::new(self.seen().filter(|f| known.insert(&f.id)), &self.wishes)
     }
 
     /// Every finding of any run, as often as it showed.
@@ -74,12 +74,11 @@ impl History {
     /// Fails unless `run` went as far as the others, and with `rules` in force.
     pub(crate) fn check(&self, run: &Report, rules: &[&Rule]) -> Result<(), Unproven> {
         let dialect = self.wishes.dialect;
-        let known: HashSet<&String> = self.seen().map(|finding| &finding.fingerprint).collect();
+        let known: HashSet<&String> = self.seen().map(|finding| &finding.id).collect();
         let is_fatal = |finding: &&Finding| {
             let fault =
                 matches!(finding.tool, Tool::Asan | Tool::Glibc) && dialect != Dialect::Asan;
-            (fault || finding.verdict == Verdict::ToolchainMismatch)
-                && !known.contains(&finding.fingerprint)
+            (fault || finding.verdict == Verdict::ToolchainMismatch) && !known.contains(&finding.id)
         };
         if let Some(finding) = run.findings.iter().find(is_fatal) {
             return Err(Unproven::Crashed(describe(finding)));
@@ -109,13 +108,13 @@ impl History {
     pub(crate) fn lost(&self, run: &Report) -> Option<String> {
         let staying = |finding: &&Finding| self.wishes.of(finding) == Wish::Keep;
         let present = || run.findings.iter().filter(staying);
-        let fingerprints: HashSet<&String> = present().map(|f| &f.fingerprint).collect();
+        let ids: HashSet<&String> = present().map(|f| &f.id).collect();
         let marks: HashSet<_> = present().flat_map(marks_of).collect();
         // No rule of this file can hide what another tool prints.
         let mut at_risk =
             self.seen().filter(staying).filter(|f| f.tool == self.wishes.dialect.tool());
         let lost = at_risk.find(|finding| match marks_of(finding) {
-            own if own.is_empty() => !fingerprints.contains(&finding.fingerprint),
+            own if own.is_empty() => !ids.contains(&finding.id),
             own => own.iter().any(|mark| !marks.contains(mark)),
         });
         lost.map(describe)
@@ -125,7 +124,7 @@ impl History {
     pub(crate) fn account(&self, rules: &[&Rule]) -> (Account, bool) {
         let (evidence, latest) = (self.evidence(), self.latest());
         let coverage = Coverage::new(&evidence, rules);
-        let present: HashSet<&String> = latest.findings.iter().map(|f| &f.fingerprint).collect();
+        let present: HashSet<&String> = latest.findings.iter().map(|f| &f.id).collect();
         let mut listed = rules.to_vec();
         listed.retain(|rule| latest.suppressions_used.contains(&rule.template));
         let confirmed = Coverage::new(&evidence, &listed);
@@ -134,7 +133,7 @@ impl History {
             evidence.dialect == Dialect::Lsan && matched(&coverage) && !matched(&confirmed)
         };
         let fate = |item: &Item<'_>| match item.wish {
-            _ if present.contains(&item.finding.fingerprint) => (Fate::Kept, None),
+            _ if present.contains(&item.finding.id) => (Fate::Kept, None),
             Wish::Keep if item.finding.tool == evidence.dialect.tool() => (Fate::Kept, None),
             Wish::Keep => (Fate::Kept, Some("it did not show in every run".to_owned())),
             _ if never_listed(item) => {
@@ -152,7 +151,7 @@ impl History {
 }
 
 /// The places in the project where the records of `finding` arise. They outlast the changes of
-/// grouping that follow when other leaks are hidden, as a fingerprint may not.
+/// grouping that follow when other leaks are hidden, as an id may not.
 fn marks_of(finding: &Finding) -> BTreeSet<(&str, &Symbol)> {
     let stacks = finding.records.iter().filter_map(|record| record.stacks.first());
     let own = stacks.filter_map(|stack| stack.frames.iter().find(|f| f.owner == Owner::Project));

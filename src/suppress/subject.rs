@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Dialect;
 use super::dialect::Shortfall;
 use super::rule::Reach;
-use crate::model::Record;
+use crate::model::{Record, qualified_name};
 use crate::{Finding, OwnedFrame, Owner, StackRole, Symbol};
 
 /// The type of the cases that all three `interceptor_` types can hide.
@@ -143,7 +143,7 @@ impl<'a> Case<'a> {
         let resolved = frame.bare.as_ref().map(|_| (&*frame.symbol, false));
         for (symbol, sure) in [(frame.printed(), true)].into_iter().chain(resolved) {
             for (mut name, mut reach) in names(symbol) {
-                if reach == Reach::Function && frame.one_time {
+                if reach == Reach::Function && is_one_time(frame) {
                     reach = Reach::OneTime;
                 }
                 // Newer runtimes print an interceptor without the prefix under which they match it.
@@ -156,6 +156,12 @@ impl<'a> Case<'a> {
             }
         }
     }
+}
+
+/// Whether the printed function is a one-time one, and not merely the host of an inlined one.
+pub(super) fn is_one_time(frame: &OwnedFrame) -> bool {
+    let name = |symbol: &Symbol| symbol.function.as_deref().map(qualified_name);
+    frame.one_time && name(frame.printed()) == name(&frame.symbol)
 }
 
 fn names(symbol: &Symbol) -> impl Iterator<Item = (Cow<'_, str>, Reach)> {
