@@ -56,13 +56,8 @@ impl Rule {
 
     /// Matches a shared library in any folder and of any version. An executable gives no rule.
     pub(super) fn library(kind: &'static str, module: &str) -> Option<Self> {
-        let name = file_name(module);
-        let end = match name.find(".so.") {
-            Some(start) => start + ".so".len(),
-            None if name.ends_with(".so") || name.ends_with(".dylib") => name.len(),
-            None => return None,
-        };
-        Some(Self { kind, template: format!("/{}", template::quote(&name[..end])) })
+        library_name(module)
+            .map(|name| Self { kind, template: format!("/{}", template::quote(name)) })
     }
 
     /// Matches a source file by the end of its path, so that it holds in another checkout.
@@ -102,6 +97,15 @@ impl Rule {
             _ => return None,
         };
         stem.split(['-', '*']).next().filter(|stem| !stem.is_empty())
+    }
+}
+
+/// The file name of `module` without its version, if it is a shared library.
+pub(super) fn library_name(module: &str) -> Option<&str> {
+    let name = file_name(module);
+    match name.find(".so.") {
+        Some(start) => Some(&name[..start + ".so".len()]),
+        None => (name.ends_with(".so") || name.ends_with(".dylib")).then_some(name),
     }
 }
 

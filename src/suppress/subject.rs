@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::Dialect;
 use super::dialect::Shortfall;
-use super::rule::Reach;
+use super::rule::{Reach, library_name};
 use crate::model::{Record, qualified_name};
 use crate::{Finding, OwnedFrame, Owner, StackRole, Symbol};
 
@@ -60,10 +60,15 @@ fn asan_kind(error: &str, record: &Record) -> Option<&'static str> {
 
 /// The libc function that `frame` stands in for. Helpers such as `__asan_memcpy` are none.
 fn intercepted_call(frame: &OwnedFrame) -> Option<&str> {
-    let name = frame.printed().function.as_deref().filter(|_| frame.owner == Owner::Sanitizer)?;
+    let Symbol { function, module, .. } = frame.printed();
+    // clang links its interceptors into the executable, where they pass for the C library's own.
+    let in_executable = module.as_deref().is_some_and(|path| library_name(path).is_none());
+    let intercepts =
+        frame.owner == Owner::Sanitizer || frame.owner == Owner::System && in_executable;
+    let name = function.as_deref().filter(|_| intercepts)?;
     let prefixes = ["__interceptor_", "___interceptor_", "wrap_"];
     let call = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
-    call.or_else(|| (!name.starts_with("__") && !name.starts_with("operator")).then_some(name))
+    call.or_else(|| (!name.starts_with('_') && !name.contains(['(', ':', ' '])).then_some(name))
 }
 
 impl<'a> Case<'a> {

@@ -64,7 +64,7 @@ fn vendors_leak_goes_and_the_projects_bugs_stay(compiler: &str) {
     scratch.write("project/CMakeLists.txt", CMAKE);
     scratch.write("project/app.c", PROGRAM);
     scratch.build(&format!(
-        "cmake -G Ninja -S project -B build -DCMAKE_C_COMPILER={compiler} -DCMAKE_PREFIX_PATH=$PWD/opt/acme
+        "cmake -G Ninja -S project -B build -DCMAKE_C_COMPILER={compiler} -DCMAKE_PREFIX_PATH=$PWD/vendor/acme
          cmake --build build"
     ));
 

@@ -9,13 +9,10 @@ mod tools;
 mod verify;
 mod write;
 
-use std::process::Output;
-
 use crate::common::{Scratch, text};
 
 /// What one call of `sanlog suppress` gave.
 struct Outcome {
-    status: i32,
     stdout: String,
     stderr: String,
 }
@@ -23,16 +20,11 @@ struct Outcome {
 /// Runs `sanlog suppress ARGS`, which must end with `status`.
 #[track_caller]
 fn suppress(scratch: &Scratch, args: &[&str], status: i32) -> Outcome {
-    let outcome = try_suppress(scratch, args);
-    assert_eq!(outcome.status, status, "{args:?}\n{}{}", outcome.stdout, outcome.stderr);
-    outcome
-}
-
-fn try_suppress(scratch: &Scratch, args: &[&str]) -> Outcome {
-    let Output { status, stdout, stderr } =
-        scratch.sanlog(&["suppress"]).args(args).output().unwrap();
-    let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Outcome { status: status.code().unwrap(), stdout, stderr }
+    let output = scratch.sanlog(&["suppress"]).args(args).output().unwrap();
+    assert_eq!(output.status.code(), Some(status), "{args:?}\n{}", text(&output));
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Outcome { stdout, stderr }
 }
 
 /// The lines of a suppression file that are neither blank nor comments.

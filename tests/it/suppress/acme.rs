@@ -8,14 +8,14 @@ void *acme_take(size_t size) { return calloc(1, size); }
 static void **volatile last;
 
 void acme_init(void) { last = acme_take(1111); last = 0; }
-void acme_init_audio(void) { last = acme_take(1222); last = 0; }
-void acme_init_hooks(void *data) { last = acme_take(1333); *last = data; last = 0; }
+void acme_audio_init(void) { last = acme_take(1222); last = 0; }
+void acme_hooks_init(void *data) { last = acme_take(1333); *last = data; last = 0; }
 void *acme_create_widget(void) { return acme_take(2111); }
 "#;
 
 pub(crate) const HEADER: &str = r#"
 #include <stdlib.h>
-void acme_init(void), acme_init_audio(void), acme_init_hooks(void *), *acme_create_widget(void);
+void acme_init(void), acme_audio_init(void), acme_hooks_init(void *), *acme_create_widget(void);
 static void *volatile sink;
 
 /* A stale pointer on the stack would keep a leak alive. */
@@ -26,13 +26,13 @@ __attribute__((noinline, no_sanitize_address)) static void scrub(void) {
 }
 "#;
 
-/// Writes the header and builds `opt/acme/lib/libacme.so`, which has no frame pointers and no debug
-/// information. It is installed outside `project/`.
+/// Writes the header and builds `vendor/acme/lib/libacme.so`, which has no frame pointers and no debug
+/// information.
 pub(crate) fn install(scratch: &Scratch) {
-    scratch.write("opt/acme/acme.c", LIBRARY);
-    scratch.write("opt/acme/include/acme.h", HEADER);
+    scratch.write("vendor/acme/acme.c", LIBRARY);
+    scratch.write("vendor/acme/include/acme.h", HEADER);
     scratch.build(
-        "cd opt/acme && mkdir lib
+        "cd vendor/acme && mkdir lib
          gcc -shared -fPIC -fomit-frame-pointer -Wl,-soname,libacme.so.1 acme.c -o lib/libacme.so.1
          ln -s libacme.so.1 lib/libacme.so",
     );
@@ -42,8 +42,8 @@ pub(crate) fn install(scratch: &Scratch) {
 pub(super) fn build(scratch: &Scratch, compiler: &str, source: &str, extra: &str) {
     scratch.write("project/app.c", format!("#include <acme.h>\n{source}"));
     scratch.build(&format!(
-        "{compiler} -g -fsanitize=address -Iopt/acme/include project/app.c {extra} -o app \
-         -Lopt/acme/lib -lacme -Wl,-rpath,$PWD/opt/acme/lib"
+        "{compiler} -g -fsanitize=address -Ivendor/acme/include project/app.c {extra} -o app \
+         -Lvendor/acme/lib -lacme -Wl,-rpath,$PWD/vendor/acme/lib"
     ));
 }
 

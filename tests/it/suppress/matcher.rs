@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::try_suppress;
+use super::{logs, suppress};
 use crate::common::{Scratch, have, text};
 
 const PATTERNS: usize = 300;
+const LEAKS: usize = 9;
 
 /// Each leaks as many bytes as its number. The names repeat their parts, which is where a matcher
 /// that backtracks differs from one that does not.
@@ -118,24 +119,25 @@ fn agrees_with_the_runtime_of(compiler: &str) {
         let options = "malloc_context_size=3:suppressions=l.supp";
         text(&scratch.command(scratch.path("app")).env("LSAN_OPTIONS", options).output().unwrap())
     };
-    scratch.write("a.log", run(""));
-    let findings = scratch.findings(&["triage", "a.log"]);
-    assert_eq!(findings.len(), 9, "{}", scratch.read("a.log"));
+    let rules: Vec<String> = patterns().iter().map(|pattern| format!("leak:{pattern}\n")).collect();
+    let real: Vec<String> = rules.iter().map(|rule| run(rule)).collect();
+    scratch.write("all.supp", rules.concat());
 
-    let mut outcomes = Vec::new();
-    for pattern in patterns() {
-        let real = run(&format!("leak:{pattern}\n"));
-        let model = try_suppress(&scratch, &["--check", "l.supp", "a.log"]).stderr;
-        let hidden = findings.iter().map(|finding| {
-            let (id, bytes) = (finding["id"].as_str().unwrap(), &finding["leaked"]["bytes"]);
-            let hidden = !real.contains(&format!("leak of {bytes} byte"));
-            let row = model.lines().find(|row| row.contains(id)).unwrap();
-            assert_eq!(row.starts_with("hidden"), hidden, "{pattern:?}\n{row}\n{real}");
-            hidden
-        });
-        outcomes.push(hidden.collect::<Vec<_>>());
+    let log = run("");
+    let records: Vec<&str> = log.split("\n\n").filter(|part| part.starts_with("Direct")).collect();
+    assert_eq!(records.len(), LEAKS, "{log}");
+    for record in records {
+        scratch.write("a.log", logs::report(&[format!("{record}\n\n")]));
+        let remarks = suppress(&scratch, &["--check", "all.supp", "a.log"], 1).stdout;
+        let hiding = remarks.lines().filter(|remark| remark.contains("` hides a finding"));
+        let lines: BTreeSet<usize> =
+            hiding.map(|r| r.split(':').nth(1).unwrap().parse().unwrap()).collect();
+        let heading = record.lines().next().unwrap();
+        for (line, (rule, real)) in (1..).zip(rules.iter().zip(&real)) {
+            assert_eq!(lines.contains(&line), !real.contains(heading), "{rule}{record}");
+        }
     }
-    let matching = outcomes.iter().filter(|hidden| hidden.contains(&true)).count();
+    let matching = real.iter().filter(|log| log.matches("Direct").count() < LEAKS).count();
     assert!((PATTERNS / 4..PATTERNS * 3 / 4).contains(&matching), "{matching} patterns match");
 }
 

@@ -4,19 +4,10 @@ use super::acme::with_each_compiler;
 use super::{assert_has, assert_lacks, rerun, rules, suppress};
 use crate::common::{Scratch, text};
 
-/// Says that the code in `acme/` is a vendor's, wherever it is compiled.
-const VENDOR: &str = r#"
-[[vendor]]
-id = "acme"
-name = "Acme"
-modules = ["libacme.so*"]
-files = ["acme/*"]
-"#;
-
 /// Runs `./app`, writes the file for `tool`, and gives what the program prints with it.
-fn silence(scratch: &Scratch, tool: &str, extra: &[&str]) -> String {
-    let args = ["--tool", tool, "--rules", "acme.toml", "a.log"];
-    let account = suppress(scratch, &[&args[..], extra, &["-o", "x.supp"]].concat(), 0).stderr;
+fn silence(scratch: &Scratch, tool: &str) -> String {
+    let args = ["--tool", tool, "a.log"];
+    let account = suppress(scratch, &[&args[..], &["-o", "x.supp"]].concat(), 0).stderr;
     assert_eq!(suppress(scratch, &[&args[..], &["--check", "x.supp"]].concat(), 0).stdout, "");
     rerun(scratch, &account, RUN)
 }
@@ -25,7 +16,6 @@ fn silence(scratch: &Scratch, tool: &str, extra: &[&str]) -> String {
 const RUN: &str = "if setarch -R true 2> /dev/null; then setarch -R ./app; else ./app; fi";
 
 fn build_and_run(scratch: &Scratch, script: &str) -> String {
-    scratch.write("acme.toml", VENDOR);
     scratch.build(script);
     let log = text(&scratch.shell(RUN));
     scratch.write("a.log", &log);
@@ -61,7 +51,7 @@ void acme_run(void) {
 #[test]
 fn ubsan_is_silent_on_the_vendor_and_not_on_the_project() {
     with_each_compiler(|scratch, compiler| {
-        scratch.write("acme/math.c", UNDEFINED);
+        scratch.write("vendor/acme/math.c", UNDEFINED);
         scratch.write(
             "app.c",
             "void acme_run(void);\nvolatile int n = 2147483647;\nint main(void) { acme_run(); n = n + 1; }",
@@ -69,21 +59,21 @@ fn ubsan_is_silent_on_the_vendor_and_not_on_the_project() {
         let extra = if compiler == "gcc" { "float-cast-overflow" } else { "implicit-conversion" };
         let flags = format!("-g -fsanitize=undefined,float-divide-by-zero,{extra}");
         let before =
-            build_and_run(scratch, &format!("{compiler} {flags} app.c acme/math.c -o app"));
+            build_and_run(scratch, &format!("{compiler} {flags} app.c vendor/acme/math.c -o app"));
         assert!(before.matches("runtime error").count() >= 10, "{before}");
 
-        let after = silence(scratch, "ubsan", &[]);
+        let after = silence(scratch, "ubsan");
         assert_eq!(after.matches("runtime error").count(), 1, "{after}");
         assert_has(&after, &["app.c:3"]);
         let file = scratch.read("x.supp");
         for kind in ["shift-base", "enum", "integer-divide-by-zero", "float-divide-by-zero"] {
-            assert!(rules(&file).contains(&&*format!("{kind}:acme/math.c$")), "{file}");
+            assert!(rules(&file).contains(&&*format!("{kind}:/acme/math.c$")), "{file}");
         }
 
-        let verify = ["--tool", "ubsan", "--rules", "acme.toml", "--verify", "--", "./app"];
+        let verify = ["--tool", "ubsan", "--verify", "--", "./app"];
         assert_eq!(rules(&suppress(scratch, &verify, 0).stdout), rules(&file));
         scratch.build(&format!(
-            "{compiler} {flags} -fno-sanitize-recover=all app.c acme/math.c -o app"
+            "{compiler} {flags} -fno-sanitize-recover=all app.c vendor/acme/math.c -o app"
         ));
         assert_has(&suppress(scratch, &verify, 2).stderr, &["-fno-sanitize-recover"]);
     });
@@ -138,17 +128,17 @@ void acme_run(void) { acme_twice(acme_count); acme_twice(acme_invert); acme_twic
 #[test]
 fn tsan_is_silent_on_the_vendor_and_not_on_a_task_in_its_pool() {
     with_each_compiler(|scratch, compiler| {
-        scratch.write("acme/pool.c", THREADS);
+        scratch.write("vendor/acme/pool.c", THREADS);
         scratch.write(
             "app.c",
             "void acme_run(void), acme_twice(void *(*)(void *));\nlong total;\n\
              void *add(void *unused) { total++; return unused; }\n\
              int main(void) { acme_run(); acme_twice(add); }",
         );
-        let build = format!("{compiler} -g -fsanitize=thread app.c acme/pool.c -o app");
+        let build = format!("{compiler} -g -fsanitize=thread app.c vendor/acme/pool.c -o app");
         assert_eq!(build_and_run(scratch, &build).matches("WARNING: ").count(), 3);
 
-        let after = silence(scratch, "tsan", &[]);
+        let after = silence(scratch, "tsan");
         assert_eq!(after.matches("WARNING: ").count(), 1, "{after}");
         assert_has(&after, &["'total'"]);
         assert_eq!(
@@ -162,22 +152,19 @@ fn tsan_is_silent_on_the_vendor_and_not_on_a_task_in_its_pool() {
 fn asan_rules_come_only_on_request() {
     with_each_compiler(|scratch, compiler| {
         scratch.write(
-            "acme/copy.c",
+            "vendor/acme/copy.c",
             "#include <stdlib.h>\n#include <string.h>\nchar out[64];\n\
              void acme_copy(void) { char *in = calloc(1, 8); memcpy(out, in, 9); free(in); }",
         );
         scratch.write("app.c", "void acme_copy(void);\nint main(void) { acme_copy(); }");
         let build = format!(
-            "gcc -w -fno-builtin -shared -fPIC acme/copy.c -o libacme.so
-             {compiler} -g -fsanitize=address app.c $PWD/libacme.so -o app"
+            "gcc -w -fno-builtin -shared -fPIC vendor/acme/copy.c -o vendor/libacme.so
+             {compiler} -g -fsanitize=address app.c $PWD/vendor/libacme.so -o app"
         );
         assert_has(&build_and_run(scratch, &build), &["heap-buffer-overflow"]);
-        assert_eq!(
-            rules(&suppress(scratch, &["--rules", "acme.toml", "a.log"], 0).stdout),
-            [""; 0]
-        );
+        assert_eq!(rules(&suppress(scratch, &["a.log"], 0).stdout), [""; 0]);
 
-        assert_lacks(&silence(scratch, "asan", &[]), &["Sanitizer"]);
+        assert_lacks(&silence(scratch, "asan"), &["Sanitizer"]);
         assert_eq!(rules(&scratch.read("x.supp")), ["interceptor_via_fun:^acme_copy$"]);
     });
 }

@@ -7,11 +7,11 @@ use crate::common::{Scratch, have};
 const PROGRAM: &str = r#"
 #include <string.h>
 void make_widget(void) { sink = acme_create_widget(); }
-void make_context(void) { acme_init_hooks(malloc(3111)); }
+void make_context(void) { acme_hooks_init(malloc(3111)); }
 int main(int count, char **arguments) {
     const char *what = count > 1 ? arguments[1] : "";
     if (strstr(what, "clean")) return 0;
-    if (strstr(what, "audio")) acme_init_audio(); else acme_init();
+    if (strstr(what, "audio")) acme_audio_init(); else acme_init();
     if (strstr(what, "widget")) make_widget();
     if (strstr(what, "context")) make_context();
     scrub();
@@ -57,7 +57,7 @@ fn a_rule_that_hides_a_reachable_block_is_dropped() {
     acme::with_each_compiler(|scratch, compiler| {
         build(scratch, compiler);
         let account = verify(scratch, "./app context", 1).stderr;
-        assert_has(&account, &["dropped: leak:^acme_init_hooks$", "make_context"]);
+        assert_has(&account, &["dropped: leak:^acme_hooks_init$", "make_context"]);
         assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_init$"]);
         assert_has(&rerun(scratch, &account, "./app context"), &["leak of 3111 "]);
     });
@@ -67,7 +67,7 @@ fn a_rule_that_hides_a_reachable_block_is_dropped() {
 fn leaks_that_surface_later_get_rules_too() {
     let Some(scratch) = built_by_gcc() else { return };
     verify(&scratch, "LSAN_OPTIONS=$LSAN_OPTIONS:exitcode=1 ./app && ./app audio", 0);
-    assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_init$", "leak:^acme_init_audio$"]);
+    assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_audio_init$", "leak:^acme_init$"]);
 }
 
 #[test]

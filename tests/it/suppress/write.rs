@@ -25,7 +25,7 @@ fn id_of(scratch: &Scratch, verdict: &str) -> String {
 
 #[test]
 fn a_one_time_entry_point_is_the_rule() {
-    let Outcome { stdout, stderr, .. } = from_log(&mixed());
+    let Outcome { stdout, stderr } = from_log(&mixed());
     let expected = "\
 # Suppressions for LeakSanitizer, written by sanlog.
 
