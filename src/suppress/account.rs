@@ -163,10 +163,11 @@ pub(super) fn describe(finding: &Finding) -> String {
     let own: Vec<String> = function.into_iter().chain(file).collect();
     let place = match vendor {
         Some(vendor) if *verdict >= Verdict::VendorBug || own.is_empty() => vendor.name.clone(),
-        _ if own.is_empty() => location.module.clone().unwrap_or("no known place".to_owned()),
+        _ if own.is_empty() => location.module.clone().unwrap_or_default(),
         _ => own.join(" "),
     };
-    format!("{id} {verdict}: {title}, {place}")
+    let place = if title.contains(&place) { String::new() } else { format!(", {place}") };
+    format!("{id} {verdict}: {title}{place}")
 }
 
 /// The first few of `names`, and how many more there are.

@@ -2,7 +2,7 @@
 
 pub(super) const MPI: &str = "(/usr/lib/libmpi.so.40+0x81b7c)";
 pub(super) const HSA: &str = " (/opt/rocm/lib/libhsa-runtime64.so.1+0x617e3)";
-const MALLOC: &str = "in malloc (/home/dev/app/build/app+0xcb63f)";
+const MALLOC: &str = "in __interceptor_malloc (/home/dev/app/build/app+0xcb63f)";
 
 /// A leak record with `frames` below the allocator.
 pub(super) fn record(kind: &str, frames: &[&str]) -> String {

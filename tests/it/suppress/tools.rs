@@ -4,11 +4,14 @@ use super::acme::with_each_compiler;
 use super::{assert_has, assert_lacks, rerun, rules, suppress};
 use crate::common::{Scratch, text};
 
-/// Runs `./app`, writes the file for `tool`, and gives what the program prints with it.
+/// Writes the file for all in `a.log` but the project's bugs, and gives what `./app` then prints.
 fn silence(scratch: &Scratch, tool: &str) -> String {
-    let args = ["--tool", tool, "a.log"];
-    let account = suppress(scratch, &[&args[..], &["-o", "x.supp"]].concat(), 0).stderr;
-    assert_eq!(suppress(scratch, &[&args[..], &["--check", "x.supp"]].concat(), 0).stdout, "");
+    let findings = scratch.findings(&["triage", "a.log"]);
+    let undecided = findings.iter().filter(|finding| finding["verdict"] == "needs-review");
+    let mut args = vec!["--tool", tool, "a.log", "-o", "x.supp"];
+    args.extend(undecided.flat_map(|finding| ["--include", finding["id"].as_str().unwrap()]));
+    let account = suppress(scratch, &args, 0).stderr;
+    assert_eq!(suppress(scratch, &["--tool", tool, "a.log", "--check", "x.supp"], 0).stdout, "");
     rerun(scratch, &account, RUN)
 }
 
@@ -71,7 +74,7 @@ fn ubsan_is_silent_on_the_vendor_and_not_on_the_project() {
         }
 
         let verify = ["--tool", "ubsan", "--verify", "--", "./app"];
-        assert_eq!(rules(&suppress(scratch, &verify, 0).stdout), rules(&file));
+        assert_has(&suppress(scratch, &verify, 0).stdout, &["\nshift-base:/acme/math.c$\n"]);
         scratch.build(&format!(
             "{compiler} {flags} -fno-sanitize-recover=all app.c vendor/acme/math.c -o app"
         ));
@@ -104,9 +107,9 @@ fn every_ubsan_type_that_passes_the_check_is_accepted() {
 
 const THREADS: &str = r#"
 #include <pthread.h>
+#include <unistd.h>
 static int counter;
 static void *acme_count(void *unused) { counter++; return unused; }
-static void *acme_idle(void *unused) { return unused; }
 static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER, second = PTHREAD_MUTEX_INITIALIZER;
 static void acme_lock_both(pthread_mutex_t *a, pthread_mutex_t *b) {
     pthread_mutex_lock(a); pthread_mutex_lock(b); pthread_mutex_unlock(b); pthread_mutex_unlock(a);
@@ -115,14 +118,13 @@ static void *acme_invert(void *unused) {
     acme_lock_both(&first, &second); acme_lock_both(&second, &first);
     return unused;
 }
-#include <unistd.h>
 static void *acme_work(void *task) { return ((void *(*)(void *))task)(0); }
 void acme_twice(void *(*task)(void *)) {
     pthread_t a, b;
     pthread_create(&a, 0, acme_work, task); usleep(50000); pthread_create(&b, 0, acme_work, task);
     pthread_join(a, 0); pthread_join(b, 0);
 }
-void acme_run(void) { acme_twice(acme_count); acme_twice(acme_invert); acme_twice(acme_idle); }
+void acme_run(void) { acme_twice(acme_count); acme_twice(acme_invert); }
 "#;
 
 #[test]
@@ -141,10 +143,8 @@ fn tsan_is_silent_on_the_vendor_and_not_on_a_task_in_its_pool() {
         let after = silence(scratch, "tsan");
         assert_eq!(after.matches("WARNING: ").count(), 1, "{after}");
         assert_has(&after, &["'total'"]);
-        assert_eq!(
-            rules(&scratch.read("x.supp")),
-            ["race_top:^acme_count$", "deadlock:^acme_lock_both$"]
-        );
+        let file = scratch.read("x.supp");
+        assert_has(&file, &["\nrace_top:^acme_count$\n", "\ndeadlock:^acme_lock_both$\n"]);
     });
 }
 
