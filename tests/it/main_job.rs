@@ -28,7 +28,7 @@ void make_label(void) { sink = malloc(3111); }
 void fill_row(int last) { char *row = sink = malloc(8); row[last] = 1; }
 int add_one(int value) { return value + 1; }
 int main(int count, char **arguments) {
-    acme_init();
+    acme_global_init();
     if (!strcmp(arguments[1], "widget")) make_widget();
     if (!strcmp(arguments[1], "label")) make_label();
     if (!strcmp(arguments[1], "overrun")) fill_row(6 + count);
@@ -82,7 +82,7 @@ fn vendors_leak_goes_and_the_projects_bugs_stay(compiler: &str) {
 
     let written = scratch.shell("cat build.log | \"$SANLOG\" suppress -o lsan.supp");
     assert!(written.status.success(), "{}", text(&written));
-    assert_eq!(rules(&scratch.read("lsan.supp")), ["leak:^acme_init$"]);
+    assert_eq!(rules(&scratch.read("lsan.supp")), ["leak:^acme_global_init$"]);
 
     let after = rerun(&scratch, &text(&written), CTEST);
     assert_has(&after, &["leak of 2111 ", "leak of 3111 ", "4 tests failed out of 5"]);

@@ -7,15 +7,15 @@ const LIBRARY: &str = r#"
 void *acme_take(size_t size) { return calloc(1, size); }
 static void **volatile last;
 
-void acme_init(void) { last = acme_take(1111); last = 0; }
-void acme_audio_init(void) { last = acme_take(1222); last = 0; }
-void acme_hooks_init(void *data) { last = acme_take(1333); *last = data; last = 0; }
+void acme_global_init(void) { last = acme_take(1111); last = 0; }
+void acme_audio_global_init(void) { last = acme_take(1222); last = 0; }
+void acme_hooks_global_init(void *data) { last = acme_take(1333); *last = data; last = 0; }
 void *acme_create_widget(void) { return acme_take(2111); }
 "#;
 
 pub(crate) const HEADER: &str = r#"
 #include <stdlib.h>
-void acme_init(void), acme_audio_init(void), acme_hooks_init(void *), *acme_create_widget(void);
+void acme_global_init(void), acme_audio_global_init(void), acme_hooks_global_init(void *), *acme_create_widget(void);
 static void *volatile sink;
 
 /* A stale pointer on the stack would keep a leak alive. */

@@ -114,17 +114,16 @@ static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER, second = PTHREAD_MUTEX
 static void acme_lock_both(pthread_mutex_t *a, pthread_mutex_t *b) {
     pthread_mutex_lock(a); pthread_mutex_lock(b); pthread_mutex_unlock(b); pthread_mutex_unlock(a);
 }
-static void *acme_invert(void *unused) {
-    acme_lock_both(&first, &second); acme_lock_both(&second, &first);
-    return unused;
-}
 static void *acme_work(void *task) { return ((void *(*)(void *))task)(0); }
 void acme_twice(void *(*task)(void *)) {
     pthread_t a, b;
     pthread_create(&a, 0, acme_work, task); usleep(50000); pthread_create(&b, 0, acme_work, task);
     pthread_join(a, 0); pthread_join(b, 0);
 }
-void acme_run(void) { acme_twice(acme_count); acme_twice(acme_invert); }
+void acme_run(void) {
+    acme_twice(acme_count);
+    acme_lock_both(&first, &second); acme_lock_both(&second, &first);
+}
 "#;
 
 #[test]

@@ -3,15 +3,15 @@
 use super::{Outcome, acme, assert_has, assert_lacks, rerun, rules, suppress};
 use crate::common::{Scratch, have};
 
-/// The argument says what to do beside `acme_init`.
+/// The argument says what to do beside `acme_global_init`.
 const PROGRAM: &str = r#"
 #include <string.h>
 void make_widget(void) { sink = acme_create_widget(); }
-void make_context(void) { acme_hooks_init(malloc(3111)); }
+void make_context(void) { acme_hooks_global_init(malloc(3111)); }
 int main(int count, char **arguments) {
     const char *what = count > 1 ? arguments[1] : "";
     if (strstr(what, "clean")) return 0;
-    if (strstr(what, "audio")) acme_audio_init(); else acme_init();
+    if (strstr(what, "audio")) acme_audio_global_init(); else acme_global_init();
     if (strstr(what, "widget")) make_widget();
     if (strstr(what, "context")) make_context();
     scrub();
@@ -42,7 +42,7 @@ fn the_vendors_leak_goes_and_the_handle_stays() {
         assert_has(&account, &["Verified", "1 hidden, 1 kept"]);
         let file = scratch.read("l.supp");
         assert!(file.starts_with(OWN));
-        assert_eq!(rules(&file), ["leak:^old_thing$", "leak:^acme_init$"]);
+        assert_eq!(rules(&file), ["leak:^old_thing$", "leak:^acme_global_init$"]);
         let after = rerun(scratch, &account, "./app widget");
         assert_has(&after, &["leak of 2111 "]);
         assert_lacks(&after, &["leak of 1111 "]);
@@ -57,8 +57,8 @@ fn a_rule_that_hides_a_reachable_block_is_dropped() {
     acme::with_each_compiler(|scratch, compiler| {
         build(scratch, compiler);
         let account = verify(scratch, "./app context", 1).stderr;
-        assert_has(&account, &["dropped: leak:^acme_hooks_init$", "make_context"]);
-        assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_init$"]);
+        assert_has(&account, &["dropped: leak:^acme_hooks_global_init$", "make_context"]);
+        assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_global_init$"]);
         assert_has(&rerun(scratch, &account, "./app context"), &["leak of 3111 "]);
     });
 }
@@ -67,7 +67,10 @@ fn a_rule_that_hides_a_reachable_block_is_dropped() {
 fn leaks_that_surface_later_get_rules_too() {
     let Some(scratch) = built_by_gcc() else { return };
     verify(&scratch, "LSAN_OPTIONS=$LSAN_OPTIONS:exitcode=1 ./app && ./app audio", 0);
-    assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_audio_init$", "leak:^acme_init$"]);
+    assert_eq!(
+        rules(&scratch.read("l.supp")),
+        ["leak:^acme_audio_global_init$", "leak:^acme_global_init$"]
+    );
 }
 
 #[test]

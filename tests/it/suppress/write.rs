@@ -193,7 +193,7 @@ fn a_name_from_a_log_stays_inside_its_rule() {
 
 const BOTH_LEAKS: &str = "
 void make_widget(void) { sink = acme_create_widget(); }
-int main(void) { acme_init(); make_widget(); scrub(); }";
+int main(void) { acme_global_init(); make_widget(); scrub(); }";
 
 #[test]
 fn c_source_compiles_in_and_is_extended_like_a_file() {
@@ -228,5 +228,5 @@ fn the_options_line_works_for_an_awkward_path() {
     acme::build(&scratch, "gcc", BOTH_LEAKS, "");
     scratch.write("a.log", text(&scratch.shell("LSAN_OPTIONS=fast_unwind_on_malloc=0 ./app")));
     let account = suppress(&scratch, &["a.log", "-o", "it's a:b, $c.supp"], 0).stderr;
-    assert_has(&rerun(&scratch, &account, "./app"), &["^acme_init$", "leak of 2111 "]);
+    assert_has(&rerun(&scratch, &account, "./app"), &["^acme_global_init$", "leak of 2111 "]);
 }
