@@ -16,7 +16,7 @@ pub(super) const RECORD: usize = 64 * MIB;
 /// Files in the archives of one input.
 const MEMBERS: u64 = 200_000;
 /// An input may expand to this much, and to [`EXPANSION_RATIO`] times its own size besides.
-const EXPANSION: u64 = 2 * GIB;
+const EXPANSION: u64 = 1280 * MIB as u64;
 /// Real logs shrink 10 to 100 times; bombs, 1,000 times and more.
 const EXPANSION_RATIO: u64 = 200;
 
@@ -49,9 +49,9 @@ pub(super) struct Budget {
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub(super) enum Excess {
     #[error(
-        "expands past the limit of {} GiB plus {EXPANSION_RATIO} times its size; \
+        "expands past the limit of {} MiB plus {EXPANSION_RATIO} times its size; \
          if it is a real log, unpack it into a pipe",
-        EXPANSION / GIB
+        EXPANSION / MIB as u64
     )]
     Expansion,
     #[error("holds more than the limit of {MEMBERS} files; unpack it and name the folder")]

@@ -96,7 +96,7 @@ fn what_cannot_be_unpacked_is_an_error() {
 }
 
 #[test]
-#[cfg_attr(debug_assertions, ignore = "expands 2 GiB, which needs a release build")]
+#[cfg_attr(debug_assertions, ignore = "expands over 1 GiB, which needs a release build")]
 fn a_bomb_is_refused_in_bounded_memory() {
     if !have(TOOLS) {
         return;
