@@ -11,6 +11,9 @@ use crate::model::Outcome;
 use crate::model::event::{Body, Event, TestEnd};
 use crate::parse::text;
 
+/// The `runner` of the markers that hold inside any runner's test.
+const ANY_RUNNER: &str = "any";
+
 /// The test, and the case inside it, that a report belongs to.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Running {
@@ -35,6 +38,11 @@ pub(super) struct Runners<'r> {
     awaited: Option<&'r Marker>,
     /// The line after the last marker that claimed or ended what came before it.
     since: u64,
+    /// The line that is being read.
+    line: u64,
+    /// The last lines on which a report started outside any case, and inside one.
+    last_loose: u64,
+    last_in_case: u64,
 }
 
 #[derive(Default)]
@@ -43,6 +51,8 @@ struct State<'r> {
     /// Empty between cases. A large suite has millions, so the buffer is used again.
     case: Vec<u8>,
     case_reported: bool,
+    /// The case that a heading named, without saying that it is running.
+    mentioned: Vec<u8>,
 }
 
 impl<'r> Runners<'r> {
@@ -56,7 +66,9 @@ impl<'r> Runners<'r> {
 
     /// What is running on `stream`, where a report starts.
     pub(super) fn running(&mut self, stream: &Stream) -> Running {
-        let mut running = Running { test: self.test(stream).map(|(_, name)| name), case: None };
+        let numbered = stream.test.and_then(|number| self.numbered.get(&number));
+        let test = numbered.or_else(|| self.named_test(stream).map(|(_, name)| name));
+        let mut running = Running { test: test.cloned(), case: None };
         for key in stream.chain() {
             if let Some(state) = self.streams.get_mut(&key).filter(|state| !state.case.is_empty()) {
                 state.case_reported = true;
@@ -64,24 +76,22 @@ impl<'r> Runners<'r> {
                 break;
             }
         }
+        *if running.case.is_some() { &mut self.last_in_case } else { &mut self.last_loose } =
+            self.line;
         running
     }
 
-    /// The test on `stream`, and its runner if that is known.
-    fn test(&self, stream: &Stream) -> Option<(&'r str, Arc<str>)> {
-        let numbered = stream.test.and_then(|number| self.numbered.get(&number));
-        let numbered = numbered.map(|name| ("", Arc::clone(name)));
-        numbered.or_else(|| stream.chain().find_map(|key| self.streams.get(&key)?.test.clone()))
+    /// The runner and the name of the test whose output follows its marker on `stream`.
+    fn named_test(&self, stream: &Stream) -> Option<&(&'r str, Arc<str>)> {
+        stream.chain().find_map(|key| self.streams.get(&key)?.test.as_ref())
     }
 
-    /// Takes `line` as the name of a test, if a marker has announced one.
+    /// Sees each line that is read, and takes it as the name of a case if a marker announced one.
     pub(super) fn take_name(&mut self, line: &Line<'_>) {
-        // Catch2 closes its heading with the same rule, and then gives `FILE:LINE`.
-        let is_place = line.text.rsplit(|byte| b":(".contains(byte)).next().is_some_and(|last| {
-            last.len() < line.text.len() && last.first().is_some_and(u8::is_ascii_digit)
-        });
-        if let Some(marker) = self.awaited.take().filter(|_| !is_place) {
-            self.apply(marker, Output::Follows, line.text, None, line);
+        self.line = line.number;
+        // Catch2 closes its heading with the same rule, and then gives the case's place.
+        if let Some(marker) = self.awaited.take().filter(|_| !is_place(line.text)) {
+            self.apply(marker, Output::Elsewhere, line.text, None, line);
         }
     }
 
@@ -102,9 +112,9 @@ impl<'r> Runners<'r> {
             return Some(self.apply(marker, marker.output, name, None, line));
         };
         let values = pattern.values(line.around(literal_end))?;
-        let name = values.get("name").map_or("", |name| name.trim());
-        let number = values.get("number").and_then(|number| number.parse().ok());
-        Some(self.apply(marker, marker.output, name.as_bytes(), number, line))
+        let value = |key| values.get(key).map_or("", |value| value.trim());
+        let name = value("class").replace("::", ".") + value("name");
+        Some(self.apply(marker, marker.output, name.as_bytes(), value("number").parse().ok(), line))
     }
 
     fn apply(
@@ -119,30 +129,68 @@ impl<'r> Runners<'r> {
             self.awaited = Some(marker);
             return None;
         }
-        let outer = self.test(&line.stream).filter(|(runner, _)| *runner != marker.runner);
-        let since = (output == Output::Precedes).then_some(self.since);
-        if output == Output::Precedes || output == Output::Ends && !marker.case {
-            self.since = line.number + 1;
-        }
-        let state = self.streams.entry(line.stream.key()).or_default();
-        let ended = if marker.case || outer.is_some() && output != Output::Numbered {
-            // Inside another runner's test, that test's result is the one that counts.
-            let case = state.apply_case(output, name, marker.outcome).filter(|_| outer.is_none());
-            Running { test: None, case: Some(case?) }
+        let nested = self.is_nested(marker, &line.stream);
+        let is_case = marker.case || nested;
+        let since = self.claim(output, is_case, line.number);
+        let ended = if is_case {
+            let state = self.streams.entry(line.stream.key()).or_default();
+            // Inside a test, that test's result is the one that counts.
+            let counts = !nested && state.test.is_none();
+            let case = state.apply_case(output, name, marker.outcome).filter(|_| counts)?;
+            Running { test: None, case: Some(case) }
         } else {
-            let name = (!name.is_empty()).then(|| Arc::from(text(name)));
-            match (number, &name) {
-                (Some(number), Some(name)) if output == Output::Numbered => {
-                    self.numbered.insert(number, Arc::clone(name));
-                }
-                (Some(number), _) => drop(self.numbered.remove(&number)),
-                (None, _) => {}
+            let name = self.full_name(name, number, output);
+            let state = self.streams.entry(line.stream.key()).or_default();
+            let test = state.apply_test(&marker.runner, output, name)?;
+            // Its cases have its reports, so it must not count again as a test that printed none.
+            if since.is_some_and(|since| self.last_in_case >= since && self.last_loose < since) {
+                return None;
             }
-            Running { test: Some(state.apply_test(&marker.runner, output, name)?), case: None }
+            Running { test: Some(test), case: None }
         };
         let outcome = marker.outcome.or(since.map(|_| Outcome::Unknown))?;
         Some(ended.event(line.number, Body::Test(TestEnd { outcome, since })))
     }
+
+    /// Whether `marker` stands in the output of another runner's test.
+    fn is_nested(&self, marker: &Marker, stream: &Stream) -> bool {
+        if stream.test.is_some_and(|number| self.numbered.contains_key(&number)) {
+            return true;
+        }
+        // A new ctest run also ends a test whose runner died.
+        marker.output != Output::Numbered
+            && marker.runner != ANY_RUNNER
+            && self.named_test(stream).is_some_and(|(runner, _)| *runner != marker.runner)
+    }
+
+    /// The first line of the output that a marker on line `now` claims for its test.
+    fn claim(&mut self, output: Output, is_case: bool, now: u64) -> Option<u64> {
+        // A case that is named after its crash owns that report alone.
+        let first = if is_case { self.since.max(self.last_loose) } else { self.since };
+        if output == Output::Precedes || output == Output::Ends && !is_case {
+            self.since = now + 1;
+        }
+        (output == Output::Precedes).then_some(first.max(1))
+    }
+
+    /// Keeps the names of the numbered tests, which ctest cuts short beside their results.
+    fn full_name(&mut self, name: &[u8], number: Option<u32>, output: Output) -> Option<Arc<str>> {
+        let name: Arc<str> = (!name.is_empty()).then(|| text(name).into())?;
+        let Some(number) = number else { return Some(name) };
+        if output == Output::Numbered {
+            self.numbered.insert(number, Arc::clone(&name));
+            return Some(name);
+        }
+        self.numbered.remove(&number).filter(|full| full.starts_with(&*name)).or(Some(name))
+    }
+}
+
+/// Whether `text` is `FILE:LINE` or `FILE(LINE)`.
+fn is_place(text: &[u8]) -> bool {
+    let text = text.strip_suffix(b")").unwrap_or(text);
+    let digits = text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let file = &text[..text.len() - digits];
+    digits > 0 && matches!(file, [.., b':' | b'(']) && file.contains(&b'.')
 }
 
 impl<'r> State<'r> {
@@ -170,12 +218,18 @@ impl<'r> State<'r> {
     ) -> Option<Arc<str>> {
         let notable = self.case_reported || outcome == Some(Outcome::Failed);
         let told = outcome.is_some() && notable || output == Output::Precedes;
-        let about = if name.is_empty() { &self.case } else { name };
-        let about = (told && !about.is_empty()).then(|| text(about).into());
-        if output != Output::Elsewhere {
+        let names = [name, &self.case, &self.mentioned];
+        let about = names.into_iter().find(|name| told && !name.is_empty());
+        let about = about.map(|name| text(name).into());
+        if output == Output::Elsewhere {
+            if !name.is_empty() {
+                name.clone_into(&mut self.mentioned);
+            }
+        } else {
             self.case.clear();
             self.case.extend(if output == Output::Follows { name } else { &[] });
-            self.case_reported = false;
+            // A death test prints `ABORTING`, and its result still comes.
+            self.case_reported &= output == Output::Ends && outcome.is_none();
         }
         about
     }

@@ -2,11 +2,13 @@
 
 mod baseline;
 mod common;
+mod damage;
 mod doctor;
 mod formats;
 mod inputs;
 mod main_job;
 mod rules;
 mod run;
+mod runners;
 mod suppress;
 mod symbolize;
