@@ -8,6 +8,8 @@ mod blocks;
 mod pass;
 mod prefilter;
 mod prefix;
+#[cfg(test)]
+mod properties;
 mod reports;
 mod runner;
 mod toolchain;
