@@ -3,11 +3,18 @@
 use crate::Rules;
 use crate::grammar::{Tells, Values};
 use crate::model::event::{Link, Reference};
+use crate::model::file_name;
 
 /// The most references kept for one symbol, and the most error lines kept for one link.
 const MAX_REFERENCES: usize = 8;
 /// A sanitizer's runtime has a few hundred symbols.
 const MAX_SYMBOLS: usize = 4096;
+/// The most links whose lines may be mixed into one draft.
+const MAX_MIXED: usize = 16;
+/// How many other lines may lie between a linker's own.
+const PATIENCE: u32 = 200;
+/// How many may lie between its last line and the one in which `make` names the target.
+const TARGET_PATIENCE: u32 = 6;
 
 #[derive(Default)]
 pub(crate) struct LinkDraft {
@@ -16,9 +23,12 @@ pub(crate) struct LinkDraft {
     referrer: Reference,
     /// The other linkers list the references after the symbol.
     symbol: Option<String>,
-    ended: bool,
-    /// The target that the build system named after the end.
-    failed: Option<String>,
+    /// The line that ended it.
+    end: Option<Vec<u8>>,
+    /// How often that line came again. Links that fail together under `make -j` mix their lines.
+    more_ends: usize,
+    /// The targets that were named at or after the end.
+    failed: Vec<String>,
 }
 
 impl LinkDraft {
@@ -30,13 +40,18 @@ impl LinkDraft {
         rules.family(symbol).map(|_| symbol)
     }
 
-    /// Whether a line that tells this can still be part of the link.
+    /// The target that a line's `values` name, unless no link can have made it.
+    pub(crate) fn target(values: &Values) -> Option<String> {
+        let is_object = |name: &str| [".o", ".obj", ".lo"].iter().any(|end| name.ends_with(end));
+        values.get("target").filter(|name| !is_object(name) && file_name(name) != "all").cloned()
+    }
+
+    /// Whether a line that tells this can still be part of the link, or ends it.
     pub(crate) fn accepts(&self, tells: Tells) -> bool {
         match tells {
-            Tells::TargetAfter => self.failed.is_none(),
-            Tells::End => true,
-            Tells::Failed | Tells::Linking | Tells::Command => false,
-            _ => !self.ended,
+            Tells::TargetAfter | Tells::End | Tells::Failed => true,
+            Tells::Linking | Tells::Command => false,
+            _ => self.end.is_none(),
         }
     }
 
@@ -50,12 +65,24 @@ impl LinkDraft {
                 self.refer(reference, line);
             }
             Tells::Referrer => self.referrer = named,
-            Tells::ReferencedBy if self.symbol.is_some() => self.refer(named, line),
+            Tells::ReferencedBy => self.refer(named, line),
             Tells::Error => self.link.errors.extend(self.has_room(2).then(|| super::text(line))),
-            Tells::End => self.ended = true,
-            Tells::TargetAfter => (self.ended, self.failed) = (true, value("target")),
-            _ => {}
+            Tells::End | Tells::TargetAfter => self.end(tells, Self::target(values), line),
+            Tells::Failed | Tells::Linking | Tells::Command => {}
         }
+    }
+
+    fn end(&mut self, tells: Tells, target: Option<String>, line: &[u8]) {
+        // The failure of a compile beside it says nothing of the link.
+        if tells == Tells::TargetAfter && target.is_none() {
+            return;
+        }
+        match &self.end {
+            Some(end) if end == line => self.more_ends = MAX_MIXED.min(self.more_ends + 1),
+            Some(_) => {}
+            None => self.end = Some(line.to_vec()),
+        }
+        self.failed.extend(target);
     }
 
     fn refer(&mut self, reference: Reference, line: &[u8]) {
@@ -80,15 +107,15 @@ impl LinkDraft {
 
     /// How many lines of other text may follow before the link counts as over.
     pub(crate) fn patience(&self) -> u32 {
-        match (self.ended, &self.failed) {
-            (true, Some(_)) => 0,
-            (true, None) => 2,
-            (false, _) => 200,
+        match self.end {
+            None => PATIENCE,
+            Some(_) if self.failed.len() > self.more_ends => 0,
+            Some(_) => TARGET_PATIENCE,
         }
     }
 
-    /// The link, and the target that was named after it.
-    pub(crate) fn finish(self) -> (Link, Option<String>) {
+    /// The link, and the targets that were named after it: one for each link that is mixed in.
+    pub(crate) fn finish(self) -> (Link, Vec<String>) {
         (self.link, self.failed)
     }
 }

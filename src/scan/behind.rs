@@ -3,20 +3,29 @@
 //! Commands are most of a verbose build's log, so they are read only when something fails, and
 //! each line at most once.
 
+mod command;
+
 use std::collections::VecDeque;
 
-use memchr::memmem;
+use memchr::{memchr2, memmem, memrchr2};
 
+use self::command::Command;
 use super::blocks::WINDOW;
 use super::prefix::Stripper;
 use crate::Rules;
-use crate::grammar::{Clue, Tells, Values};
+use crate::grammar::{Clue, LinkLine, Tells, Values};
 use crate::model::event::Link;
 use crate::model::file_name;
-use crate::parse::text;
+use crate::parse::{LinkDraft, text};
 
 /// The most commands that are remembered.
 const MAX_COMMANDS: usize = 256;
+/// The most objects of a link by which its command is looked for.
+const MAX_OBJECTS: usize = 16;
+/// The most commands that are given as having compiled them.
+const MAX_COMPILES: usize = 4;
+/// A linker may print a heading or two between its command and its first error.
+const MAX_HEADINGS: usize = 3;
 
 /// The log up to the end of the current line.
 #[derive(Clone, Copy)]
@@ -40,20 +49,24 @@ pub(super) struct Behind<'r> {
     clues: Values,
     clues_read: u64,
     /// The newest last.
-    commands: VecDeque<String>,
+    commands: VecDeque<Command>,
     commands_read: u64,
 }
 
 /// What the lines before a link's first error say of it.
 #[derive(Default)]
 pub(super) struct Before {
-    /// The target that the build system said has failed.
+    /// Whether the build system has said that a step failed. That step's output follows whole.
+    announced: bool,
+    /// The target that it said has failed.
     failed: Option<String>,
     /// The target that it last began to link.
     linking: Option<String>,
-    /// The command just before the error.
-    command: Option<String>,
-    /// The line just before the error, if it names who references the symbols.
+    /// The last command.
+    command: Option<Command>,
+    /// The lines since that command which are neither the linker's nor warnings.
+    distance: usize,
+    /// The line that names who references the first symbol.
     pub(super) referrer: Option<Values>,
 }
 
@@ -64,14 +77,14 @@ impl<'r> Behind<'r> {
     }
 
     /// The clues in the window, and those found behind earlier failures.
-    pub(super) fn clues(&mut self, history: History<'_>) -> Values {
+    pub(super) fn clues(&mut self, history: History<'_>) -> &Values {
         let text = history.unread(&mut self.clues_read);
         for clue in &self.rules.entries.clues {
             if let Some(value) = find_clue(clue, text) {
                 self.clues.insert(clue.name.clone(), value);
             }
         }
-        self.clues.clone()
+        &self.clues
     }
 
     /// Reads the window before a link's first error, which is the last line of `history`.
@@ -83,112 +96,116 @@ impl<'r> Behind<'r> {
         let mut lines = history.unread(&mut self.commands_read).split(|b| b"\r\n".contains(b));
         lines.next_back();
         let mut before = Before::default();
-        // A linker may print a warning and a heading between its command and its first error.
-        let mut since_command = usize::MAX;
-        for line in lines.map(|line| prefixes.strip(line).1).filter(|line| !line.is_empty()) {
-            since_command = since_command.saturating_add(1);
-            before.referrer = None;
-            let told = self.rules.entries.link_lines.iter().find_map(|entry| {
-                let behind = matches!(
-                    entry.tells,
-                    Tells::Failed | Tells::Linking | Tells::Command | Tells::Referrer | Tells::End
-                );
-                let has = |literal: &String| memmem::find(line, literal.as_bytes()).is_some();
-                let line = Some(line).filter(|_| behind && entry.literals.iter().any(has))?;
-                Some((entry.tells, entry.pattern.values(line)?))
-            });
-            let Some((tells, mut values)) = told else { continue };
-            match tells {
-                Tells::Failed => before.failed = values.remove("target"),
-                Tells::Linking => (before.failed, before.linking) = (None, values.remove("target")),
-                Tells::Referrer => before.referrer = Some(values),
-                Tells::End => before = Before::default(),
-                _ => {
-                    if self.commands.len() == MAX_COMMANDS {
-                        self.commands.pop_front();
-                    }
-                    self.commands.push_back(text(line));
-                    since_command = 0;
-                }
+        for line in lines.map(|line| prefixes.strip(line).1.trim_ascii_end()) {
+            let mut entries = self.rules.entries.link_lines.iter();
+            match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, line)?))) {
+                Some((tells, values)) => self.note(&mut before, tells, values, line),
+                None if line.is_empty() || memmem::find(line, b"warning: ").is_some() => {}
+                None => before.distance += 1,
             }
         }
-        before.command = self.commands.back().filter(|_| since_command < 4).cloned();
         before
     }
 
-    /// Fills in the target and the commands of `link`. In a parallel build the nearest command
-    /// may be another link's, so one counts only if it names this link's output or objects.
-    pub(super) fn explain(&self, link: &mut Link, before: Before, failed_after: Option<String>) {
-        let objects = link.symbols.values().flatten().filter_map(|r| r.object.as_deref());
-        let mut objects: Vec<_> =
-            objects.map(|o| file_name(o.split(['(', '[']).next().unwrap_or(o))).collect();
-        objects.sort_unstable();
-        objects.dedup();
-        objects.truncate(16);
-        let names =
-            |command: &str, name: &str| command.split_whitespace().any(|w| file_name(w) == name);
-        let uses_objects = |command: &str| objects.iter().any(|object| names(command, object));
-
-        let target = before.failed.or(failed_after);
-        let links = || self.commands.iter().rev().filter(|command| !compiles(command));
-        let makes_target = |command: &&String| {
-            output(command)
-                .zip(target.as_deref())
-                .is_some_and(|(a, b)| file_name(a) == file_name(b))
-        };
-        // One command may compile and link, and its objects are then temporary files.
-        let adjacent = before.command.as_ref().filter(|command| !compiles(command));
-        let from_sources = |command: &&String| objects.is_empty() || has_source(command);
-        let command = (links().find(makes_target))
-            .or_else(|| links().find(|command| uses_objects(command)))
-            .or(adjacent.filter(from_sources));
-
-        let builds_object = |command: &&String| {
-            let from_source =
-                |object: &&str| command.split_whitespace().any(|w| stem(w) == stem(object));
-            compiles(command) && objects.iter().any(from_source)
-        };
-        let compiled_by =
-            self.commands.iter().rev().filter(builds_object).take(4).cloned().collect();
-        let made = command.and_then(|command| output(command)).map(str::to_owned);
-        (link.command, link.compiled_by) = (command.cloned(), compiled_by);
-        link.target = made.or(target).or(before.linking);
+    fn note(&mut self, before: &mut Before, tells: Tells, mut values: Values, line: &[u8]) {
+        match tells {
+            Tells::Failed => {
+                let failed = LinkDraft::target(&values);
+                let announced = failed.is_some() || !values.contains_key("target");
+                *before = Before { announced, failed, ..Before::default() };
+            }
+            Tells::Linking => {
+                *before = Before { linking: values.remove("target"), ..Before::default() };
+            }
+            Tells::End | Tells::TargetAfter => *before = Before::default(),
+            Tells::Referrer => before.referrer = Some(values),
+            Tells::Command => {
+                let driver = values.remove("driver").unwrap_or_default();
+                let command = Command { line: text(line), driver };
+                if self.commands.len() == MAX_COMMANDS {
+                    self.commands.pop_front();
+                }
+                self.commands.push_back(command.clone());
+                before.announced &= before.command.is_none();
+                (before.command, before.distance, before.referrer) = (Some(command), 0, None);
+            }
+            Tells::Undefined | Tells::ReferencedBy | Tells::Error => {}
+        }
     }
+
+    /// Fills in the target and the commands of `link`.
+    pub(super) fn explain(&self, link: &mut Link, before: &Before, failed_after: Option<&str>) {
+        let objects = object_names(link);
+        let target = before.failed.as_deref().or(failed_after);
+        let command = self.link_command(before, target, &objects);
+        let compiles = self.commands.iter().rev().filter(|c| objects.iter().any(|o| c.compiles(o)));
+
+        link.compiled_by = compiles.take(MAX_COMPILES).map(|c| c.line.clone()).collect();
+        link.command = command.map(|command| command.line.clone());
+        let output = command.and_then(Command::output);
+        link.target = output.or(target).or(before.linking.as_deref()).map(str::to_owned);
+    }
+
+    /// In a parallel build the nearest command may be another link's, so one counts only if the
+    /// build system vouches for it, or it names this link's output or objects.
+    fn link_command<'a>(
+        &'a self,
+        before: &'a Before,
+        target: Option<&str>,
+        objects: &[&str],
+    ) -> Option<&'a Command> {
+        let links = || self.commands.iter().rev().filter(|command| command.links());
+        let makes = |command: &&Command| target.is_some_and(|target| command.makes(target));
+        let reads = |command: &&Command| objects.iter().any(|object| command.reads(object));
+        let last = before.command.as_ref().filter(|command| command.links());
+        if before.announced {
+            return last.or_else(|| links().find(makes));
+        }
+        // One command may compile and link, and its objects are then temporary files.
+        let adjacent = last.filter(|command| {
+            before.distance <= MAX_HEADINGS && (objects.is_empty() || command.has_source())
+        });
+        // make's target may be another job's, or a name that no command writes.
+        (links().filter(makes).find(reads))
+            .or_else(|| links().find(reads))
+            .or_else(|| links().find(makes))
+            .or(adjacent)
+    }
+}
+
+/// The file names of the objects and libraries that reference the symbols of `link`.
+fn object_names<'l>(link: &'l Link) -> Vec<&'l str> {
+    let objects = link.symbols.values().flatten().filter_map(|r| r.object.as_deref());
+    let without_member = |object: &'l str| object.split(['(', '[']).next().unwrap_or(object);
+    let mut names: Vec<_> = objects.map(without_member).map(file_name).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.truncate(MAX_OBJECTS);
+    names
+}
+
+pub(super) fn has_any(text: &[u8], literals: &[String]) -> bool {
+    literals.iter().any(|literal| memmem::find(text, literal.as_bytes()).is_some())
+}
+
+pub(super) fn read_link_line(entry: &LinkLine, line: &[u8]) -> Option<Values> {
+    has_any(line, &entry.literals).then(|| entry.pattern.values(line))?
 }
 
 /// The value of `clue` on the last line of `text` that shows it.
 pub(super) fn find_clue(clue: &Clue, text: &[u8]) -> Option<String> {
     clue.literals.iter().find_map(|literal| {
+        // Searching forwards is much faster, and most literals are absent.
         let mut end = memmem::find(text, literal.as_bytes()).map(|_| text.len())?;
-        while let Some(at) = memmem::rfind(&text[..end], literal.as_bytes()) {
-            let start = memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |at| at + 1);
-            let length =
-                memchr::memchr2(b'\n', b'\r', &text[start..]).unwrap_or(text.len() - start);
-            let Some(pattern) = &clue.pattern else { return Some(String::new()) };
-            if let Some(mut values) = pattern.values(&text[start..start + length]) {
+        let Some(pattern) = &clue.pattern else { return Some(String::new()) };
+        loop {
+            let at = memmem::rfind(&text[..end], literal.as_bytes())?;
+            let start = memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |at| at + 1);
+            let line_end = memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |n| at + n);
+            if let Some(mut values) = pattern.values(&text[start..line_end]) {
                 return Some(values.remove("value").unwrap_or_default());
             }
             end = start;
         }
-        None
     })
-}
-
-fn compiles(command: &str) -> bool {
-    command.split_whitespace().any(|word| matches!(word, "-c" | "/c" | "-dc" | "-E" | "-S"))
-}
-
-fn has_source(command: &str) -> bool {
-    const SOURCES: [&str; 9] = ["c", "cc", "cpp", "cxx", "cu", "hip", "f", "f90", "m"];
-    let mut endings = command.split_whitespace().filter_map(|word| Some(word.rsplit_once('.')?.1));
-    endings.any(|ending| SOURCES.contains(&&*ending.to_ascii_lowercase()))
-}
-
-fn output(command: &str) -> Option<&str> {
-    let word = command.split_whitespace().skip_while(|&word| word != "-o").nth(1)?;
-    Some(word.trim_matches(['"', '\'']))
-}
-
-fn stem(path: &str) -> &str {
-    file_name(path).split('.').next().unwrap_or(path)
 }

@@ -1,18 +1,25 @@
 //! The lines of compilers, linkers, loaders and runtimes that are no report of a fault.
 
-use super::behind::{Before, Behind, History};
+mod mention;
+
+use memchr::memmem;
+
+use self::mention::is_mention;
+use super::behind::{Before, Behind, History, has_any, read_link_line};
 use super::prefix::Stripper;
 use super::runner::{Runners, Running};
 use super::{Line, Sink};
-use crate::grammar::{LinkLine, Rule, Rules, Tells, Values};
+use crate::grammar::{LineTrigger, LinkLine, Rule, Rules, Tells, Values};
 use crate::model::Tool;
-use crate::model::event::{Body, Message};
+use crate::model::event::{Body, Link, Message};
 use crate::parse::{LinkDraft, text};
 
 /// With more links failing at once, on separate streams, the oldest is closed.
 const MAX_OPEN_LINKS: usize = 32;
 /// A message this near to one of the same rule, in other words, only goes on with it.
 const SAME_MESSAGE_LINES: u64 = 3;
+/// How much of what stands before a message on its line is looked at.
+const MAX_LEAD: usize = 1024;
 /// A line that announces a report does so at most this many lines ahead.
 const ANNOUNCE_LINES: u64 = 200;
 /// Threads that crash together announce one report several times, but not this often.
@@ -22,8 +29,8 @@ pub(super) struct Toolchain<'r> {
     rules: &'r Rules,
     behind: Behind<'r>,
     links: Vec<OpenLink>,
-    /// The rule, literal and line of the last message.
-    last_message: Option<(&'r str, usize, u64)>,
+    last_link: Option<Link>,
+    last_message: Option<Said<'r>>,
     announcement: Option<Announcement>,
 }
 
@@ -36,6 +43,29 @@ struct OpenLink {
     before: Before,
     clues: Values,
     running: Running,
+}
+
+/// Where a rule's message stood.
+#[derive(Clone, Copy)]
+struct Said<'r> {
+    rule: &'r Rule,
+    literal: usize,
+    stream: u64,
+    line: u64,
+}
+
+impl Said<'_> {
+    /// Whether this is a further line of the message `earlier`.
+    fn continues(self, earlier: Self) -> bool {
+        // A runtime explains one failure in several lines, which different rules may know.
+        let of_runtime =
+            !matches!(self.rule.tool, Some(Tool::Compiler | Tool::Linker | Tool::Loader));
+        let same_cause = self.rule.cause.is_some() && self.rule.cause == earlier.rule.cause;
+        (self.rule.id == earlier.rule.id || of_runtime && same_cause)
+            && self.literal != earlier.literal
+            && self.stream == earlier.stream
+            && self.line - earlier.line <= SAME_MESSAGE_LINES
+    }
 }
 
 /// A run of lines such as `AddressSanitizer:DEADLYSIGNAL`, with no report after it yet.
@@ -57,8 +87,8 @@ pub(super) struct Context<'a, 'p, 'r> {
 
 impl<'r> Toolchain<'r> {
     pub(super) fn new(rules: &'r Rules) -> Self {
-        let behind = Behind::new(rules);
-        Self { rules, behind, links: Vec::new(), last_message: None, announcement: None }
+        let (links, last_link, last_message, announcement) = Default::default();
+        Self { rules, behind: Behind::new(rules), links, last_link, last_message, announcement }
     }
 
     pub(super) fn any_open(&self) -> bool {
@@ -72,19 +102,25 @@ impl<'r> Toolchain<'r> {
         history: History<'_>,
         sink: &mut Sink<'_>,
     ) -> bool {
-        let mut taken = false;
+        let (text, mut taken) = (line.around(0), false);
         for link in &mut self.links {
             link.foreign += 1;
-            let entries = self.rules.entries.link_lines.iter();
+            if link.stream != line.stream.key() {
+                continue;
+            }
             let mut entries =
-                entries.filter(|e| link.stream == line.stream.key() && link.draft.accepts(e.tells));
-            let found = entries.find_map(|entry| Some((entry.tells, read_link_line(entry, line)?)));
-            if let Some((tells, values)) = found {
-                link.draft.push(tells, &values, line.around(0), self.rules);
-                if matches!(tells, Tells::End | Tells::TargetAfter) {
-                    link.clues = self.behind.clues(history);
+                self.rules.entries.link_lines.iter().filter(|e| link.draft.accepts(e.tells));
+            match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, text)?))) {
+                // Some linkers print no last line, but here the next step's output starts.
+                Some((Tells::Failed, _)) => link.foreign = u32::MAX,
+                Some((tells, values)) => {
+                    link.draft.push(tells, &values, text, self.rules);
+                    if matches!(tells, Tells::End | Tells::TargetAfter) {
+                        link.clues.clone_from(self.behind.clues(history));
+                    }
+                    (link.foreign, taken) = (0, true);
                 }
-                (link.foreign, taken) = (0, true);
+                None => {}
             }
         }
         self.close_links(|link| link.foreign >= link.draft.patience(), sink);
@@ -99,10 +135,13 @@ impl<'r> Toolchain<'r> {
         sink: &mut Sink<'_>,
     ) -> bool {
         let Context { line, history, prefixes, runners } = context;
-        let values = read_link_line(entry, line);
-        let Some(values) = values.filter(|v| LinkDraft::symbol(v, self.rules).is_some()) else {
+        let text = line.around(0);
+        let is_ours = |values: &Values| LinkDraft::symbol(values, self.rules).is_some();
+        let Some(values) = read_link_line(entry, text).filter(is_ours) else { return false };
+        let at = entry.literals.iter().find_map(|literal| memmem::find(text, literal.as_bytes()));
+        if is_mention(lead(line, at.unwrap_or(0))) {
             return false;
-        };
+        }
         let stream = line.stream.key();
         let oldest =
             self.links.first().filter(|_| self.links.len() == MAX_OPEN_LINKS).map(|l| l.first_line);
@@ -113,8 +152,8 @@ impl<'r> Toolchain<'r> {
         if let Some(referrer) = before.referrer.take() {
             draft.push(Tells::Referrer, &referrer, b"", self.rules);
         }
-        draft.push(entry.tells, &values, line.around(0), self.rules);
-        let (clues, running) = (self.behind.clues(history), runners.running(&line.stream));
+        draft.push(entry.tells, &values, text, self.rules);
+        let (clues, running) = (self.behind.clues(history).clone(), runners.running(&line.stream));
         self.links.push(OpenLink {
             draft,
             stream,
@@ -131,8 +170,16 @@ impl<'r> Toolchain<'r> {
         for open in self.links.extract_if(.., |link| over(link)) {
             let (mut link, failed) = open.draft.finish();
             link.clues = open.clues;
-            self.behind.explain(&mut link, open.before, failed);
-            (sink.each)(open.running.event(open.first_line, Body::Link(link.into())));
+            let targets = failed.iter().map(|target| Some(&**target));
+            for target in targets.chain(failed.is_empty().then_some(None)) {
+                let mut link = link.clone();
+                self.behind.explain(&mut link, &open.before, target);
+                if !self.last_link.as_ref().is_some_and(|last| summarises(&link, last)) {
+                    self.last_link = Some(link.clone());
+                    let body = Body::Link(link.into());
+                    (sink.each)(open.running.clone().event(open.first_line, body));
+                }
+            }
         }
     }
 
@@ -145,18 +192,20 @@ impl<'r> Toolchain<'r> {
         sink: &mut Sink<'_>,
     ) -> bool {
         let Context { line, history, runners, .. } = context;
-        let text = line.around(at);
-        if rule.line.as_ref().is_some_and(|trigger| trigger.repeats.is_some()) {
+        let (text, Some(trigger)) = (line.around(at), &rule.line) else { return false };
+        let message = read_message(rule, text).filter(|_| !is_mention(lead(line, at)));
+        let Some(mut message) = message else { return false };
+        if trigger.repeats.is_some() {
             self.announce(text, line.number, runners.running(&line.stream), sink);
             return true;
         }
-        let Some(mut message) = read_message(rule, text) else { return false };
-        let last = self.last_message.replace((&rule.id, literal, line.number));
-        let goes_on = last.is_some_and(|(id, other, number)| {
-            id == rule.id && other != literal && line.number - number <= SAME_MESSAGE_LINES
-        });
-        if !goes_on {
-            message.clues = self.behind.clues(history);
+        let clues = self.behind.clues(history);
+        if !may_hold(trigger, clues, self.rules) {
+            return false;
+        }
+        let said = Said { rule, literal, stream: line.stream.key(), line: line.number };
+        if !self.last_message.replace(said).is_some_and(|earlier| said.continues(earlier)) {
+            message.clues = clues.clone();
             (sink.each)(runners.running(&line.stream).event(line.number, Body::Message(message)));
         }
         true
@@ -201,13 +250,25 @@ impl<'r> Toolchain<'r> {
     }
 }
 
-fn has_any(text: &[u8], literals: &[String]) -> bool {
-    literals.iter().any(|literal| memchr::memmem::find(text, literal.as_bytes()).is_some())
+/// Whether the `clues` so far allow the message. One that is sought in the whole log may still
+/// come, so it is asked for again at the end.
+fn may_hold(trigger: &LineTrigger, clues: &Values, rules: &Rules) -> bool {
+    let may_come = |name: &str| rules.entries.clues.iter().any(|c| c.whole_log && c.name == name);
+    trigger.clues.iter().all(|name| clues.contains_key(name) || may_come(name))
+        && !trigger.unless.iter().any(|name| clues.contains_key(name))
 }
 
-fn read_link_line(entry: &LinkLine, line: &Line<'_>) -> Option<Values> {
-    let text = line.around(0);
-    has_any(text, &entry.literals).then(|| entry.pattern.values(text))?
+/// What stands before `at` on the line.
+fn lead<'a>(line: &Line<'a>, at: usize) -> &'a [u8] {
+    &line.text[at.saturating_sub(MAX_LEAD)..at]
+}
+
+/// Whether `link` only lists the symbols of `earlier` again, as Xcode does after a build.
+fn summarises(link: &Link, earlier: &Link) -> bool {
+    let repeated = |symbol| earlier.symbols.contains_key(symbol);
+    link.target.is_none()
+        && link.command.is_none()
+        && link.symbols.iter().all(|(symbol, references)| references.is_empty() && repeated(symbol))
 }
 
 fn read_message(rule: &Rule, line: &[u8]) -> Option<Message> {

@@ -1,35 +1,20 @@
 //! Judges failed links, one-line messages, and what `sanlog doctor` finds.
 
 use super::decide::Facts;
-use crate::grammar::{Rule, Rules, Sign, Signs, Subject, Values};
+use crate::grammar::{Family, Rule, Rules, Sign, Signs, Subject, Tells, Values};
 use crate::model::event::{Link, Message};
-use crate::model::{Finding, Tool};
+use crate::model::{Finding, Tool, file_name};
+
+/// The clue that stands in for a link's target when the log does not name it.
+const SHARED_LIBRARY_CLUE: &str = "shared-library";
 
 pub(super) fn link(link: &Link, rules: &Rules) -> Finding {
-    let families = || link.symbols.keys().filter_map(|symbol| rules.family(symbol));
-    let command = link.command.as_deref().unwrap_or_default();
-    let words = || command.split_whitespace();
-    let has_flag = families().all(|family| family.linked_by.is_match(command.as_bytes()));
-    let is_shared = |target: &str| super::project::is_library(target) && target.contains(".so");
-
-    let mut signs = Signs::default();
-    // A response file may hold the flag.
-    let hidden = !has_flag && words().any(|word| word.starts_with('@'));
-    signs.set(Sign::CommandShown, link.command.is_some() && !hidden);
-    signs.set(Sign::FlagInCommand, has_flag);
-    signs.set(
-        Sign::SharedLibrary,
-        words().any(|word| word == "-shared") || link.target.as_deref().is_some_and(is_shared),
-    );
-
-    let mut sanitizers: Vec<_> = families().map(|family| &*family.sanitizer).collect();
-    sanitizers.sort_unstable();
-    sanitizers.dedup();
-    let runtime = families().next().map(|family| family.runtime.clone());
+    let families = needed_families(link, rules);
+    let sanitizers: Vec<_> = families.iter().map(|family| &*family.sanitizer).collect();
     let values = [
         ("sanitizer", Some(sanitizers.join(","))),
-        ("runtime", runtime),
-        ("target", link.target.clone()),
+        ("runtime", families.first().map(|family| family.runtime.clone())),
+        ("target", link.target.as_deref().map(|target| file_name(target).to_owned())),
         ("linker", link.command.as_deref().and_then(|command| driver(command, rules))),
         ("compiler", link.compiled_by.iter().find_map(|command| driver(command, rules))),
     ];
@@ -37,7 +22,7 @@ pub(super) fn link(link: &Link, rules: &Rules) -> Finding {
         values.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
     let facts = Facts {
         message: link.errors.first().map_or("", String::as_str),
-        signs,
+        signs: signs(link, &families),
         link: Some(link),
         values: &values,
         clues: Some(&link.clues),
@@ -53,11 +38,54 @@ pub(super) fn link(link: &Link, rules: &Rules) -> Finding {
     }
 }
 
+/// The runtimes that supply the symbols of `link`, without those that another brings along.
+fn needed_families<'r>(link: &Link, rules: &'r Rules) -> Vec<&'r Family> {
+    let missing: Vec<_> = link.symbols.keys().filter_map(|symbol| rules.family(symbol)).collect();
+    let mut needed: Vec<&Family> = Vec::new();
+    for family in &rules.entries.families {
+        let brings = |other: &&Family| {
+            family.linked_by.is_match(format!("-fsanitize={}", other.sanitizer).as_bytes())
+        };
+        if missing.iter().any(|&other| std::ptr::eq(other, family)) && !needed.iter().any(brings) {
+            needed.push(family);
+        }
+    }
+    needed
+}
+
+fn signs(link: &Link, families: &[&Family]) -> Signs {
+    let command = link.command.as_deref().unwrap_or_default();
+    let words = || command.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
+    let has_flag = families.iter().all(|family| family.linked_by.is_match(command.as_bytes()));
+    let is_whole = has_flag || !words().any(hides_arguments);
+    let by_target = match &link.target {
+        Some(target) => is_shared_library(target),
+        None => link.command.is_none() && link.clues.contains_key(SHARED_LIBRARY_CLUE),
+    };
+
+    let mut signs = Signs::default();
+    signs.set(Sign::CommandShown, link.command.is_some() && is_whole);
+    signs.set(Sign::FlagInCommand, has_flag);
+    signs.set(Sign::SharedLibrary, by_target || words().any(|word| word == "-shared"));
+    signs
+}
+
+/// Whether `word` is a response file, or stands for words that were left out.
+fn hides_arguments(word: &str) -> bool {
+    let is_mach_o_path =
+        ["@rpath", "@loader_path", "@executable_path"].iter().any(|p| word.starts_with(p));
+    word.starts_with('@') && !is_mach_o_path || matches!(word, "..." | "[...]" | "…")
+}
+
+/// Whether `target` is an ELF shared library, or libtool's name for one.
+fn is_shared_library(target: &str) -> bool {
+    file_name(target).split('.').skip(1).any(|ending| matches!(ending, "so" | "la"))
+}
+
 /// The compiler that `command` runs.
 fn driver(command: &str, rules: &Rules) -> Option<String> {
-    let commands =
-        rules.entries.link_lines.iter().filter(|line| line.tells == crate::grammar::Tells::Command);
-    commands
+    let entries = rules.entries.link_lines.iter().filter(|line| line.tells == Tells::Command);
+    entries
         .filter_map(|line| line.pattern.values(command.as_bytes()))
         .find_map(|mut v| v.remove("driver"))
 }

@@ -12,3 +12,4 @@ mod run;
 mod runners;
 mod suppress;
 mod symbolize;
+mod toolchain;

@@ -1,0 +1,91 @@
+//! What a compile or link command reads and writes.
+
+use crate::model::file_name;
+
+const SOURCES: [&str; 10] = ["c", "cc", "cpp", "cxx", "cu", "hip", "f", "f90", "m", "mm"];
+
+/// A line of the log that runs a compiler or a linker.
+#[derive(Clone)]
+pub(super) struct Command {
+    pub(super) line: String,
+    /// The program's name, without its folder.
+    pub(super) driver: String,
+}
+
+impl Command {
+    /// The driver's own arguments. Build systems put other commands before and after it.
+    fn arguments(&self) -> impl Iterator<Item = &str> {
+        let words = self.line.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
+        let driver = self.driver.trim_end_matches(".exe");
+        let is_driver = move |word: &str| word.trim_end_matches(".exe").ends_with(driver);
+        words.skip_while(move |word| !is_driver(word)).skip(1).take_while(|&word| word != "&&")
+    }
+
+    pub(super) fn links(&self) -> bool {
+        !self.arguments().any(|word| matches!(word, "-c" | "/c" | "-dc" | "-E" | "-S"))
+    }
+
+    pub(super) fn has_source(&self) -> bool {
+        let mut endings = self.arguments().filter_map(|word| Some(word.rsplit_once('.')?.1));
+        endings.any(|ending| SOURCES.iter().any(|source| ending.eq_ignore_ascii_case(source)))
+    }
+
+    pub(super) fn output(&self) -> Option<&str> {
+        // A path with spaces is quoted, and is then more than one word.
+        let quoted = |flag| Some(self.line.split_once(flag)?.1.split_once('"')?.0);
+        let joined = |flag| self.arguments().find_map(|word| word.strip_prefix(flag));
+        (["/OUT:\"", "/out:\"", " -o \""].into_iter().find_map(quoted))
+            .or_else(|| self.arguments().skip_while(|&word| word != "-o").nth(1))
+            .or_else(|| ["/OUT:", "/out:"].into_iter().find_map(joined))
+    }
+
+    pub(super) fn makes(&self, target: &str) -> bool {
+        self.output().is_some_and(|output| file_name(output) == file_name(target))
+    }
+
+    /// Whether it reads the object or library with the file name `input`.
+    pub(super) fn reads(&self, input: &str) -> bool {
+        let library = input.strip_prefix("lib").map(stem);
+        let names = |word: &str| match word.strip_prefix("-l") {
+            Some(name) => Some(name) == library,
+            None => file_name(word) == input,
+        };
+        !self.makes(input) && self.arguments().any(names)
+    }
+
+    pub(super) fn compiles(&self, object: &str) -> bool {
+        !self.links() && self.arguments().any(|word| stem(word) == stem(object))
+    }
+}
+
+fn stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or(path)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn command(driver: &str, line: &str) -> Command {
+        Command { line: line.to_owned(), driver: driver.to_owned() }
+    }
+
+    #[test]
+    fn the_output_is_found_however_it_is_quoted() {
+        for (driver, line, output) in [
+            ("cc", r#"= note: "cc" "a.o" "-o" "app""#, "app"),
+            ("cc", r#"cc a.o -o "my app""#, "my app"),
+            ("link.exe", r#"C:\VC\link.exe /OUT:"C:\My Work\a.exe" a.obj"#, r"C:\My Work\a.exe"),
+            ("lld-link", "lld-link.exe a.obj /out:a.exe", "a.exe"),
+        ] {
+            assert_eq!(command(driver, line).output(), Some(output));
+        }
+    }
+
+    #[test]
+    fn the_commands_around_a_link_do_not_count() {
+        let link = command("cc", "cmake -E rm x.o && cc a.o -lb -o libc.so && cmake -E touch y.o");
+        assert!(link.links() && link.reads("a.o") && link.reads("libb.a"));
+        assert!(!link.reads("x.o") && !link.reads("y.o") && !link.reads("libc.so"));
+    }
+}
