@@ -109,6 +109,10 @@ impl<'a> Coverage<'a> {
             Some(other) if finding.verdict == other.noise() && other != Dialect::Asan => {
                 (Fate::Kept, Some(format!("it needs a file of its own: --tool {}", other.tool())))
             }
+            None if finding.verdict == dialect.noise() && finding.tool != dialect.tool() => (
+                Fate::Kept,
+                Some(format!("{} reported it, not {}", finding.tool, dialect.runtime())),
+            ),
             _ if item.wish.wants_rule() => (Fate::Kept, Some("no rule can hide this kind".into())),
             _ if finding.tool == dialect.tool() && finding.records.is_empty() && self.any() => {
                 (Fate::CannotTell, Some("the log shows no stack for it".into()))

@@ -74,6 +74,27 @@ fn leaks_that_surface_later_get_rules_too() {
 }
 
 #[test]
+fn the_rounds_are_bounded() {
+    let Some(scratch) = built_by_gcc() else { return };
+    let stages = || (0..7).map(|n| format!("acme_global_init{n}"));
+    let library: String =
+        stages().map(|name| format!("void {name}(void) {{ malloc(64); }}\n")).collect();
+    scratch.write("vendor/stages.c", format!("#include <stdlib.h>\n{library}"));
+    scratch.build("gcc -w -shared -fPIC -fno-builtin vendor/stages.c -o vendor/libstages.so");
+    let source = format!(
+        "void {}(void);\nvoid (*stages[])(void) = {{{}}};\n\
+         int main(int count, char **arguments) {{ stages[atoi(arguments[1])](); scrub(); }}",
+        Vec::from_iter(stages()).join("(void), "),
+        Vec::from_iter(stages()).join(", "),
+    );
+    acme::build(&scratch, "gcc", &source, "$PWD/vendor/libstages.so");
+    let script =
+        "for n in 0 1 2 3 4 5 6; do LSAN_OPTIONS=$LSAN_OPTIONS:exitcode=1 ./app $n || exit; done";
+    assert_has(&verify(&scratch, script, 1).stderr, &["after 5 rounds"]);
+    assert_eq!(rules(&scratch.read("l.supp")).len(), 5);
+}
+
+#[test]
 fn an_existing_rule_that_hides_a_bug_fails() {
     let Some(scratch) = built_by_gcc() else { return };
     scratch.write("l.supp", "leak:libacme.so\n");
