@@ -161,7 +161,8 @@ impl<'l> FrameLine<'l> {
         memchr::memrchr_iter(b'#', line).find_map(|hash| {
             let (head, rest) = frame::head(&line[hash..])?;
             let has_address = head.address.is_some();
-            if !has_address && !(line[..hash].ends_with(b" ") && MODULE_END.is_match(rest)) {
+            let is_tsan = || line[..hash].ends_with(b" ") && MODULE_END.is_match(rest);
+            if !has_address && !is_tsan() {
                 return None;
             }
             let length = line[hash + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();

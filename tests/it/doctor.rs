@@ -147,7 +147,10 @@ fn a_runtime_off_the_path_gets_its_rpath() {
     let link = "app clang-19 -fsanitize=address -shared-libsan";
     let Some(dir) = built(&format!("lib gcc; {link}")) else { return };
     let finding = assert_sick(&dir, "", "error while loading", "doctor-runtime-not-found");
-    assert_sound(&dir, &format!("LD_LIBRARY_PATH=$(dirname {CLANG_RUNTIME})"));
+    let found = format!("LD_LIBRARY_PATH=$(dirname {CLANG_RUNTIME})");
+    assert_sound(&dir, &found);
+    let misnamed = format!("{found} ASAN_SYMBOLIZER_PATH=/bin/true");
+    assert_sick(&dir, &misnamed, "isn't a known symbolizer", "doctor-symbolizer-misnamed");
     assert_sound(&built(&format!("lib gcc; {link} {}", pasted(&finding))).unwrap(), "");
 }
 

@@ -156,7 +156,9 @@ impl Facts {
     }
 
     pub(super) fn by_clang(&self) -> bool {
-        self.compilers.iter().any(|name| !name.starts_with("GCC"))
+        // Packaging strips the compiler's name from its own runtimes.
+        self.links.soname.as_ref().is_some_and(|name| name.starts_with("libclang_rt"))
+            || self.compilers.iter().any(|name| !name.starts_with("GCC"))
     }
 
     /// The compilers of its own code. GCC built the start-up files of every linked file, so it

@@ -166,8 +166,9 @@ pub(super) fn short(file: &Facts) -> String {
 fn runtime_folder(name: &str, user: &Facts) -> String {
     let folders = KNOWN.runtime_folders.iter().flat_map(|pattern| matching(pattern));
     let folders: Vec<PathBuf> = folders.filter(|folder| folder.join(name).is_file()).collect();
-    let versions = user.compilers().into_iter().filter_map(|name| name.split([' ', '.']).nth(1));
-    let major = versions.last();
+    let mut versions =
+        user.compilers().into_iter().filter_map(|name| name.split([' ', '.']).nth(1));
+    let major = versions.next_back();
     let same_version = |folder: &&PathBuf| {
         folder.iter().any(|part| part.to_string_lossy().split('.').next() == major)
     };
