@@ -1,6 +1,9 @@
 //! One opened binary: what its symbol tables and debug information say of an offset.
 
+use std::cell::RefCell;
 use std::path::PathBuf;
+
+use foldhash::HashMap;
 
 use super::demangle::demangle;
 use super::dwarf::{Dwarf, DwarfError, Parts, Store};
@@ -33,6 +36,8 @@ struct Tables<'a> {
     /// Those of the separate debug file.
     hidden: Symbols<'a>,
     dwarf: Result<Dwarf<'a>, Gap>,
+    /// By mangled name. The same few functions are inlined everywhere.
+    demangled: RefCell<HashMap<String, String>>,
 }
 
 self_cell::self_cell! {
@@ -59,7 +64,7 @@ impl Module {
                 Dwarf::load(store, binary, debug, catalog).map_err(damaged)
             };
             let hidden = separate.map(symbols).unwrap_or_default();
-            Tables { exported: symbols(binary), hidden, dwarf }
+            Tables { exported: symbols(binary), hidden, dwarf, demangled: RefCell::default() }
         })
     }
 
@@ -78,8 +83,10 @@ impl Module {
                 .or_else(|| tables.hidden.names(offset).next().map(str::to_owned));
             calls.push(outermost);
             calls.retain(|call| call.function.is_some() || call.file.is_some());
+            let mut demangled = tables.demangled.borrow_mut();
             for name in calls.iter_mut().filter_map(|call| call.function.as_mut()) {
-                *name = demangle(name);
+                let known = demangled.entry(std::mem::take(name));
+                name.clone_from(known.or_insert_with_key(|mangled| demangle(mangled)));
             }
             (calls, gap)
         })

@@ -250,7 +250,8 @@ fn source(call: &Symbol) -> Option<String> {
 /// A binary's names must not add lines or terminal codes to the log.
 fn on_one_line(mut call: Symbol) -> Symbol {
     for text in call.function.iter_mut().chain(&mut call.file) {
-        if text.contains(char::is_control) {
+        // Counting has no early exit, and so is done many bytes at a time.
+        if text.bytes().filter(|byte| !(b' '..=b'~').contains(byte)).count() > 0 {
             *text = text.replace(char::is_control, "?");
         }
     }
