@@ -121,7 +121,7 @@ impl<'r> Behind<'r> {
             Tells::Referrer => before.referrer = Some(values),
             Tells::Command => {
                 let driver = values.remove("driver").unwrap_or_default();
-                let command = Command { line: text(line), driver };
+                let command = Command::new(text(line), driver);
                 if self.commands.len() == MAX_COMMANDS {
                     self.commands.pop_front();
                 }
@@ -154,10 +154,10 @@ impl<'r> Behind<'r> {
         target: Option<&str>,
         objects: &[&str],
     ) -> Option<&'a Command> {
-        let links = || self.commands.iter().rev().filter(|command| command.links());
+        let links = || self.commands.iter().rev().filter(|command| command.links);
         let makes = |command: &&Command| target.is_some_and(|target| command.makes(target));
         let reads = |command: &&Command| objects.iter().any(|object| command.reads(object));
-        let last = before.command.as_ref().filter(|command| command.links());
+        let last = before.command.as_ref().filter(|command| command.links);
         if before.announced {
             return last.or_else(|| links().find(makes));
         }

@@ -9,20 +9,25 @@ const SOURCES: [&str; 10] = ["c", "cc", "cpp", "cxx", "cu", "hip", "f", "f90", "
 pub(super) struct Command {
     pub(super) line: String,
     /// The program's name, without its folder.
-    pub(super) driver: String,
+    driver: String,
+    /// False if it stops before the link. Every failed link asks this of every command.
+    pub(super) links: bool,
 }
 
 impl Command {
+    pub(super) fn new(line: String, driver: String) -> Self {
+        let command = Self { line, driver, links: false };
+        let stops = |word| matches!(word, "-c" | "/c" | "-dc" | "-E" | "-S");
+        let links = !command.arguments().any(stops);
+        Self { links, ..command }
+    }
+
     /// The driver's own arguments. Build systems put other commands before and after it.
     fn arguments(&self) -> impl Iterator<Item = &str> {
         let words = self.line.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
         let driver = self.driver.trim_end_matches(".exe");
         let is_driver = move |word: &str| word.trim_end_matches(".exe").ends_with(driver);
         words.skip_while(move |word| !is_driver(word)).skip(1).take_while(|&word| word != "&&")
-    }
-
-    pub(super) fn links(&self) -> bool {
-        !self.arguments().any(|word| matches!(word, "-c" | "/c" | "-dc" | "-E" | "-S"))
     }
 
     pub(super) fn has_source(&self) -> bool {
@@ -40,7 +45,8 @@ impl Command {
     }
 
     pub(super) fn makes(&self, target: &str) -> bool {
-        self.output().is_some_and(|output| file_name(output) == file_name(target))
+        let name = file_name(target);
+        self.line.contains(name) && self.output().is_some_and(|output| file_name(output) == name)
     }
 
     /// Whether it reads the object or library with the file name `input`.
@@ -50,11 +56,14 @@ impl Command {
             Some(name) => Some(name) == library,
             None => file_name(word) == input,
         };
-        !self.makes(input) && self.arguments().any(names)
+        self.line.contains(library.unwrap_or(input))
+            && !self.makes(input)
+            && self.arguments().any(names)
     }
 
     pub(super) fn compiles(&self, object: &str) -> bool {
-        !self.links() && self.arguments().any(|word| stem(word) == stem(object))
+        let name = stem(object);
+        !self.links && self.line.contains(name) && self.arguments().any(|word| stem(word) == name)
     }
 }
 
@@ -67,7 +76,7 @@ mod tests {
     use super::*;
 
     fn command(driver: &str, line: &str) -> Command {
-        Command { line: line.to_owned(), driver: driver.to_owned() }
+        Command::new(line.to_owned(), driver.to_owned())
     }
 
     #[test]
@@ -85,7 +94,7 @@ mod tests {
     #[test]
     fn the_commands_around_a_link_do_not_count() {
         let link = command("cc", "cmake -E rm x.o && cc a.o -lb -o libc.so && cmake -E touch y.o");
-        assert!(link.links() && link.reads("a.o") && link.reads("libb.a"));
+        assert!(link.links && link.reads("a.o") && link.reads("libb.a"));
         assert!(!link.reads("x.o") && !link.reads("y.o") && !link.reads("libc.so"));
     }
 }
