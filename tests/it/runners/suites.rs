@@ -1,7 +1,7 @@
 //! Runners that start each test as a program.
 
 use super::{assert_account, planted};
-use crate::common::{Scratch, have, repository};
+use crate::common::{Scratch, have};
 
 /// The account of the tests that fail. Some modes show nothing of the others.
 const FAILURES: [&str; 5] = [
@@ -12,6 +12,19 @@ const FAILURES: [&str; 5] = [
     "failed fails (no report)",
 ];
 const PASSES: [&str; 2] = ["ubsan: overflows", "passed overflows (user-bug)"];
+
+const VENDOR_LEAK: &str = "\
+==7==ERROR: LeakSanitizer: detected memory leaks
+
+Direct leak of 40 byte(s) in 1 object(s) allocated from:
+    #0 0x7f10 in malloc (/usr/lib/libasan.so.8+0xb89cf)
+    #1 0x7f20  (/opt/rocm/lib/libhsa-runtime64.so.1+0x1234)
+    #2 0x7f30 in hsa_init (/opt/rocm/lib/libhsa-runtime64.so.1+0x5678)
+    #3 0x7f40 in hipInit (/opt/rocm/lib/libamdhip64.so.6+0x9abc)
+    #4 0x5510 in main /work/app/draw.cpp:3
+
+SUMMARY: AddressSanitizer: 40 byte(s) leaked in 1 allocation(s).
+";
 
 #[test]
 fn ctest_in_every_mode() {
@@ -43,8 +56,7 @@ fn ctest_tests_fail_in_other_ways() {
         return;
     }
     let scratch = Scratch::new();
-    let vendor = repository("corpus/logs/libraries/ruby-embedded-slow.log");
-    scratch.write("vendor", format!("cat '{}'; exit 1", vendor.display()));
+    scratch.write("vendor", format!("cat <<END\n{VENDOR_LEAK}END\nexit 1"));
     scratch.write(
         "CTestTestfile.cmake",
         r#"add_test(hangs sleep 9)
