@@ -212,7 +212,7 @@ fn dense(out: &mut dyn Write, size: usize, reports: &Reports) {
 /// One corpus report, each time in another function of another file.
 fn distinct(out: &mut dyn Write, count: usize) {
     let report = fs::read_to_string(corpus().join("asan/use-after-free-gcc.log")).unwrap();
-    let top = Regex::new(r"(?-u)(#0 0x[0-9a-f]+ in ).*").unwrap();
+    let top = Regex::new(r"(#0 0x[0-9a-f]+ in ).*").unwrap();
     for n in 0..count {
         let frame = format!("${{1}}step_{n}(int) /src/app/part_{}.cpp:{}", n / 50, n % 50 + 1);
         out.write_all(top.replace(&report, frame).as_bytes()).unwrap();

@@ -72,13 +72,24 @@ pub(crate) fn literal_start(glob: &str) -> &str {
     &glob[..glob.find(['*', '?', '[']).unwrap_or(glob.len())]
 }
 
-pub(crate) fn is_match(glob: &str, text: &str) -> bool {
-    last_star(glob.as_bytes(), text.as_bytes()).is_some()
+pub(crate) fn is_match(glob: &str, text: impl AsRef<[u8]>) -> bool {
+    last_star(glob.as_bytes(), text.as_ref()).is_some()
 }
 
 /// If `glob` matches `text`, the part that its last `*` took.
 #[inline]
 fn last_star<'t>(glob: &[u8], text: &'t [u8]) -> Option<&'t [u8]> {
+    // Nearly every try fails at the first byte.
+    let may_match =
+        glob.first().is_none_or(|first| is_wildcard(*first) || text.first() == Some(first));
+    if may_match { backtrack(glob, text) } else { None }
+}
+
+fn is_wildcard(byte: u8) -> bool {
+    matches!(byte, b'*' | b'?' | b'[')
+}
+
+fn backtrack<'t>(glob: &[u8], text: &'t [u8]) -> Option<&'t [u8]> {
     let (mut g, mut t) = (0, 0);
     // Where the pattern goes on after the latest star, and the range that the star has taken.
     let mut star: Option<(usize, usize, usize)> = None;
@@ -97,6 +108,12 @@ fn last_star<'t>(glob: &[u8], text: &'t [u8]) -> Option<&'t [u8]> {
         } else {
             let (resume, _, end) = star.as_mut()?;
             *end += 1;
+            if let [a, b, ..] = glob[*resume..]
+                && !is_wildcard(a)
+                && !is_wildcard(b)
+            {
+                *end += text[*end..].windows(2).position(|pair| pair == [a, b])?;
+            }
             (g, t) = (*resume, *end);
         }
     }

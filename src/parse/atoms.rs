@@ -2,8 +2,7 @@
 
 use nom::Parser;
 use nom::bytes::complete::{tag, take_while1};
-use nom::combinator::{map_opt, verify};
-use nom::sequence::preceded;
+use nom::combinator::verify;
 
 use crate::model::Address;
 
@@ -25,18 +24,26 @@ pub(super) fn number(input: &[u8]) -> Parsed<'_, u64> {
     Ok((&input[length..], value))
 }
 
+/// `0x` and at most 16 hex digits. A dense log is mostly these, so it reads each digit once.
+#[inline]
 pub(super) fn address(input: &[u8]) -> Parsed<'_, Address> {
-    let digits = preceded(tag("0x"), take_while1(|byte| hex_digit(byte).is_some()));
-    map_opt(digits, |digits: &[u8]| {
-        let value = digits.iter().fold(0, |sum, &b| sum << 4 | u64::from(HEX[usize::from(b)]));
-        (digits.len() <= 16).then_some(Address(value))
-    })
-    .parse(input)
+    let (digits, _) = tag("0x").parse(input)?;
+    let values = digits.iter().map_while(|&byte| hex_digit(byte));
+    match values.fold((0, 0), |(count, sum), digit| (count + 1, sum << 4 | u64::from(digit))) {
+        (count @ 1..=16, value) => Ok((&digits[count..], Address(value))),
+        _ => Err(nom::Err::Error(())),
+    }
 }
 
 #[inline]
 pub(super) fn hex_digit(byte: u8) -> Option<u8> {
-    Some(HEX[usize::from(byte)]).filter(|&value| value < 16)
+    Some(hex_value(byte)).filter(|&value| value < 16)
+}
+
+/// The value of a hex digit; more than 15 for any other byte.
+#[inline]
+pub(super) fn hex_value(byte: u8) -> u8 {
+    HEX[usize::from(byte)]
 }
 
 /// A table, because addresses mix digits and letters at random and defeat branch prediction.

@@ -64,7 +64,7 @@ fn nearest(input: &[u8]) -> Parsed<'_, Line<'_>> {
     });
     let block = memory::block(side, distance, after(rest, " of size ", number));
     let place = Place::Heap(Block { start: after(rest, " at ", address), ..block });
-    Ok((&[], Line::Place { place, address: None, role: None }))
+    Ok((&[], Line::Place { place: place.into(), address: None, role: None }))
 }
 
 fn accessed(input: &[u8]) -> Parsed<'_, Line<'_>> {

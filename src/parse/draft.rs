@@ -146,7 +146,7 @@ impl Draft {
     /// The event, unless the lines turned out to be no report.
     pub(crate) fn finish(self) -> Option<Body> {
         match self {
-            Self::Fault(draft) => draft.finish().map(|fault| Body::Fault(fault.into())),
+            Self::Fault(draft) => draft.finish().map(Body::Fault),
             Self::Leaks(draft) => draft.finish().map(Body::Leaks),
             Self::Table(table, _) => (!table.used.is_empty()).then_some(Body::Suppressions(table)),
         }

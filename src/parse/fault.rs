@@ -8,10 +8,11 @@ use super::frame::{Head, Style};
 use super::{Interner, Line, Tagged, kind, sanitizer};
 use crate::Rules;
 use crate::model::event::Fault;
-use crate::model::{Access, Address, Block, Frame, Memory, Place, Stack, StackRole, Tool};
+use crate::model::{Access, Address, Block, Frame, Memory, Place, Shadow, Stack, StackRole, Tool};
 
 /// The most stacks, notes, places and shadow rows kept of one report, each.
 const MAX_PARTS: usize = 256;
+const SHADOW_ROWS: usize = 11;
 /// The excerpt ends with the line that passes this length.
 const EXCERPT_BYTES: usize = 6000;
 
@@ -25,6 +26,8 @@ pub(crate) struct FaultDraft {
     kind_settled: bool,
     /// The checks that print this same message, of which a SUMMARY may name one.
     alternatives: Vec<String>,
+    /// Which values the shadow dump holds, and so which rows of the legend matter.
+    in_dump: [bool; 256],
     summarized: bool,
     ended: bool,
     /// True for a backtrace that was printed outermost frame first.
@@ -107,10 +110,11 @@ impl FaultDraft {
         Self {
             fault,
             frames: Frames { next: Some(0), overflowed: false },
-            excerpt: Vec::with_capacity(if tool == Tool::Ubsan { 256 } else { 2048 }),
+            excerpt: Vec::with_capacity(1000),
             sure: true,
             kind_settled: false,
             alternatives: Vec::new(),
+            in_dump: [false; 256],
             summarized: false,
             ended: false,
             reversed: false,
@@ -203,21 +207,18 @@ impl FaultDraft {
             Line::Accessed(address) => memory.address = memory.address.or(Some(address)),
             Line::Place { place, address, role } => {
                 memory.address = memory.address.or(address);
-                push_bounded(&mut memory.places, place);
+                push_bounded(&mut memory.places, *place);
                 self.frames.next = None;
                 self.start_stack(role, printed, interner);
             }
-            Line::Variable(variable) => self.name_variable(variable),
+            Line::Variable(variable) => self.name_variable(*variable),
             Line::ShadowRow(row) if self.fault.tool != Tool::Hwasan => {
-                push_bounded(&mut memory.shadow.get_or_insert_default().rows, row);
+                row.bytes.iter().for_each(|&byte| self.in_dump[usize::from(byte)] = true);
+                let new = || Shadow { rows: Vec::with_capacity(SHADOW_ROWS), ..Shadow::default() };
+                push_bounded(&mut memory.shadow.get_or_insert_with(new).rows, row);
             }
-            Line::Legend { label, byte: byte @ 8.. } => {
-                let used = |shadow: &&mut crate::Shadow| {
-                    shadow.rows.iter().any(|r| r.bytes.contains(&byte))
-                };
-                if let Some(shadow) = memory.shadow.as_mut().filter(used) {
-                    shadow.legend.insert(byte, interner.label(label));
-                }
+            Line::Legend { label, byte: byte @ 8.. } if self.in_dump[usize::from(byte)] => {
+                memory.shadow.get_or_insert_default().legend.insert(byte, interner.label(label));
             }
             Line::Registers => self.read_registers(printed, interner),
             Line::Note => self.note(printed, interner),
@@ -318,7 +319,7 @@ impl FaultDraft {
         !(self.ended || self.summarized || open_ended)
     }
 
-    pub(super) fn finish(mut self) -> Option<Fault> {
+    pub(super) fn finish(mut self: Box<Self>) -> Option<Box<Fault>> {
         self.fault.cut |= self.is_unfinished() || self.frames.overflowed;
         let fault = &mut self.fault;
         fault.stacks.retain(|stack| !stack.frames.is_empty());
@@ -326,8 +327,9 @@ impl FaultDraft {
             stack.frames.reverse();
         }
         fault.memory.places.sort_by_key(|place| place.block().map_or(0, Block::distance));
-        fault.excerpt = String::from_utf8(self.excerpt).unwrap_or_else(|bad| text(bad.as_bytes()));
-        self.sure.then_some(self.fault)
+        fault.excerpt = String::from_utf8(std::mem::take(&mut self.excerpt))
+            .unwrap_or_else(|bad| text(bad.as_bytes()));
+        self.sure.then(|| Box::new(self.fault))
     }
 }
 

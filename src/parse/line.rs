@@ -70,12 +70,12 @@ pub(crate) enum Line<'a> {
     Module(&'a [u8]),
     /// The description of an address. With a `role` it also heads a stack.
     Place {
-        place: Place,
+        place: Box<Place>,
         address: Option<Address>,
         role: Option<StackRole>,
     },
     /// The local variable that was hit.
-    Variable(Block),
+    Variable(Box<Block>),
     /// An address that was accessed, on a line of its own.
     Accessed(Address),
     /// What follows `SUMMARY: TOOL: `.

@@ -7,7 +7,7 @@ use nom::combinator::{opt, value};
 use nom::sequence::{delimited, preceded};
 
 use super::Line;
-use super::atoms::{Parsed, address, after, hex_digit, number, split, text};
+use super::atoms::{Parsed, address, after, hex_digit, hex_value, number, split, text};
 use crate::model::{Address, Block, Place, ShadowRow, StackRole};
 
 /// Where an address lies against an object.
@@ -54,7 +54,7 @@ pub(super) fn located(input: &[u8]) -> Parsed<'_, Line<'_>> {
             if scope == b"local" { Place::Stack(block) } else { Place::Global(block) }
         }
     };
-    Ok((&[], Line::Place { place, address: Some(at), role: None }))
+    Ok((&[], Line::Place { place: place.into(), address: Some(at), role: None }))
 }
 
 /// The descriptions that start with `Address ADDR is`.
@@ -69,7 +69,7 @@ pub(super) fn address_is(input: &[u8]) -> Parsed<'_, Line<'_>> {
         let heads_frame = rest.ends_with(b"in frame");
         (Place::Stack(Block::default()), heads_frame.then_some(StackRole::Variable))
     };
-    Ok((&[], Line::Place { place, address: Some(at), role }))
+    Ok((&[], Line::Place { place: place.into(), address: Some(at), role }))
 }
 
 /// `[32, 44) 'name' (line 4) <== Memory access at offset 44 overflows this variable`
@@ -82,7 +82,7 @@ pub(super) fn variable(input: &[u8]) -> Parsed<'_, Line<'_>> {
     let offset = (i128::from(hit) - i128::from(begin)).try_into().ok();
     let block =
         Block { size: end.checked_sub(begin), offset, name: quoted(rest), ..Block::default() };
-    Ok((&[], Line::Variable(block)))
+    Ok((&[], Line::Variable(block.into())))
 }
 
 /// ThreadSanitizer's `Location is …`.
@@ -99,7 +99,7 @@ pub(super) fn location_is(input: &[u8]) -> Parsed<'_, Line<'_>> {
     } else {
         (Place::Stack(block), None)
     };
-    Ok((&[], Line::Place { place, address: None, role }))
+    Ok((&[], Line::Place { place: place.into(), address: None, role }))
 }
 
 fn quoted(input: &[u8]) -> Option<String> {
@@ -112,13 +112,17 @@ pub(super) fn shadow_row(input: &[u8]) -> Option<ShadowRow> {
     let (rest, label): (_, Address) = address(input.strip_prefix(b"=>").unwrap_or(input)).ok()?;
     let cells = rest.strip_prefix(b":")?.first_chunk::<48>()?;
     let mut row = ShadowRow { address: label, bytes: [0; 16], marked: None };
-    for (column, cell) in (0..).zip(cells.chunks_exact(3)) {
-        row.bytes[usize::from(column)] = hex_digit(cell[1])? << 4 | hex_digit(cell[2])?;
-        if cell[0] == b'[' {
-            row.marked = Some(column);
-        }
+    let (cells, _) = cells.as_chunks::<3>();
+    // One test for all the digits, since a branch on each would be most of the work.
+    let mut all = 0;
+    for (byte, cell) in row.bytes.iter_mut().zip(cells) {
+        let (high, low) = (hex_value(cell[1]), hex_value(cell[2]));
+        (*byte, all) = (high << 4 | low, all | high | low);
     }
-    Some(row)
+    if input.starts_with(b"=>") {
+        row.marked = (0..).zip(cells).find(|(_, cell)| cell[0] == b'[').map(|(column, _)| column);
+    }
+    (all < 16).then_some(row)
 }
 
 /// `Heap left redzone:       fa`
@@ -126,6 +130,5 @@ pub(super) fn legend(input: &[u8]) -> Option<Line<'_>> {
     let [label @ .., b' ', high, low] = input else { return None };
     let byte = hex_digit(*high)? << 4 | hex_digit(*low)?;
     let label = label.trim_ascii_end().strip_suffix(b":")?;
-    let words = label.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b' ');
-    (words && label.first()?.is_ascii_uppercase()).then_some(Line::Legend { label, byte })
+    Some(Line::Legend { label, byte })
 }

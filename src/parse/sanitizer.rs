@@ -38,7 +38,9 @@ fn process(input: &[u8]) -> Parsed<'_, u32> {
 
 /// The lines that hold values. Most lines of a dense log come here, so the first byte decides.
 fn structure(input: &[u8]) -> Option<Line<'_>> {
-    if let Some(legend) = memory::legend(input) {
+    if input.first()?.is_ascii_uppercase()
+        && let Some(legend) = memory::legend(input)
+    {
         return Some(legend);
     }
     let parsed = match *input.first()? {
@@ -150,7 +152,7 @@ fn access(input: &[u8]) -> Parsed<'_, Line<'_>> {
 
 fn wild(input: &[u8]) -> Parsed<'_, Line<'_>> {
     tag("AddressSanitizer can not describe address")
-        .map(|_| Line::Place { place: Place::Wild, address: None, role: None })
+        .map(|_| Line::Place { place: Place::Wild.into(), address: None, role: None })
         .parse(input)
 }
 

@@ -54,7 +54,7 @@ fn described(input: &[u8]) -> Parsed<'_, Line<'_>> {
         Err(_) if rest.starts_with(b"on thread") => (Place::Stack(Block::default()), None),
         Err(_) => (Place::Wild, None),
     };
-    Ok((&[], Line::Place { place, address: Some(at), role }))
+    Ok((&[], Line::Place { place: place.into(), address: Some(at), role }))
 }
 
 /// `1,052 (112 direct, 940 indirect) bytes in 1 blocks are definitely lost in loss record …`

@@ -10,6 +10,7 @@ mod prefilter;
 mod prefix;
 #[cfg(test)]
 mod properties;
+mod quiet;
 mod reports;
 mod runner;
 mod toolchain;
@@ -62,6 +63,8 @@ struct Line<'a> {
     text: &'a [u8],
     number: u64,
     stream: Stream,
+    /// True when it had no prefix.
+    bare: bool,
 }
 
 impl<'a> Line<'a> {
@@ -85,24 +88,33 @@ impl<'r> Scanner<'r> {
         let phrases = Phrases::new(rules);
         let mut banners: Vec<_> =
             entries.markers.iter().filter_map(|m| m.after.as_deref()).collect();
+        banners.retain(|banner| !banner.is_empty());
         banners.sort_unstable();
         banners.dedup();
         let each = |literals: &'r [String], trigger| literals.iter().map(move |l| (&**l, trigger));
         let undefined = entries.link_lines.iter().filter(|line| line.tells == Tells::Undefined);
         let messages = entries.rules.iter().filter_map(|rule| Some((rule, rule.line.as_ref()?)));
-        let (literals, triggers) = (banners.into_iter().map(|text| (text, Trigger::Banner(text))))
-            .chain(entries.markers.iter().flat_map(|m| each(&m.literals, Trigger::Marker(m))))
-            .chain(parse::openers(&phrases).map(|(dialect, text)| (text, Trigger::Report(dialect))))
-            .chain(undefined.flat_map(|line| each(&line.literals, Trigger::Link(line))))
-            .chain(messages.flat_map(|(rule, line)| each(&line.literals, Trigger::Message(rule))))
-            .filter(|(literal, _)| !literal.is_empty())
-            .map(|(literal, trigger)| (literal.as_bytes(), trigger))
-            .unzip();
+        let (literals, triggers): (_, Vec<_>) = (banners
+            .iter()
+            .map(|&text| (text, Trigger::Banner(text))))
+        .chain(entries.markers.iter().flat_map(|m| each(&m.literals, Trigger::Marker(m))))
+        .chain(parse::openers(&phrases).map(|(dialect, text)| (text, Trigger::Report(dialect))))
+        .chain(undefined.flat_map(|line| each(&line.literals, Trigger::Link(line))))
+        .chain(messages.flat_map(|(rule, line)| each(&line.literals, Trigger::Message(rule))))
+        .filter(|(literal, _)| !literal.is_empty())
+        .map(|(literal, trigger)| (literal.as_bytes(), trigger))
+        .unzip();
+        let gate = |trigger: &Trigger<'_>| match trigger {
+            Trigger::Marker(marker) => banners.binary_search(&marker.after.as_deref()?).ok(),
+            _ => None,
+        };
+        let gated =
+            triggers.iter().enumerate().filter_map(|(at, t)| Some((at, gate(t)?))).collect();
         Self {
             rules,
             phrases,
             prefixes: Prefixes::new(&entries.prefixes),
-            prefilter: Prefilter::new(literals),
+            prefilter: Prefilter::new(literals, gated),
             triggers,
             #[cfg(any(test, fuzzing))]
             plain: false,

@@ -7,11 +7,11 @@ use memchr::{memchr_iter, memchr2, memrchr2};
 use super::behind::History;
 use super::blocks::Block;
 use super::prefilter::Hit;
-use super::prefix::Stripper;
+use super::prefix::{Stream, Stripper};
 use super::reports::Reports;
 use super::runner::{Runners, Running};
 use super::toolchain::{Context, Toolchain};
-use super::{Line, Scanner, Sink, Trigger};
+use super::{Line, Scanner, Sink, Trigger, quiet};
 use crate::model::event::{Body, TestEnd};
 
 /// Starts the lines that name the tests in a log that was unpacked from XML or JSON. They are
@@ -28,6 +28,8 @@ pub(super) struct Pass<'a, 's> {
     /// The number of the line that is read next.
     number: u64,
     ends_with_break: bool,
+    /// The prefilter's gated literals that count in this log.
+    opened: Vec<usize>,
     /// Buffers for the hits of one block and of one line.
     hits: Vec<Hit>,
     line_hits: Vec<Hit>,
@@ -44,6 +46,7 @@ impl<'a, 's> Pass<'a, 's> {
             toolchain: Toolchain::new(scanner.rules),
             number: 1,
             ends_with_break: true,
+            opened: Vec::new(),
             hits: Vec::new(),
             line_hits: Vec::new(),
         }
@@ -71,8 +74,14 @@ impl<'a, 's> Pass<'a, 's> {
             let end = memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |found| at + found);
             let here;
             (here, hits) = hits.split_at(hits.iter().take_while(|hit| hit.at < end).count());
-            if at < end {
-                self.read_line(block, at..end, here);
+            if at < end && !self.extend_bare(&text[at..end], here) {
+                let stream = self.read_line(block, at..end, here);
+                if let [hit] = here
+                    && !self.reads_every_line()
+                {
+                    let prefix = &text[at..hit.at];
+                    hits = quiet::skip(&self.scanner.triggers, text, (hit, prefix, stream), hits);
+                }
             }
             let counted = text.get(end) == Some(&b'\n') && !text[at..end].starts_with(OWN_MARKER);
             self.number += u64::from(counted);
@@ -82,12 +91,12 @@ impl<'a, 's> Pass<'a, 's> {
         self.hits = all_hits;
     }
 
-    fn find_hits(&self, text: &[u8], hits: &mut Vec<Hit>) {
+    fn find_hits(&mut self, text: &[u8], hits: &mut Vec<Hit>) {
         #[cfg(any(test, fuzzing))]
         if self.scanner.plain {
             return self.scanner.prefilter.find_plainly(text, hits);
         }
-        self.scanner.prefilter.find(text, hits);
+        self.scanner.prefilter.find(text, &mut self.opened, hits);
     }
 
     fn reads_every_line(&self) -> bool {
@@ -98,14 +107,27 @@ impl<'a, 's> Pass<'a, 's> {
         self.reports.any_open() || self.toolchain.any_open() || self.runners.awaits_name()
     }
 
-    /// Reads the line at `range` among the block's new lines.
-    fn read_line(&mut self, block: &Block<'_>, range: Range<usize>, hits: &[Hit]) {
+    /// The short way for the commonest line of a dense log: the next of the one open report,
+    /// which has no prefix to look for.
+    #[inline]
+    fn extend_bare(&mut self, line: &[u8], hits: &[Hit]) -> bool {
+        let marks = |hit: &Hit| {
+            matches!(self.scanner.triggers[hit.literal], Trigger::Banner(_) | Trigger::Marker(_))
+        };
+        !(self.toolchain.any_open() || self.runners.awaits_name() || hits.iter().any(marks))
+            && self.reports.extend_bare(line.trim_ascii(), self.number, &mut self.sink)
+    }
+
+    /// Reads the line at `range` among the block's new lines, and returns its stream.
+    fn read_line(&mut self, block: &Block<'_>, range: Range<usize>, hits: &[Hit]) -> Stream {
         let history =
             History { text: &block.text[..block.start + range.end], offset: block.offset };
-        let (stream, rest) = self.prefixes.strip(&history.text[block.start + range.start..]);
-        let line = Line { text: rest.trim_ascii_end(), number: self.number, stream };
+        let whole = &history.text[block.start + range.start..];
+        let (stream, rest) = self.prefixes.strip(whole);
+        let bare = rest.len() == whole.trim_ascii_start().len();
+        let line = Line { text: rest.trim_ascii_end(), number: self.number, stream, bare };
         if line.text.is_empty() {
-            return;
+            return stream;
         }
         self.runners.take_name(&line);
 
@@ -119,6 +141,7 @@ impl<'a, 's> Pass<'a, 's> {
             self.start_something(&line, history, &line_hits);
         }
         self.line_hits = line_hits;
+        stream
     }
 
     /// Puts into `gathered` the first and the last hit of each literal, in the order of the

@@ -1,6 +1,6 @@
 //! Finds every place where one of the grammars' literals stands in a block.
 //!
-//! There are about 150 literals, and vectorised multi-literal search slows down badly past a few
+//! There are about 200 literals, and vectorised multi-literal search slows down badly past a few
 //! dozen. So the long ones are found by sampling: any nine bytes hold six that start at a
 //! multiple of four, and one table look-up for each such gram rules nearly all of them out.
 //! That costs the same for any number of literals, and nothing to set up. The few that are too
@@ -28,6 +28,8 @@ pub(super) struct Prefilter<'r> {
     /// Sorted by hash.
     grams: Vec<Gram>,
     short: Vec<usize>,
+    /// Literals that count only after another has come, each with that other one.
+    gated: Vec<(usize, usize)>,
     /// Absent where the processor has no vector search, or there is nothing to search for.
     searcher: Option<packed::Searcher>,
 }
@@ -40,9 +42,10 @@ struct Gram {
 }
 
 impl<'r> Prefilter<'r> {
-    pub(super) fn new(literals: Vec<&'r [u8]>) -> Self {
+    pub(super) fn new(literals: Vec<&'r [u8]>, gated: Vec<(usize, usize)>) -> Self {
         let (mut grams, mut short) = (Vec::new(), Vec::new());
-        for (literal, text) in literals.iter().enumerate() {
+        let always = |(literal, _): &(usize, _)| gated.iter().all(|(other, _)| other != literal);
+        for (literal, text) in literals.iter().enumerate().filter(always) {
             match sample_start(text).filter(|_| grams.len() + STRIDE < u16::MAX.into()) {
                 Some(start) => grams.extend((start..start + STRIDE).map(|offset| Gram {
                     bytes: gram(&text[offset..]),
@@ -57,23 +60,34 @@ impl<'r> Prefilter<'r> {
         for (index, gram) in grams.iter().enumerate().rev() {
             table[hash(gram.bytes)] = index as u16 + 1;
         }
-        let searcher = packed::Searcher::new(short.iter().map(|&literal| literals[literal]));
-        Self { literals, table, grams, short, searcher }
+        let mut texts: Vec<_> = short.iter().map(|&literal| literals[literal]).collect();
+        texts.sort_unstable();
+        texts.dedup();
+        Self { literals, table, grams, short, gated, searcher: packed::Searcher::new(texts) }
     }
 
     pub(super) fn length(&self, literal: usize) -> usize {
         self.literals[literal].len()
     }
 
-    /// Replaces `hits` with those in `text`, in order.
-    pub(super) fn find(&self, text: &[u8], hits: &mut Vec<Hit>) {
+    /// Replaces `hits` with those in `text`, in order. `opened` has the gated literals whose
+    /// gate has come in this log.
+    pub(super) fn find(&self, text: &[u8], opened: &mut Vec<usize>, hits: &mut Vec<Hit>) {
         hits.clear();
         self.find_long(text, hits);
         match &self.searcher {
             Some(searcher) => self.find_short(searcher, text, hits),
             None => self.short.iter().for_each(|&literal| self.find_one(literal, text, hits)),
         }
-        hits.sort_unstable();
+        let last_gate = self.gated.iter().map(|&(_, gate)| gate).max().unwrap_or(0);
+        for hit in hits.iter().filter(|hit| hit.literal <= last_gate) {
+            for &(literal, _) in self.gated.iter().filter(|&&(_, gate)| gate == hit.literal) {
+                opened.extend((!opened.contains(&literal)).then_some(literal));
+            }
+        }
+        opened.iter().for_each(|&literal| self.find_one(literal, text, hits));
+        // The hits of each search are in order, and this sort makes use of that.
+        hits.sort();
     }
 
     /// The same as [`Self::find`], by the plainest means. Tests hold the two together.

@@ -1,5 +1,7 @@
 //! Gives each line to the open report that it belongs to, and opens and closes reports.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::prefix::learned_key;
@@ -27,6 +29,10 @@ struct Open {
     foreign: u32,
     /// The key of the unknown prefix before its first line.
     learned: u64,
+    /// True while none of its lines has had a prefix, known or not.
+    bare: bool,
+    /// True once one has had an unknown prefix.
+    prefixed: bool,
     running: Running,
 }
 
@@ -49,21 +55,44 @@ impl<'a> Reports<'a> {
         !self.streams.is_empty()
     }
 
+    /// Gives `text` to the report, if only one is open and it has no prefixes.
+    #[inline]
+    pub(super) fn extend_bare(&mut self, text: &[u8], number: u64, sink: &mut Sink<'_>) -> bool {
+        let alone = self.streams.len() == 1;
+        let open = self.streams.get_mut(&0).map(Vec::as_mut_slice).filter(|_| alone);
+        let Some([report @ Open { bare: true, .. }]) = open else { return false };
+        let tagged = parse::line(report.dialect, text, self.phrases);
+        let Some(tagged) = tagged.filter(|tagged| report.draft.fit(tagged).is_some()) else {
+            return false;
+        };
+        report.push(tagged, number, &mut self.interner);
+        if report.draft.patience() == 0 {
+            self.close(0, |_| true, sink);
+        }
+        true
+    }
+
     /// Gives `line` to an open report, if one takes it.
     pub(super) fn extend(&mut self, line: &Line<'_>, sink: &mut Sink<'_>) -> bool {
         if line.number >= self.next_sweep {
             self.sweep(line.number, sink);
         }
         let Some(open) = self.streams.get_mut(&line.stream.key()) else { return false };
-        let taken = payload_starts(line.text, 0, MAX_UNKNOWN_PREFIX).any(|at| {
+        // Without a prefix, a line of a report can only be glued to some unterminated output.
+        let prefixed =
+            open.iter().any(|report| report.prefixed || report.dialect == Dialect::Glibc);
+        let mut starts = payload_starts(line.text, 0..MAX_UNKNOWN_PREFIX, prefixed);
+        let taken = starts.any(|at| {
             let (prefix, text) = line.text.split_at(at);
             let Some((index, tagged)) = route(open, prefix, text, self.phrases) else {
                 return false;
             };
-            open[index..].rotate_left(1);
-            let last = open.len() - 1;
-            open[last].draft.push(tagged, line.number, &mut self.interner);
-            (open[last].last_line, open[last].foreign) = (line.number, 0);
+            open[index].push(tagged, line.number, &mut self.interner);
+            open[index].prefixed |= at > 0;
+            open[index].bare &= line.bare && at == 0;
+            if index + 1 < open.len() {
+                open[index..].rotate_left(1);
+            }
             true
         });
         let others = open.len() - usize::from(taken);
@@ -94,8 +123,8 @@ impl<'a> Reports<'a> {
         let started = if is_ubsan {
             parse::runtime_error(line.text).and_then(|(at, parsed)| start(at, parsed))
         } else {
-            let mut starts =
-                payload_starts(line.text, hit.saturating_sub(MAX_UNKNOWN_PREFIX), hit).chain([hit]);
+            let before = hit.saturating_sub(MAX_UNKNOWN_PREFIX)..hit;
+            let mut starts = payload_starts(line.text, before, true).chain([hit]);
             starts.find_map(|at| start(at, parse::line(dialect, &line.text[at..], self.phrases)?))
         };
         let Some((at, draft)) = started else { return false };
@@ -113,9 +142,17 @@ impl<'a> Reports<'a> {
             };
             self.close(key, |old| replaced(old) || Some(old.first_line) == oldest, sink);
         }
-        let (first_line, last_line) = (line.number, line.number);
-        let running = runners.running(&line.stream);
-        let report = Open { draft, dialect, first_line, last_line, foreign: 0, learned, running };
+        let report = Open {
+            draft,
+            dialect,
+            first_line: line.number,
+            last_line: line.number,
+            foreign: 0,
+            learned,
+            bare: line.bare && at == 0,
+            prefixed: at > 0,
+            running: runners.running(&line.stream),
+        };
         if report.draft.patience() == 0 {
             report.emit(sink);
         } else {
@@ -156,6 +193,12 @@ impl<'a> Reports<'a> {
 }
 
 impl Open {
+    #[inline]
+    fn push(&mut self, tagged: Tagged<'_>, number: u64, interner: &mut Interner) {
+        self.draft.push(tagged, number, interner);
+        (self.last_line, self.foreign) = (number, 0);
+    }
+
     fn emit(mut self, sink: &mut Sink<'_>) {
         if self.draft.overflowed() {
             sink.overflowed.get_or_insert(self.first_line);
@@ -213,16 +256,24 @@ fn route<'l>(
     })
 }
 
-/// The places from `from` to `to` at which the payload of a line may start.
-fn payload_starts(text: &[u8], from: usize, to: usize) -> impl Iterator<Item = usize> {
-    (from..text.len().min(to + 1)).filter(|&at| {
+/// The places in `range` at which the payload of a line may start.
+fn payload_starts(text: &[u8], range: Range<usize>, prefixed: bool) -> impl Iterator<Item = usize> {
+    (range.start..range.end.min(text.len())).filter(move |&at| {
         at == 0
-            || match (text[at - 1], &text[at..]) {
-                (_, [b' ' | b'\t', ..]) => false,
-                (_, [b'=', b'=', b'0'..=b'9', ..] | [b'#', b'0'..=b'9', ..]) => true,
-                (b'=', [b'=', ..]) => false,
-                (_, [b'=', b'=', ..]) => true,
-                (before, _) => b" \t]:>|)=".contains(&before) || !before.is_ascii(),
-            }
+            || has_own_mark(&text[at..])
+            || prefixed && may_follow_prefix(text[at - 1], &text[at..])
     })
+}
+
+/// Whether `rest` starts like a frame or with a process id.
+fn has_own_mark(rest: &[u8]) -> bool {
+    matches!(rest, [b'=', b'=', b'0'..=b'9', ..] | [b'#', b'0'..=b'9', ..])
+}
+
+fn may_follow_prefix(before: u8, rest: &[u8]) -> bool {
+    match (before, rest) {
+        (_, [b' ' | b'\t', ..]) | (b'=', [b'=', ..]) => false,
+        (_, [b'=', b'=', ..]) => true,
+        _ => b" \t]:>|)=".contains(&before) || !before.is_ascii(),
+    }
 }

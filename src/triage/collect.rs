@@ -10,9 +10,9 @@ use crate::model::event::{Body, Event, Fault, Leaks, Link, Message, TestEnd};
 use crate::model::{Frame, Leaked, Outcome, Tool};
 
 /// Reading stops at this many distinct reports in one log.
-pub(super) const MAX_DISTINCT: usize = 200_000;
+pub(super) const MAX_DISTINCT: usize = 250_000;
 /// It also stops at this many frames in them all.
-pub(super) const MAX_FRAMES: usize = 4_000_000;
+pub(super) const MAX_FRAMES: usize = 2_000_000;
 
 /// A test, and the case inside it.
 pub(super) type Test = (Option<Arc<str>>, Option<Arc<str>>);

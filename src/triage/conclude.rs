@@ -1,6 +1,7 @@
 //! Turns the distinct events of one log into its findings and its account of tests.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use super::reader::{Reader, Resolved};
 use super::source::Sources;
 use super::stack::Reading;
 use super::{Triage, toolchain};
-use crate::grammar::Values;
+use crate::grammar::{Rule, Values};
 use crate::model::event::Body;
 use crate::model::{
     Finding, Location, Outcome, Report, Sighting, Symbol, TestRecord, Tool, normal_path,
@@ -52,58 +53,71 @@ impl Judge<'_> {
     }
 }
 
+/// A finding, with the tests that printed its report.
+type Judged = (Finding, Rc<BTreeSet<Test>>);
+
+impl Judge<'_> {
+    fn findings(
+        &mut self,
+        distinct: Distinct,
+        input: &str,
+        clues: &Values,
+    ) -> impl Iterator<Item = Judged> {
+        let rules = self.reader.rules;
+        let findings = match &distinct.body {
+            Body::Fault(fault) => vec![(0, self.fault(fault))],
+            Body::Leaks(leaks) => self.leaks(leaks, &distinct.leaked),
+            Body::Link(link) => vec![(0, toolchain::link(link, rules))],
+            Body::Message(message) => {
+                Vec::from_iter(toolchain::message(message, clues, rules).map(|f| (0, f)))
+            }
+            Body::Suppressions(_) | Body::Test(_) => Vec::new(),
+        };
+        let Distinct { line: first_line, count, tests, .. } = distinct;
+        let tests = Rc::new(tests);
+        findings.into_iter().map(move |(line, finding)| {
+            let seen = vec![Sighting {
+                job: None,
+                input: input.to_owned(),
+                line: line.max(first_line),
+                count,
+            }];
+            (
+                Finding { count, seen, tests: tests.iter().map(test_name).collect(), ..finding },
+                Rc::clone(&tests),
+            )
+        })
+    }
+}
+
 impl Triage<'_> {
     pub(super) fn conclude(&self, name: &str, collection: Collection, clues: &Values) -> Report {
-        let mut report =
-            Report { suppressions_used: collection.suppressions_used, ..Report::default() };
-        let mut tests: BTreeMap<Arc<str>, TestRecord> = BTreeMap::new();
-        let reports = without_echoes(collection.reports);
+        let Collection { reports, outcomes, suppressions_used, .. } = collection;
+        let mut report = Report { suppressions_used, ..Report::default() };
+        let reports = without_repeated_summaries(reports);
+        let mut judged = Vec::with_capacity(reports.len());
         if !reports.is_empty() {
             let mut judge = self.judge(&reports, &mut report);
-            let mut judged = Vec::new();
-            for distinct in &reports {
-                let findings = match &distinct.body {
-                    Body::Fault(fault) => vec![(0, judge.fault(fault))],
-                    Body::Leaks(leaks) => judge.leaks(leaks, &distinct.leaked),
-                    Body::Link(link) => vec![(0, toolchain::link(link, self.rules))],
-                    Body::Message(message) => Vec::from_iter(
-                        toolchain::message(message, clues, self.rules).map(|f| (0, f)),
-                    ),
-                    Body::Suppressions(_) | Body::Test(_) => Vec::new(),
-                };
-                judged
-                    .extend(findings.into_iter().map(|(line, finding)| (distinct, line, finding)));
-            }
-            let causes = judged.iter().filter_map(|(.., f)| f.cause.map(|cause| cause.to_string()));
-            let present: HashSet<_> =
-                judged.iter().map(|(.., f)| f.kind.clone()).chain(causes).collect();
-            let rules = self.rules.entries.rules.iter();
-            let echoes: Vec<_> =
-                rules.filter(|rule| rule.echo_of.iter().any(|k| present.contains(k))).collect();
-            report.findings.reserve_exact(judged.len());
-            for (distinct, line, mut finding) in judged {
-                if !echoes.iter().any(|rule| rule.id == finding.rule) {
-                    let (line, count) = (line.max(distinct.line), distinct.count);
-                    finding.count = count;
-                    finding.seen.push(Sighting { job: None, input: name.to_owned(), line, count });
-                    finding.tests.extend(distinct.tests.iter().map(test_name));
-                    account(&mut tests, distinct, &finding);
-                    report.findings.push(finding);
-                }
+            for distinct in reports {
+                judged.extend(judge.findings(distinct, name, clues));
             }
         }
-        for (name, outcome) in collection.outcomes {
-            if let Some(test) = tests.get_mut(&name).filter(|_| outcome != Outcome::Unknown) {
-                test.outcome = outcome;
-            } else if outcome == Outcome::Failed {
-                tests.insert(
-                    Arc::clone(&name),
-                    TestRecord { name: name.to_string(), outcome, verdict: None },
-                );
-            }
-        }
-        report.tests = tests.into_values().collect();
+        self.drop_echoes(&mut judged);
+        report.tests = account(&judged, outcomes);
+        report.findings = judged.into_iter().map(|(finding, _)| finding).collect();
         report
+    }
+
+    /// Drops the findings whose rule says that they only follow from another that is there.
+    fn drop_echoes(&self, judged: &mut Vec<Judged>) {
+        let causes =
+            judged.iter().filter_map(|(finding, _)| Some(finding.cause?.to_string().into()));
+        let present: HashSet<Cow<'_, str>> =
+            judged.iter().map(|(f, _)| (&*f.kind).into()).chain(causes).collect();
+        let is_echo = |rule: &&Rule| rule.echo_of.iter().any(|name| present.contains(&**name));
+        let echoes: Vec<_> = self.rules.entries.rules.iter().filter(is_echo).collect();
+        drop(present);
+        judged.retain(|(finding, _)| echoes.iter().all(|rule| rule.id != finding.rule));
     }
 
     /// Resolves the bare frames of `reports`, and works out the project from all their frames.
@@ -153,7 +167,7 @@ fn symbols(body: &Body) -> Box<dyn Iterator<Item = &Arc<Symbol>> + '_> {
 }
 
 /// Drops the SUMMARY lines that a script or a runner has printed again after their report.
-fn without_echoes(mut reports: Vec<Distinct>) -> Vec<Distinct> {
+fn without_repeated_summaries(mut reports: Vec<Distinct>) -> Vec<Distinct> {
     // What a report's SUMMARY says, and whether the report has no more than that.
     let summary = |distinct: &Distinct| match &distinct.body {
         Body::Fault(fault) => {
@@ -186,13 +200,27 @@ fn test_name((test, case): &Test) -> String {
     }
 }
 
-/// Notes the verdict of `finding` against the tests that printed it.
-fn account(tests: &mut BTreeMap<Arc<str>, TestRecord>, distinct: &Distinct, finding: &Finding) {
-    // A program that AddressSanitizer stops cannot say that its case failed.
-    let fatal = matches!(finding.tool, Tool::Asan | Tool::Glibc | Tool::Msan | Tool::Hwasan);
-    let outcome = if fatal { Outcome::Failed } else { Outcome::Unknown };
-    for name in distinct.tests.iter().filter_map(|(test, case)| test.as_ref().or(case.as_ref())) {
-        let new = || TestRecord { name: name.to_string(), outcome, verdict: None };
-        tests.entry(Arc::clone(name)).or_insert_with(new).add(outcome, Some(finding.verdict));
+/// The tests that printed a report or failed. `outcomes` are the results that runners gave.
+fn account(judged: &[Judged], outcomes: HashMap<Arc<str>, Outcome>) -> Vec<TestRecord> {
+    let record = |name: &str, outcome| TestRecord { name: name.to_owned(), outcome, verdict: None };
+    let mut records = BTreeMap::new();
+    for (finding, tests) in judged {
+        // A program that AddressSanitizer stops cannot say that its case failed.
+        let fatal = matches!(finding.tool, Tool::Asan | Tool::Glibc | Tool::Msan | Tool::Hwasan);
+        let outcome = if fatal { Outcome::Failed } else { Outcome::Unknown };
+        for name in tests.iter().filter_map(|(test, case)| test.as_deref().or(case.as_deref())) {
+            records
+                .entry(name)
+                .or_insert_with(|| record(name, outcome))
+                .add(outcome, Some(finding.verdict));
+        }
     }
+    for (name, &outcome) in outcomes.iter().filter(|&(_, &outcome)| outcome != Outcome::Unknown) {
+        match records.get_mut(&**name) {
+            Some(test) => test.outcome = outcome,
+            None if outcome == Outcome::Failed => drop(records.insert(name, record(name, outcome))),
+            None => {}
+        }
+    }
+    records.into_values().collect()
 }
