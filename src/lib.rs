@@ -1,4 +1,36 @@
-//! Triage of sanitizer logs.
+//! Reads build and test logs, and says of each sanitizer finding whether it is the project's bug,
+//! a vendor's leak or a toolchain mismatch.
+//!
+//! [`Rules`] holds the knowledge, a [`Triage`] reads logs under it, and the result is a
+//! [`Report`] of [`Finding`]s, which serialises to the JSON of `sanlog triage --format json`.
+//!
+//! ```
+//! use sanlog::{Rules, Triage, Verdict};
+//!
+//! let log = "\
+//! ==7==ERROR: LeakSanitizer: detected memory leaks
+//! Direct leak of 688 byte(s) in 1 object(s) allocated from:
+//!     #0 0x7f10 in malloc (/usr/lib/libasan.so.8+0xb89cf)
+//!     #1 0x7f20 in PMPI_Init (/usr/lib/libmpi.so.40+0x81b7c)
+//!     #2 0x5510 in main /src/solver/main.c:8
+//! Direct leak of 64 byte(s) in 1 object(s) allocated from:
+//!     #0 0x7f10 in malloc (/usr/lib/libasan.so.8+0xb89cf)
+//!     #1 0x5520 in new_grid /src/solver/grid.c:21
+//! ";
+//! let rules = Rules::builtin();
+//! let report = Triage::new(&rules).read("solver.log", log.as_bytes());
+//!
+//! let [mine, theirs] = &report.findings[..] else { panic!() };
+//! assert_eq!((mine.verdict, mine.location.line), (Verdict::UserBug, Some(21)));
+//! assert_eq!(theirs.verdict, Verdict::VendorLeak);
+//! assert_eq!(theirs.vendor.as_ref().unwrap().name, "Open MPI");
+//! ```
+//!
+//! [`Triage::read_paths`] takes files, folders and archives, and [`Triage::events`] gives the
+//! parsed [`event`]s without verdicts. [`Report::merge`] joins results and [`Report::compare`]
+//! applies a baseline.
+//!
+//! The default `cli` feature builds the `sanlog` command. A library user can turn it off.
 
 mod binary;
 #[cfg(feature = "cli")]

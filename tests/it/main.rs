@@ -7,6 +7,7 @@ mod doctor;
 mod formats;
 mod inputs;
 mod main_job;
+mod readme;
 mod rules;
 mod run;
 mod runners;

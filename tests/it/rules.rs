@@ -143,3 +143,22 @@ fn the_rule_reference_is_current() {
     let page = std::fs::read(repository("docs/rule-reference.md")).unwrap();
     assert!(output.stdout == page, "run: cargo run -- rules --markdown > docs/rule-reference.md");
 }
+
+#[test]
+fn settings_of_format_1_still_load() {
+    let stored = repository("tests/data/format-1/sanlog.toml");
+    let flags = ["--config", stored.to_str().unwrap()];
+    let scratch = scratch();
+    scratch.sanlog(&["rules", "--check"]).args(flags).assert().success();
+    assert_eq!(judged(&scratch, &flags), "vendor-leak vendor-one-time");
+}
+
+#[test]
+fn the_examples_in_the_manual_load_and_hold() {
+    let page = std::fs::read_to_string(repository("docs/rules.md")).unwrap();
+    let blocks = page.split("```toml\n").skip(1).map(|block| block.split("```").next().unwrap());
+    let scratch = Scratch::new();
+    scratch.write("sanlog.toml", blocks.collect::<String>());
+    scratch.write("ci/acme.toml", "");
+    scratch.sanlog(&["rules", "--check"]).assert().success();
+}
