@@ -7,11 +7,12 @@ use memchr::{memchr_iter, memchr2, memrchr2};
 use super::behind::History;
 use super::blocks::Block;
 use super::prefilter::Hit;
-use super::prefix::{Stream, Stripper};
+use super::prefix::{Numbering, Stream, Stripper};
 use super::reports::Reports;
 use super::runner::{Runners, Running};
 use super::toolchain::{Context, Toolchain};
 use super::{Line, Scanner, Sink, Trigger, quiet};
+use crate::grammar::Marker;
 use crate::model::event::{Body, TestEnd};
 
 /// Starts the lines that name the tests in a log that was unpacked from XML or JSON. They are
@@ -21,6 +22,7 @@ const OWN_MARKER: &[u8] = b"##sanlog-test ";
 pub(super) struct Pass<'a, 's> {
     scanner: &'a Scanner<'a>,
     sink: Sink<'s>,
+    numbering: Numbering,
     prefixes: Stripper<'a>,
     runners: Runners<'a>,
     reports: Reports<'a>,
@@ -40,6 +42,7 @@ impl<'a, 's> Pass<'a, 's> {
         Self {
             scanner,
             sink,
+            numbering: Numbering::default(),
             prefixes: scanner.prefixes.stripper(),
             runners: Runners::default(),
             reports: Reports::new(scanner.rules, &scanner.phrases),
@@ -123,7 +126,9 @@ impl<'a, 's> Pass<'a, 's> {
         let history =
             History { text: &block.text[..block.start + range.end], offset: block.offset };
         let whole = &history.text[block.start + range.start..];
-        let (stream, rest) = self.prefixes.strip(whole);
+        let triggers = &self.scanner.triggers;
+        let notable = hits.iter().any(|hit| !matches!(triggers[hit.literal], Trigger::Marker(Marker { after: Some(_), .. })));
+        let (stream, rest) = self.prefixes.strip(self.numbering.strip(whole, self.number, notable));
         let bare = rest.len() == whole.trim_ascii_start().len();
         let line = Line { text: rest.trim_ascii_end(), number: self.number, stream, bare };
         if line.text.is_empty() {

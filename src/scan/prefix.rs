@@ -1,6 +1,6 @@
 //! Takes the known prefixes off a line, and tells by them which stream it belongs to.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 use regex_automata::hybrid::dfa::{Cache, DFA};
@@ -20,8 +20,6 @@ pub(super) struct Stream {
     /// The keys of this stream and of those that it runs inside, innermost first. The unprefixed
     /// stream has key 0.
     pub(super) keys: [u64; MAX_NESTED_STREAMS + 1],
-    /// The number of the test, where a prefix gives one.
-    pub(super) test: Option<u32>,
 }
 
 impl Stream {
@@ -34,9 +32,15 @@ impl Stream {
         self.keys.into_iter().take_while(|&key| key != 0).chain([0])
     }
 
-    fn enter(&mut self, prefix: &[u8]) {
+    /// The key of the lines that carry the test's `number` inside this stream.
+    pub(super) fn of_test(mut self, number: u32) -> u64 {
+        self.enter(number);
+        self.key()
+    }
+
+    fn enter(&mut self, prefix: impl Hash) {
         self.keys.copy_within(..MAX_NESTED_STREAMS, 1);
-        self.keys[0] = FixedState::with_seed(self.keys[0]).hash_one(prefix.trim_ascii()) | 1;
+        self.keys[0] = FixedState::with_seed(self.keys[0]).hash_one(prefix) | 1;
     }
 }
 
@@ -80,16 +84,38 @@ impl Stripper<'_> {
             let Ok(Some(found)) = dfa.try_search_fwd(cache, &input) else { break };
             let (prefix, after) = rest.split_at(found.offset());
             let entry = &self.entries[found.pattern().as_usize()];
-            if entry.stream {
-                stream.enter(prefix);
-            }
-            if entry.test && stream.test.is_none() {
-                stream.test = nom::character::complete::u32::<_, ()>(prefix).ok().map(|(_, n)| n);
+            match leading_number(prefix).filter(|_| entry.test) {
+                Some((_, number)) => stream.enter(number),
+                None if entry.stream => stream.enter(prefix.trim_ascii()),
+                None => {}
             }
             rest = skip_indent(after);
         }
         (stream, rest)
     }
+}
+
+/// The line numbers of `grep -n`. Before an indented line they look like a rank or a test's
+/// number, but they keep in step with the log's own lines.
+#[derive(Default)]
+pub(super) struct Numbering {
+    ahead: Option<u64>,
+}
+
+impl Numbering {
+    /// Line `at` of the log without its number. Only a line that is `notable` starts a numbering.
+    pub(super) fn strip<'l>(&mut self, line: &'l [u8], at: u64, notable: bool) -> &'l [u8] {
+        let Some(([b':' | b'-', rest @ ..], number)) = leading_number(line) else { return line };
+        let ahead = Some(u64::from(number).wrapping_sub(at));
+        if notable && rest.first().is_some_and(|byte| !b" \t0123456789".contains(byte)) {
+            self.ahead = ahead;
+        }
+        if self.ahead == ahead { rest } else { line }
+    }
+}
+
+fn leading_number(text: &[u8]) -> Option<(&[u8], u32)> {
+    nom::character::complete::u32::<_, ()>(text).ok()
 }
 
 /// Files that were joined keep their byte-order marks, and sparse ones have runs of NUL.

@@ -148,6 +148,17 @@ proptest! {
     }
 
     #[test]
+    fn the_line_numbers_of_grep_are_no_streams(
+        name in names(&["asan", "libraries", "lsan", "msan", "tsan", "valgrind"]),
+        first in 1..9999_usize,
+        separator in "[:-]",
+    ) {
+        let log = log(&name);
+        let lines = (first..).zip(log.lines()).map(|(n, line)| format!("{n}{separator}{line}\n"));
+        prop_assert_eq!(findings(&lines.collect::<String>()), findings(&log));
+    }
+
+    #[test]
     fn an_unknown_prefix_is_learned(
         name in names(&["asan", "libraries", "lsan", "msan", "tsan", "ubsan", "valgrind"]),
         known in select(known_prefixes()),

@@ -30,8 +30,8 @@ impl Running {
 #[derive(Default)]
 pub(super) struct Runners<'r> {
     streams: HashMap<u64, State<'r>>,
-    /// The running tests whose lines carry their number.
-    numbered: HashMap<u32, Arc<str>>,
+    /// The running tests whose lines carry their number, by the key of those lines.
+    numbered: HashMap<u64, Arc<str>>,
     /// The markers' `after` texts that have come.
     banners: HashSet<&'r str>,
     /// The marker whose test the next line names.
@@ -66,7 +66,7 @@ impl<'r> Runners<'r> {
 
     /// What is running on `stream`, where a report starts.
     pub(super) fn running(&mut self, stream: &Stream) -> Running {
-        let numbered = stream.test.and_then(|number| self.numbered.get(&number));
+        let numbered = stream.chain().find_map(|key| self.numbered.get(&key));
         let test = numbered.or_else(|| self.named_test(stream).map(|(_, name)| name));
         let mut running = Running { test: test.cloned(), case: None };
         for key in stream.chain() {
@@ -139,7 +139,7 @@ impl<'r> Runners<'r> {
             let case = state.apply_case(output, name, marker.outcome).filter(|_| counts)?;
             Running { test: None, case: Some(case) }
         } else {
-            let name = self.full_name(name, number, output);
+            let name = self.full_name(name, number.map(|n| line.stream.of_test(n)), output);
             let state = self.streams.entry(line.stream.key()).or_default();
             let test = state.apply_test(&marker.runner, output, name)?;
             // Its cases have its reports, so it must not count again as a test that printed none.
@@ -154,7 +154,7 @@ impl<'r> Runners<'r> {
 
     /// Whether `marker` stands in the output of another runner's test.
     fn is_nested(&self, marker: &Marker, stream: &Stream) -> bool {
-        if stream.test.is_some_and(|number| self.numbered.contains_key(&number)) {
+        if stream.chain().any(|key| self.numbered.contains_key(&key)) {
             return true;
         }
         // A new ctest run also ends a test whose runner died.
@@ -174,14 +174,14 @@ impl<'r> Runners<'r> {
     }
 
     /// Keeps the names of the numbered tests, which ctest cuts short beside their results.
-    fn full_name(&mut self, name: &[u8], number: Option<u32>, output: Output) -> Option<Arc<str>> {
+    fn full_name(&mut self, name: &[u8], key: Option<u64>, output: Output) -> Option<Arc<str>> {
         let name: Arc<str> = (!name.is_empty()).then(|| text(name).into())?;
-        let Some(number) = number else { return Some(name) };
+        let Some(key) = key else { return Some(name) };
         if output == Output::Numbered {
-            self.numbered.insert(number, Arc::clone(&name));
+            self.numbered.insert(key, Arc::clone(&name));
             return Some(name);
         }
-        self.numbered.remove(&number).filter(|full| full.starts_with(&*name)).or(Some(name))
+        self.numbered.remove(&key).filter(|full| full.starts_with(&*name)).or(Some(name))
     }
 }
 
