@@ -32,10 +32,10 @@ impl Stream {
         self.keys.into_iter().take_while(|&key| key != 0).chain([0])
     }
 
-    /// The key of the lines that carry the test's `number` inside this stream.
-    pub(super) fn of_test(mut self, number: u32) -> u64 {
+    /// The lines that carry the test's `number` inside this stream.
+    pub(super) fn of_test(mut self, number: u32) -> Self {
         self.enter(number);
-        self.key()
+        self
     }
 
     fn enter(&mut self, prefix: impl Hash) {

@@ -151,7 +151,7 @@ impl<'a> Reports<'a> {
             learned,
             bare: line.bare && at == 0,
             prefixed: at > 0,
-            running: runners.running(&line.stream),
+            running: runners.running(line),
         };
         if report.draft.patience() == 0 {
             report.emit(sink);

@@ -13,6 +13,8 @@ use crate::parse::text;
 
 /// The `runner` of the markers that hold inside any runner's test.
 const ANY_RUNNER: &str = "any";
+/// How far into an unknown prefix the number of a test is looked for.
+const MAX_PREFIX_WORDS: usize = 24;
 
 /// The test, and the case inside it, that a report belongs to.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,14 +34,14 @@ pub(super) struct Runners<'r> {
     streams: HashMap<u64, State<'r>>,
     /// The running tests whose lines carry their number, by the key of those lines.
     numbered: HashMap<u64, Arc<str>>,
+    /// True when the last numbered test started behind an unknown prefix, which hides the numbers.
+    numbers_hidden: bool,
     /// The markers' `after` texts that have come.
     banners: HashSet<&'r str>,
     /// The marker whose test the next line names.
     awaited: Option<&'r Marker>,
     /// The line after the last marker that claimed or ended what came before it.
     since: u64,
-    /// The line that is being read.
-    line: u64,
     /// The last lines on which a report started outside any case, and inside one.
     last_loose: u64,
     last_in_case: u64,
@@ -64,8 +66,18 @@ impl<'r> Runners<'r> {
         self.awaited.is_some()
     }
 
-    /// What is running on `stream`, where a report starts.
-    pub(super) fn running(&mut self, stream: &Stream) -> Running {
+    /// The stream of `line`, with the number of a running test even behind an unknown prefix.
+    fn stream(&self, line: &Line<'_>) -> Stream {
+        let words = line.text.split(|byte| b" \t]>".contains(byte)).take(MAX_PREFIX_WORDS);
+        let numbers = words.filter_map(|word| text(word.strip_suffix(b":")?).parse().ok());
+        let mut streams = numbers.map(|number| line.stream.of_test(number));
+        let running = |stream: &Stream| self.numbered.contains_key(&stream.key());
+        self.numbers_hidden.then(|| streams.find(running)).flatten().unwrap_or(line.stream)
+    }
+
+    /// What is running where a report starts on `line`.
+    pub(super) fn running(&mut self, line: &Line<'_>) -> Running {
+        let stream = &self.stream(line);
         let numbered = stream.chain().find_map(|key| self.numbered.get(&key));
         let test = numbered.or_else(|| self.named_test(stream).map(|(_, name)| name));
         let mut running = Running { test: test.cloned(), case: None };
@@ -77,7 +89,7 @@ impl<'r> Runners<'r> {
             }
         }
         *if running.case.is_some() { &mut self.last_in_case } else { &mut self.last_loose } =
-            self.line;
+            line.number;
         running
     }
 
@@ -86,9 +98,8 @@ impl<'r> Runners<'r> {
         stream.chain().find_map(|key| self.streams.get(&key)?.test.as_ref())
     }
 
-    /// Sees each line that is read, and takes it as the name of a case if a marker announced one.
+    /// Takes `line` as the name of a case, if a marker has announced one.
     pub(super) fn take_name(&mut self, line: &Line<'_>) {
-        self.line = line.number;
         // Catch2 closes its heading with the same rule, and then gives the case's place.
         if let Some(marker) = self.awaited.take().filter(|_| !is_place(line.text)) {
             self.apply(marker, Output::Elsewhere, line.text, None, line);
@@ -106,12 +117,17 @@ impl<'r> Runners<'r> {
         if marker.after.as_deref().is_some_and(|banner| !self.banners.contains(banner)) {
             return None;
         }
+        let line = &Line { stream: self.stream(line), ..*line };
         let Some(pattern) = &marker.pattern else {
             let rest = line.text[literal_end..].trim_ascii_start();
             let name = &rest[..memchr::memchr(b' ', rest).unwrap_or(rest.len())];
             return Some(self.apply(marker, marker.output, name, None, line));
         };
         let values = pattern.values(line.around(literal_end))?;
+        if marker.output == Output::Numbered && !self.is_nested(marker, &line.stream) {
+            self.numbers_hidden =
+                !line.text.starts_with(marker.literals[0].trim_start().as_bytes());
+        }
         let value = |key| values.get(key).map_or("", |value| value.trim());
         let name = value("class").replace("::", ".") + value("name");
         Some(self.apply(marker, marker.output, name.as_bytes(), value("number").parse().ok(), line))
@@ -139,7 +155,7 @@ impl<'r> Runners<'r> {
             let case = state.apply_case(output, name, marker.outcome).filter(|_| counts)?;
             Running { test: None, case: Some(case) }
         } else {
-            let name = self.full_name(name, number.map(|n| line.stream.of_test(n)), output);
+            let name = self.full_name(name, number.map(|n| line.stream.of_test(n).key()), output);
             let state = self.streams.entry(line.stream.key()).or_default();
             let test = state.apply_test(&marker.runner, output, name)?;
             // Its cases have its reports, so it must not count again as a test that printed none.

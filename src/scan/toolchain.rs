@@ -153,7 +153,7 @@ impl<'r> Toolchain<'r> {
             draft.push(Tells::Referrer, &referrer, b"", self.rules);
         }
         draft.push(entry.tells, &values, text, self.rules);
-        let (clues, running) = (self.behind.clues(history).clone(), runners.running(&line.stream));
+        let (clues, running) = (self.behind.clues(history).clone(), runners.running(line));
         self.links.push(OpenLink {
             draft,
             stream,
@@ -196,7 +196,7 @@ impl<'r> Toolchain<'r> {
         let message = read_message(rule, text).filter(|_| !is_mention(lead(line, at)));
         let Some(mut message) = message else { return false };
         if trigger.repeats.is_some() {
-            self.announce(text, line.number, runners.running(&line.stream), sink);
+            self.announce(text, line.number, runners.running(line), sink);
             return true;
         }
         let clues = self.behind.clues(history);
@@ -206,7 +206,7 @@ impl<'r> Toolchain<'r> {
         let said = Said { rule, literal, stream: line.stream.key(), line: line.number };
         if !self.last_message.replace(said).is_some_and(|earlier| said.continues(earlier)) {
             message.clues = clues.clone();
-            (sink.each)(runners.running(&line.stream).event(line.number, Body::Message(message)));
+            (sink.each)(runners.running(line).event(line.number, Body::Message(message)));
         }
         true
     }

@@ -43,6 +43,7 @@ fn ctest_in_every_mode() {
         ("ctest -V --output-on-failure -j5 --max-width 2", &all),
         ("ctest -V -j5 | sed 's/^/2026-01-05T09:00:01.1234567Z tests-1  | /'", &all),
         ("ctest -V -j5 | sed 's/^/2: /'", &all),
+        ("ctest -V -j5 | sed 's/^/[asan linux] /'", &all),
         ("ctest --output-on-failure -j5 --repeat until-pass:2", &FAILURES),
         ("TERM=xterm script -qc 'ctest --progress --output-on-failure -j5' /dev/null", &FAILURES),
         ("ctest -R 'fails|passes'", &["failed fails (no report)"]),
