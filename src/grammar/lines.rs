@@ -29,11 +29,11 @@ pub(crate) struct Prefix {
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Marker {
-    /// The runner.
+    /// The runner, or `any` for a marker that holds inside every runner's test.
     pub(crate) runner: String,
     /// Texts of which the line must hold one.
     pub(crate) literals: Vec<String>,
-    /// A pattern that must match too; it may capture `name` and `number`. Without one, the name
+    /// A pattern that must match too; it may capture `name`, `class` and `number`. Without one, the name
     /// is the word after the literal.
     pub(crate) pattern: Option<Pattern>,
     /// A text that must have come earlier in the log, for a marker that is common elsewhere.
@@ -57,7 +57,7 @@ words! {
         Follows,
         /// The lines with the test's `number` in their prefix are the test's.
         Numbered,
-        /// The next line is the test's name, and the lines after that are the test's.
+        /// The next line names a case, which a later marker without a name is then about.
         FollowsName,
         /// It ends the test, and the reports before it that have no test are this one's.
         Precedes,

@@ -127,7 +127,9 @@ impl<'a, 's> Pass<'a, 's> {
             History { text: &block.text[..block.start + range.end], offset: block.offset };
         let whole = &history.text[block.start + range.start..];
         let triggers = &self.scanner.triggers;
-        let notable = hits.iter().any(|hit| !matches!(triggers[hit.literal], Trigger::Marker(Marker { after: Some(_), .. })));
+        let notable = hits.iter().any(|hit| {
+            !matches!(triggers[hit.literal], Trigger::Marker(Marker { after: Some(_), .. }))
+        });
         let (stream, rest) = self.prefixes.strip(self.numbering.strip(whole, self.number, notable));
         let bare = rest.len() == whole.trim_ascii_start().len();
         let line = Line { text: rest.trim_ascii_end(), number: self.number, stream, bare };

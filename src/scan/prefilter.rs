@@ -1,6 +1,6 @@
 //! Finds every place where one of the grammars' literals stands in a block.
 //!
-//! There are about 200 literals, and vectorised multi-literal search slows down badly past a few
+//! There are some 300 literals, and vectorised multi-literal search slows down badly past a few
 //! dozen. So the long ones are found by sampling: any nine bytes hold six that start at a
 //! multiple of four, and one table look-up for each such gram rules nearly all of them out.
 //! That costs the same for any number of literals, and nothing to set up. The few that are too
@@ -12,7 +12,9 @@ const GRAM: usize = 6;
 const STRIDE: usize = 4;
 /// The bytes of a literal whose grams are looked for.
 const SAMPLE: usize = GRAM + STRIDE - 1;
-const TABLE_BITS: u32 = 14;
+/// Large enough that few of a log's grams collide with the literals' thousand.
+const TABLE_BITS: u32 = 16;
+const BUCKET_BITS: u32 = 5;
 
 /// A place where a literal starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,8 +25,10 @@ pub(super) struct Hit {
 
 pub(super) struct Prefilter<'r> {
     literals: Vec<&'r [u8]>,
-    /// For each hash, 0 or one more than the index of its first entry in `grams`.
-    table: Box<[u16; 1 << TABLE_BITS]>,
+    /// For each hash, 1 if a gram has it.
+    table: Box<[u8; 1 << TABLE_BITS]>,
+    /// For each bucket of hashes, where its grams start.
+    buckets: Vec<usize>,
     /// Sorted by hash.
     grams: Vec<Gram>,
     short: Vec<usize>,
@@ -46,7 +50,7 @@ impl<'r> Prefilter<'r> {
         let (mut grams, mut short) = (Vec::new(), Vec::new());
         let always = |(literal, _): &(usize, _)| gated.iter().all(|(other, _)| other != literal);
         for (literal, text) in literals.iter().enumerate().filter(always) {
-            match sample_start(text).filter(|_| grams.len() + STRIDE < u16::MAX.into()) {
+            match sample_start(text) {
                 Some(start) => grams.extend((start..start + STRIDE).map(|offset| Gram {
                     bytes: gram(&text[offset..]),
                     literal,
@@ -57,13 +61,23 @@ impl<'r> Prefilter<'r> {
         }
         grams.sort_unstable_by_key(|gram| hash(gram.bytes));
         let mut table = Box::new([0; 1 << TABLE_BITS]);
+        let mut buckets = vec![grams.len(); 1 << (TABLE_BITS - BUCKET_BITS)];
         for (index, gram) in grams.iter().enumerate().rev() {
-            table[hash(gram.bytes)] = index as u16 + 1;
+            table[hash(gram.bytes)] = 1;
+            buckets[hash(gram.bytes) >> BUCKET_BITS] = index;
         }
         let mut texts: Vec<_> = short.iter().map(|&literal| literals[literal]).collect();
         texts.sort_unstable();
         texts.dedup();
-        Self { literals, table, grams, short, gated, searcher: packed::Searcher::new(texts) }
+        Self {
+            literals,
+            table,
+            buckets,
+            grams,
+            short,
+            gated,
+            searcher: packed::Searcher::new(texts),
+        }
     }
 
     pub(super) fn length(&self, literal: usize) -> usize {
@@ -106,7 +120,7 @@ impl<'r> Prefilter<'r> {
             let entry = |lane: usize| self.table[hash(gram(&chunk[lane * STRIDE..]))];
             if (0..LANES).fold(0, |any, lane| any | entry(lane)) != 0 {
                 let lanes =
-                    (0..LANES).fold(0_u32, |set, lane| set | u32::from(entry(lane) != 0) << lane);
+                    (0..LANES).fold(0_u32, |set, lane| set | u32::from(entry(lane)) << lane);
                 self.verify_lanes(lanes, text, at, hits);
             }
             at += LANES * STRIDE;
@@ -125,8 +139,8 @@ impl<'r> Prefilter<'r> {
 
     fn verify(&self, text: &[u8], at: usize, hits: &mut Vec<Hit>) {
         let bytes = gram(&text[at..]);
-        let Some(first) = usize::from(self.table[hash(bytes)]).checked_sub(1) else { return };
-        for gram in self.grams[first..].iter().take_while(|gram| hash(gram.bytes) == hash(bytes)) {
+        let bucket = self.grams[self.buckets[hash(bytes) >> BUCKET_BITS]..].iter();
+        for gram in bucket.take_while(|gram| hash(gram.bytes) <= hash(bytes)) {
             if gram.bytes == bytes
                 && let Some(at) = at.checked_sub(gram.offset)
                 && text[at..].starts_with(self.literals[gram.literal])

@@ -193,13 +193,19 @@ impl<'r> Toolchain<'r> {
     ) -> bool {
         let Context { line, history, runners, .. } = context;
         let (text, Some(trigger)) = (line.around(at), &rule.line) else { return false };
+        // A runtime that crashes in its own handler prints this line millions of times.
+        if self.announcement.as_ref().is_some_and(|run| run.text == text) {
+            self.announce(text, line.number, runners.running(line), sink);
+            return true;
+        }
         let message = read_message(rule, text).filter(|_| !is_mention(lead(line, at)));
         let Some(mut message) = message else { return false };
         if trigger.repeats.is_some() {
             self.announce(text, line.number, runners.running(line), sink);
             return true;
         }
-        let clues = self.behind.clues(history);
+        let clues =
+            if self.rules.uses_clues(rule) { self.behind.clues(history) } else { &Values::new() };
         if !may_hold(trigger, clues, self.rules) {
             return false;
         }
