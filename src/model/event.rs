@@ -20,6 +20,10 @@ pub struct Event {
     /// The case inside that test, such as a GoogleTest case under ctest.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub case: Option<Arc<str>>,
+    /// True when the runner has printed this test's output before, as `ctest -V
+    /// --output-on-failure` does.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub again: bool,
     /// What it says.
     #[serde(flatten)]
     pub body: Body,

@@ -97,7 +97,10 @@ pub(super) fn site(text: &str) -> Symbol {
 pub(super) fn function_name(text: &str) -> Option<String> {
     let text = text.trim();
     let name = text.rsplit_once("+0x").filter(|(_, hex)| is_hex(hex)).map_or(text, |(f, _)| f);
-    known(name).map(|name| addr2line::demangle_auto(name.into(), None).into_owned())
+    // A demangler would also read a C function `f` as the type `float`.
+    let mangled = name.starts_with("_Z") || name.starts_with("_R");
+    let name = known(name)?;
+    Some(if mangled { addr2line::demangle_auto(name.into(), None).into() } else { name.into() })
 }
 
 /// Reads `FILE:LINE:COLUMN` or `FILE(LINE,COLUMN)` into `symbol`.

@@ -177,8 +177,11 @@ impl<'a, 's> Pass<'a, 's> {
                     let Some(ended) = self.runners.read(marker, line, end) else { continue };
                     if let Some(event) = ended {
                         if let Body::Test(TestEnd { since: Some(_), .. }) = event.body {
-                            let running =
-                                Running { test: event.test.clone(), case: event.case.clone() };
+                            let running = Running {
+                                test: event.test.clone(),
+                                case: event.case.clone(),
+                                again: false,
+                            };
                             self.reports.claim(line.stream.key(), &running);
                         }
                         (self.sink.each)(event);

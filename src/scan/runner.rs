@@ -21,11 +21,13 @@ const MAX_PREFIX_WORDS: usize = 24;
 pub(super) struct Running {
     pub(super) test: Option<Arc<str>>,
     pub(super) case: Option<Arc<str>>,
+    /// True when the runner is printing the test's output a second time.
+    pub(super) again: bool,
 }
 
 impl Running {
     pub(super) fn event(self, line: u64, body: Body) -> Event {
-        Event { line, test: self.test, case: self.case, body }
+        Event { line, test: self.test, case: self.case, again: self.again, body }
     }
 }
 
@@ -34,6 +36,8 @@ pub(super) struct Runners<'r> {
     streams: HashMap<u64, State<'r>>,
     /// The running tests whose lines carry their number, by the key of those lines.
     numbered: HashMap<u64, Arc<str>>,
+    /// The tests that have printed a report under their number.
+    reported: HashSet<Arc<str>>,
     /// True when the last numbered test started behind an unknown prefix, which hides the numbers.
     numbers_hidden: bool,
     /// The markers' `after` texts that have come.
@@ -80,7 +84,10 @@ impl<'r> Runners<'r> {
         let stream = &self.stream(line);
         let numbered = stream.chain().find_map(|key| self.numbered.get(&key));
         let test = numbered.or_else(|| self.named_test(stream).map(|(_, name)| name));
-        let mut running = Running { test: test.cloned(), case: None };
+        // With both -V and --output-on-failure, ctest repeats the numbered lines after the result.
+        let again = numbered.is_none() && test.is_some_and(|test| self.reported.contains(test));
+        let mut running = Running { test: test.cloned(), case: None, again };
+        self.reported.extend(numbered.cloned());
         for key in stream.chain() {
             if let Some(state) = self.streams.get_mut(&key).filter(|state| !state.case.is_empty()) {
                 state.case_reported = true;
@@ -153,7 +160,7 @@ impl<'r> Runners<'r> {
             // Inside a test, that test's result is the one that counts.
             let counts = !nested && state.test.is_none();
             let case = state.apply_case(output, name, marker.outcome).filter(|_| counts)?;
-            Running { test: None, case: Some(case) }
+            Running { test: None, case: Some(case), again: false }
         } else {
             let name = self.full_name(name, number.map(|n| line.stream.of_test(n).key()), output);
             let state = self.streams.entry(line.stream.key()).or_default();
@@ -162,7 +169,7 @@ impl<'r> Runners<'r> {
             if since.is_some_and(|since| self.last_in_case >= since && self.last_loose < since) {
                 return None;
             }
-            Running { test: Some(test), case: None }
+            Running { test: Some(test), case: None, again: false }
         };
         let outcome = marker.outcome.or(since.map(|_| Outcome::Unknown))?;
         Some(ended.event(line.number, Body::Test(TestEnd { outcome, since })))
@@ -194,6 +201,7 @@ impl<'r> Runners<'r> {
         let name: Arc<str> = (!name.is_empty()).then(|| text(name).into())?;
         let Some(key) = key else { return Some(name) };
         if output == Output::Numbered {
+            self.reported.remove(&name);
             self.numbered.insert(key, Arc::clone(&name));
             return Some(name);
         }

@@ -68,7 +68,7 @@ impl Collection {
             let (body, line, tests) = (event.body, event.line, BTreeSet::new());
             let leaked = amounts(&body).collect();
             self.reports.push(Distinct { body, line, count: 1, tests, leaked });
-        } else {
+        } else if !(event.again && self.reports[index].tests.contains(&test)) {
             let report = &mut self.reports[index];
             (report.line, report.count) = (report.line.min(event.line), report.count + 1);
             report

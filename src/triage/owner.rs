@@ -136,7 +136,8 @@ impl Parts<'_> {
 
     /// The owner of a frame that no entry knows, and the library's name.
     fn by_place(self, project: &Project<'_>) -> (Owner, Option<Arc<str>>) {
-        let foreign_file = self.file.filter(|file| project.disowns(file));
+        let foreign_file =
+            self.file.filter(|file| self.name != Some("main") && project.disowns(file));
         let installed = self.is_installed(project) && !self.has_own_file(project);
         let name = match (self.library(), foreign_file) {
             (Some(module), _) if installed || foreign_file.is_some() => stem(file_name(module)),

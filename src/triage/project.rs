@@ -125,10 +125,14 @@ impl<'r> Project<'r> {
 
     /// Whether the normal `path` is someone else's by where it lies.
     pub(super) fn disowns(&self, path: &str) -> bool {
+        // Sources in a package's build folder are the project's, unless that is known to be elsewhere.
+        let is_product = is_library(path) || path.contains("/include/");
+        let installed =
+            (is_product || !self.roots.is_empty()) && self.conventions.installed.matches(path);
         !self.claims(path)
             && (self.given.is_some() && is_absolute(path)
                 || self.conventions.distribution.matches(path)
-                || self.conventions.installed.matches(path)
+                || installed
                 || self.is_third_party(path))
     }
 

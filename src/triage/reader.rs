@@ -90,7 +90,10 @@ impl<'r> Draft<'r> {
                 inside_set_up || ours.trim_start_matches("../").contains('/')
             }
             (Some(ours), Some(theirs)) => {
-                inside_set_up && !ours.starts_with('/') && !theirs.starts_with('/')
+                let shared = ours.split('/').zip(theirs.split('/')).take_while(|(a, b)| a == b);
+                let relative = !ours.starts_with('/') && !theirs.starts_with('/');
+                // Deeper than a home folder.
+                inside_set_up && (relative || shared.count() > 3)
             }
             _ => false,
         }

@@ -27,7 +27,7 @@ pub(crate) fn available(what: &str, present: bool) -> bool {
         assert!(std::env::var_os("CI").is_none(), "{what} is needed in CI");
         // Not `eprintln!`, which the test harness would swallow.
         let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        writeln!(std::io::stderr(), "SKIPPED {test}: {what} is not installed").unwrap();
+        let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {what} is not installed");
     }
     present
 }

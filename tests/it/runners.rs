@@ -48,3 +48,14 @@ fn assert_account(scratch: &Scratch, script: &str, expected: &[&str]) {
     let expected: BTreeSet<_> = expected.iter().map(|&line| line.to_owned()).collect();
     assert_eq!(found, expected, "{script}\n{}", scratch.read("output"));
 }
+
+#[test]
+fn output_that_ctest_prints_twice_counts_once() {
+    let scratch = crate::common::Scratch::new();
+    let report = "a.c:3:1: runtime error: division by zero\n";
+    let run = format!(
+        "    Start 1: mean\n1: {report}1/1 Test #1: mean ....***Failed    0.01 sec\n{report}"
+    );
+    scratch.write("twice.log", run.repeat(2));
+    assert_eq!(scratch.findings(&["triage", "twice.log"])[0]["count"], 2);
+}

@@ -64,7 +64,7 @@ fn rule(rule: &Rule) -> Article {
     let mut fix = template::general(&rule.fix);
     for (clue, advice) in &rule.fix_for {
         let joint = if advice.starts_with(' ') { "\n  " } else { " " };
-        let _ = write!(fix, "\nWith {clue}:{joint}{}", template::general(advice).trim_start());
+        let _ = write!(fix, "\n({clue}){joint}{}", template::general(advice).trim_start());
     }
     let parts = vec![
         ("Verdict", verdict.clone()),
