@@ -2,12 +2,13 @@
 //!
 //! The tests build this module too, so that it stays in step, and replay what the fuzzers found.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use crate::model::event::Event;
-use crate::scan::Scanner;
+use crate::scan::{Detail, Scanner};
 use crate::{Report, Rules, Triage};
 
 static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
@@ -44,11 +45,16 @@ pub(crate) fn events(log: &[u8], size: usize, plain: bool) -> (Vec<Event>, u64) 
         scanners
     });
     let mut events = Vec::new();
-    let mut keep = |event| {
-        events.push(event);
+    let mut keep = |event: Cow<'_, Event>| {
+        events.push(event.into_owned());
         ControlFlow::Continue(())
     };
-    let scanned = SCANNERS[usize::from(plain)].scan("log", &mut Trickle { log, size }, &mut keep);
+    let scanned = SCANNERS[usize::from(plain)].scan(
+        "log",
+        &mut Trickle { log, size },
+        Detail::Exact,
+        &mut keep,
+    );
     (events, scanned.lines)
 }
 

@@ -32,6 +32,11 @@
 //!
 //! The default `cli` feature builds the `sanlog` command. A library user can turn it off.
 
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, unused_imports, reason = "some of the grammar is read only by the command")
+)]
+
 mod binary;
 #[cfg(feature = "cli")]
 #[doc(hidden)]

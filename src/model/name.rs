@@ -55,7 +55,7 @@ pub(crate) fn qualified_name(function: &str) -> String {
             }
             // After the parameters come only qualifiers; before them, a space ends a return type.
             _ if past_parameters => {}
-            ' ' if rest[1..].starts_with(['<', '(', '[']) && !name.ends_with("decltype") => {}
+            ' ' if rest[1..].starts_with(['<', '(', '[']) && !rest.starts_with(" (anon") => {}
             ' ' => name.clear(),
             '@' => break,
             '.' if is_clone_suffix(&rest[1..]) => break,
@@ -118,6 +118,7 @@ mod tests {
             ("operator new[](unsigned long)", "operator new[]"),
             ("Out& Out::operator<< <int>(int)", "Out::operator<<"),
             ("operators::apply(int)", "operators::apply"),
+            ("int (anonymous namespace)::get<int>()", "get"),
             ("label[abi:cxx11](int)", "label"),
             ("scan(int) [clone .cold]", "scan"),
             ("scan.constprop.0", "scan"),

@@ -27,7 +27,8 @@ fn location_start(text: &[u8]) -> usize {
     let ends_prefix = |at: usize| match text[at] {
         b']' | b'|' | b'>' | b'"' | b'\'' | b'`' => true,
         b':' => {
-            let is_drive = at > 0 && absolute(at - 1);
+            let alone = at == 1 || at > 1 && !text[at - 2].is_ascii_alphabetic();
+            let is_drive = alone && absolute(at - 1);
             !is_drive && text.get(at + 1).is_some_and(|next| !next.is_ascii_digit())
         }
         b'.' => text[..at].ends_with(b"..") && text.get(at + 1) != Some(&b'/'),

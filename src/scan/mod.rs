@@ -5,16 +5,19 @@
 
 mod behind;
 mod blocks;
+mod cursor;
 mod pass;
 mod prefilter;
 mod prefix;
 #[cfg(test)]
 mod properties;
 mod quiet;
+mod repeats;
 mod reports;
 mod runner;
 mod toolchain;
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::ops::ControlFlow;
 
@@ -50,6 +53,12 @@ enum Trigger<'r> {
     Message(&'r Rule),
 }
 
+impl Trigger<'_> {
+    fn is_report(self) -> bool {
+        matches!(self, Self::Report(_))
+    }
+}
+
 /// What a scan leaves besides its events.
 pub(crate) struct Scanned {
     pub(crate) lines: u64,
@@ -75,11 +84,30 @@ impl<'a> Line<'a> {
     }
 }
 
+/// Whether the reader of a scan needs each report's own process id and addresses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Exact,
+    /// A repeat may come as the earlier event, with only its line and test its own.
+    Counting,
+}
+
 /// Where events go.
 struct Sink<'a> {
-    each: &'a mut dyn FnMut(Event),
+    each: &'a mut dyn FnMut(Cow<'_, Event>),
+    /// While it is there, a copy of each event is kept in it.
+    copies: Option<Vec<Event>>,
     /// The first report that had more frames or stacks than are kept.
     overflowed: Option<u64>,
+}
+
+impl Sink<'_> {
+    fn send(&mut self, event: Event) {
+        if let Some(copies) = &mut self.copies {
+            copies.push(event.clone());
+        }
+        (self.each)(Cow::Owned(event));
+    }
 }
 
 impl<'r> Scanner<'r> {
@@ -126,11 +154,13 @@ impl<'r> Scanner<'r> {
         &self,
         name: &str,
         log: &mut dyn Read,
-        each: &mut dyn FnMut(Event) -> ControlFlow<()>,
+        detail: Detail,
+        each: &mut dyn FnMut(Cow<'_, Event>) -> ControlFlow<()>,
     ) -> Scanned {
         let stopped = std::cell::Cell::new(false);
-        let mut each = |event| stopped.set(stopped.get() || each(event).is_break());
-        let mut pass = Pass::new(self, Sink { each: &mut each, overflowed: None });
+        let mut each = |event: Cow<'_, Event>| stopped.set(stopped.get() || each(event).is_break());
+        let mut pass =
+            Pass::new(self, detail, Sink { each: &mut each, copies: None, overflowed: None });
         let mut blocks = Blocks::new(log);
         let mut sought: Vec<_> = self.rules.entries.clues.iter().filter(|c| c.whole_log).collect();
         let mut clues = Values::new();

@@ -1,17 +1,18 @@
 //! One pass over one log: picks the lines that matter, and decides who reads each.
 
+use std::borrow::Cow;
 use std::ops::Range;
-
-use memchr::{memchr_iter, memchr2, memrchr2};
 
 use super::behind::History;
 use super::blocks::Block;
+use super::cursor::Cursor;
 use super::prefilter::Hit;
 use super::prefix::{Numbering, Stream, Stripper};
+use super::repeats::Repeats;
 use super::reports::Reports;
 use super::runner::{Runners, Running};
 use super::toolchain::{Context, Toolchain};
-use super::{Line, Scanner, Sink, Trigger, quiet};
+use super::{Detail, Line, Scanner, Sink, Trigger, quiet};
 use crate::grammar::Marker;
 use crate::model::event::{Body, TestEnd};
 
@@ -27,6 +28,8 @@ pub(super) struct Pass<'a, 's> {
     runners: Runners<'a>,
     reports: Reports<'a>,
     toolchain: Toolchain<'a>,
+    /// Absent when every report must be parsed.
+    repeats: Option<Repeats>,
     /// The number of the line that is read next.
     number: u64,
     ends_with_break: bool,
@@ -38,7 +41,7 @@ pub(super) struct Pass<'a, 's> {
 }
 
 impl<'a, 's> Pass<'a, 's> {
-    pub(super) fn new(scanner: &'a Scanner<'a>, sink: Sink<'s>) -> Self {
+    pub(super) fn new(scanner: &'a Scanner<'a>, detail: Detail, sink: Sink<'s>) -> Self {
         Self {
             scanner,
             sink,
@@ -47,6 +50,7 @@ impl<'a, 's> Pass<'a, 's> {
             runners: Runners::default(),
             reports: Reports::new(scanner.rules, &scanner.phrases),
             toolchain: Toolchain::new(scanner.rules),
+            repeats: (detail == Detail::Counting).then(Repeats::default),
             number: 1,
             ends_with_break: true,
             opened: Vec::new(),
@@ -63,35 +67,101 @@ impl<'a, 's> Pass<'a, 's> {
         let text = &block.text[block.start..];
         let mut all_hits = std::mem::take(&mut self.hits);
         self.find_hits(text, &mut all_hits);
-        let mut hits = &all_hits[..];
-        let mut at = 0;
-        while at < text.len() {
-            if !self.reads_every_line() {
-                let next = hits.first().map_or(text.len(), |hit| {
-                    memrchr2(b'\n', b'\r', &text[at..hit.at]).map_or(at, |found| at + found + 1)
-                });
-                self.number += count_lines(&text[at..next]);
-                at = next;
+        let mut cursor = Cursor { text, at: 0, hits: &all_hits };
+        while cursor.at < text.len() {
+            if self.reads_every_line() {
+                self.step(block, &mut cursor);
+            } else {
+                self.number += cursor.skip_to_hit();
+                self.step_after_chatter(block, &mut cursor);
             }
-            // A carriage return ends a line too, but only line feeds are counted, as editors do.
-            let end = memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |found| at + found);
-            let here;
-            (here, hits) = hits.split_at(hits.iter().take_while(|hit| hit.at < end).count());
-            if at < end && !self.extend_bare(&text[at..end], here) {
-                let stream = self.read_line(block, at..end, here);
-                if let [hit] = here
-                    && !self.reads_every_line()
-                {
-                    let prefix = &text[at..hit.at];
-                    hits = quiet::skip(&self.scanner.triggers, text, (hit, prefix, stream), hits);
-                }
-            }
-            let counted = text.get(end) == Some(&b'\n') && !text[at..end].starts_with(OWN_MARKER);
-            self.number += u64::from(counted);
-            at = end + 1;
         }
         self.ends_with_break = text.last().map_or(self.ends_with_break, |&last| last == b'\n');
         self.hits = all_hits;
+    }
+
+    /// Reads the line at `cursor`. Returns its stream, unless an open report took it the short way.
+    #[inline]
+    fn step(&mut self, block: &Block<'_>, cursor: &mut Cursor<'_>) -> Option<Stream> {
+        let (range, hits) = cursor.next_line();
+        let line = &cursor.text[range.clone()];
+        // A carriage return ends a line too, but only line feeds are counted, as editors do.
+        let counted = cursor.text.get(range.end) == Some(&b'\n') && !line.starts_with(OWN_MARKER);
+        let slow = !line.is_empty() && !self.extend_bare(line, hits);
+        let stream = slow.then(|| self.read_line(block, range, hits));
+        self.number += u64::from(counted);
+        stream
+    }
+
+    /// Reads the line at `cursor`, where nothing is open, and whatever it allows to be skipped.
+    fn step_after_chatter(&mut self, block: &Block<'_>, cursor: &mut Cursor<'_>) {
+        let start = *cursor;
+        let (range, hits) = { start }.next_line();
+        let triggers = &self.scanner.triggers[..];
+        let may_open = !hits.is_empty() && hits.iter().all(|hit| triggers[hit.literal].is_report());
+        if may_open && self.repeat(&start.text[range], cursor) {
+            return;
+        }
+        let (first_line, stream) = (self.number, self.step(block, cursor));
+        match (hits, stream) {
+            (_, Some(_)) if may_open && self.reports.is_bare() => {
+                self.learn(block, start.at, first_line, cursor)
+            }
+            ([hit], Some(stream)) if !self.reads_every_line() => {
+                let prefix = &start.text[start.at..hit.at];
+                cursor.hits = quiet::skip(triggers, start.text, (hit, prefix, stream), cursor.hits);
+            }
+            _ => {}
+        }
+    }
+
+    /// Counts and skips the report at `cursor`, if it repeats one that is known.
+    fn repeat(&mut self, first_line: &[u8], cursor: &mut Cursor<'_>) -> bool {
+        let rest = &cursor.text[cursor.at..];
+        let Some(known) = self.repeats.as_mut().and_then(|all| all.find(first_line, rest)) else {
+            return false;
+        };
+        let line =
+            Line { text: first_line, number: self.number, stream: Stream::default(), bare: true };
+        let event = &mut known.event;
+        let Running { test, case, again } = self.runners.running(&line).of(&event.body);
+        (event.line, event.test, event.case, event.again) = (self.number, test, case, again);
+        (self.sink.each)(Cow::Borrowed(event));
+        self.toolchain.report_started(self.number);
+        cursor.advance(known.skip.0);
+        self.number += known.skip.1;
+        true
+    }
+
+    /// Reads the rest of the report that began at `start`, and remembers it if it has an end of
+    /// its own and nothing else happened inside it.
+    fn learn(&mut self, block: &Block<'_>, start: usize, first_line: u64, cursor: &mut Cursor<'_>) {
+        if !self.repeats.as_ref().is_some_and(Repeats::has_room) {
+            return;
+        }
+        self.sink.copies = Some(Vec::new());
+        let mut skip = None;
+        while skip.is_none() && cursor.at < cursor.text.len() && self.reports.is_bare() {
+            let before = (cursor.at - start, self.number - first_line);
+            let (_, hits) = { *cursor }.next_line();
+            let triggers = &self.scanner.triggers;
+            let only_markers =
+                hits.iter().all(|hit| matches!(triggers[hit.literal], Trigger::Marker(_)));
+            let taken = self.step(block, cursor).is_none();
+            match (self.reports.any_open(), taken) {
+                (false, true) => skip = Some((cursor.at - start, self.number - first_line)),
+                // The last line also ends a test case, so a repeat reads it again.
+                (false, false) if only_markers && !hits.is_empty() => skip = Some(before),
+                _ if taken || hits.is_empty() => {}
+                _ => break,
+            }
+        }
+        let events = self.sink.copies.take().and_then(|events| <[_; 1]>::try_from(events).ok());
+        if let (Some(repeats), Some(text), Some(skip), Some([event])) =
+            (&mut self.repeats, cursor.text.get(start..cursor.at), skip, events)
+        {
+            repeats.remember(text, skip, event);
+        }
     }
 
     fn find_hits(&mut self, text: &[u8], hits: &mut Vec<Hit>) {
@@ -184,7 +254,7 @@ impl<'a, 's> Pass<'a, 's> {
                             };
                             self.reports.claim(line.stream.key(), &running);
                         }
-                        (self.sink.each)(event);
+                        self.sink.send(event);
                     }
                     return;
                 }
@@ -224,8 +294,4 @@ impl<'a, 's> Pass<'a, 's> {
         self.toolchain.finish(&mut self.sink);
         (self.number - u64::from(self.ends_with_break), self.sink.overflowed)
     }
-}
-
-fn count_lines(text: &[u8]) -> u64 {
-    if text.is_empty() { 0 } else { memchr_iter(b'\n', text).count() as u64 }
 }

@@ -133,6 +133,16 @@ proptest! {
     }
 
     #[test]
+    fn a_repeat_counts_as_it_does_when_it_is_parsed(names in prop::collection::vec(names(&[]), 1..3)) {
+        let pid = regex::Regex::new(r"==\d(\d+)==").unwrap();
+        let once: String = names.iter().map(|name| log(name)).collect();
+        let runs = (1..6).map(|run| pid.replace_all(&once, format!("=={run}${{1}}==")).into_owned());
+        let log = runs.collect::<String>().into_bytes();
+        // No report fits into so small a read, so none is recognised as a repeat.
+        prop_assert_eq!(triage(&log[..]), triage(Trickle { log: &log, size: 16 }));
+    }
+
+    #[test]
     fn the_prefilter_changes_nothing(first in names(&[]), second in names(&[]), shift in 0..4_usize) {
         let log = (" ".repeat(shift) + &log(&first) + &log(&second)).into_bytes();
         prop_assert_eq!(events(&log, usize::MAX, true), events(&log, usize::MAX, false));

@@ -9,8 +9,6 @@ use super::runner::{Runners, Running};
 use super::{Line, Sink};
 use crate::Rules;
 use crate::grammar::Dialect;
-use crate::model::Tool;
-use crate::model::event::Body;
 use crate::parse::{self, Draft, Fit, Interner, Lead, Phrases, Tagged};
 
 /// How far into a line its payload is looked for, behind a prefix that no grammar knows.
@@ -53,6 +51,15 @@ impl<'a> Reports<'a> {
 
     pub(super) fn any_open(&self) -> bool {
         !self.streams.is_empty()
+    }
+
+    /// Whether one report is open, and it has no prefixes.
+    pub(super) fn is_bare(&self) -> bool {
+        self.streams.len() == 1
+            && self
+                .streams
+                .get(&0)
+                .is_some_and(|open| matches!(open[..], [Open { bare: true, .. }]))
     }
 
     /// Gives `text` to the report, if only one is open and it has no prefixes.
@@ -199,16 +206,12 @@ impl Open {
         (self.last_line, self.foreign) = (number, 0);
     }
 
-    fn emit(mut self, sink: &mut Sink<'_>) {
+    fn emit(self, sink: &mut Sink<'_>) {
         if self.draft.overflowed() {
             sink.overflowed.get_or_insert(self.first_line);
         }
         let Some(body) = self.draft.finish() else { return };
-        // LeakSanitizer runs at exit, when no case is running.
-        if matches!(&body, Body::Leaks(leaks) if leaks.tool == Tool::Lsan) {
-            self.running.case = None;
-        }
-        (sink.each)(self.running.event(self.first_line, body));
+        sink.send(self.running.of(&body).event(self.first_line, body));
     }
 }
 

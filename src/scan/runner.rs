@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use super::Line;
 use super::prefix::Stream;
 use crate::grammar::{Marker, Output};
-use crate::model::Outcome;
 use crate::model::event::{Body, Event, TestEnd};
+use crate::model::{Outcome, Tool};
 use crate::parse::text;
 
 /// The `runner` of the markers that hold inside any runner's test.
@@ -26,6 +26,12 @@ pub(super) struct Running {
 }
 
 impl Running {
+    /// What `body` belongs to. LeakSanitizer runs at exit, when no case is running.
+    pub(super) fn of(self, body: &Body) -> Self {
+        let at_exit = matches!(body, Body::Leaks(leaks) if leaks.tool == Tool::Lsan);
+        Self { case: self.case.filter(|_| !at_exit), ..self }
+    }
+
     pub(super) fn event(self, line: u64, body: Body) -> Event {
         Event { line, test: self.test, case: self.case, again: self.again, body }
     }

@@ -177,7 +177,7 @@ impl<'r> Toolchain<'r> {
                 if !self.last_link.as_ref().is_some_and(|last| summarises(&link, last)) {
                     self.last_link = Some(link.clone());
                     let body = Body::Link(link.into());
-                    (sink.each)(open.running.clone().event(open.first_line, body));
+                    sink.send(open.running.clone().event(open.first_line, body));
                 }
             }
         }
@@ -212,7 +212,7 @@ impl<'r> Toolchain<'r> {
         let said = Said { rule, literal, stream: line.stream.key(), line: line.number };
         if !self.last_message.replace(said).is_some_and(|earlier| said.continues(earlier)) {
             message.clues = clues.clone();
-            (sink.each)(runners.running(line).event(line.number, Body::Message(message)));
+            sink.send(runners.running(line).event(line.number, Body::Message(message)));
         }
         true
     }
@@ -246,7 +246,7 @@ impl<'r> Toolchain<'r> {
             has_any(&run.text, &trigger.literals).then(|| read_message(rule, &run.text))?
         });
         if let Some(message) = message {
-            (sink.each)(run.running.event(run.first_line, Body::Message(message)));
+            sink.send(run.running.event(run.first_line, Body::Message(message)));
         }
     }
 

@@ -1,5 +1,6 @@
 //! Counts the events of one log by what is distinct about them, so that each is judged once.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -43,8 +44,8 @@ pub(super) struct Collection {
 }
 
 impl Collection {
-    pub(super) fn add(&mut self, event: Event) -> ControlFlow<()> {
-        let test = (event.test, event.case);
+    pub(super) fn add(&mut self, event: Cow<'_, Event>) -> ControlFlow<()> {
+        let (test, line) = ((event.test.clone(), event.case.clone()), event.line);
         self.key.clear();
         match &event.body {
             Body::Fault(fault) => fault_key(fault, &mut self.key),
@@ -65,12 +66,12 @@ impl Collection {
         if known.is_none() {
             self.frames += self.key.len() / size_of::<usize>();
             self.by_key.insert(self.key[..].into(), index);
-            let (body, line, tests) = (event.body, event.line, BTreeSet::new());
+            let (body, tests) = (event.into_owned().body, BTreeSet::new());
             let leaked = amounts(&body).collect();
             self.reports.push(Distinct { body, line, count: 1, tests, leaked });
         } else if !(event.again && self.reports[index].tests.contains(&test)) {
             let report = &mut self.reports[index];
-            (report.line, report.count) = (report.line.min(event.line), report.count + 1);
+            (report.line, report.count) = (report.line.min(line), report.count + 1);
             report
                 .leaked
                 .iter_mut()
@@ -78,12 +79,12 @@ impl Collection {
                 .for_each(|(sum, more)| sum.add(more));
         }
         if test == (None, None) {
-            self.unclaimed.insert(index, event.line);
+            self.unclaimed.insert(index, line);
         } else {
             self.reports[index].tests.insert(test);
         }
         if self.reports.len() > MAX_DISTINCT || self.frames > MAX_FRAMES {
-            self.full_at = Some(event.line);
+            self.full_at = Some(line);
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())

@@ -22,6 +22,7 @@ mod source;
 mod stack;
 mod toolchain;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
 use std::ops::ControlFlow;
@@ -33,7 +34,7 @@ use self::collect::{Collection, MAX_DISTINCT, MAX_FRAMES};
 use crate::binary::Symbolizer;
 use crate::model::event::Event;
 use crate::model::normal_path;
-use crate::scan::Scanner;
+use crate::scan::{Detail, Scanner};
 use crate::{Input, Problem, Report, Rules};
 
 /// Reads logs and judges what they report. It can be shared between threads.
@@ -80,7 +81,8 @@ impl<'r> Triage<'r> {
     /// The findings of one plain UTF-8 log. A read error becomes a problem of the report.
     pub(crate) fn read_text(&self, name: &str, text: &mut dyn Read) -> Report {
         let mut collection = Collection::default();
-        let scanned = self.scanner.scan(name, text, &mut |event| collection.add(event));
+        let scanned =
+            self.scanner.scan(name, text, Detail::Counting, &mut |event| collection.add(event));
         let full = collection.full_at.map(|line| {
             let limit = format!("{MAX_DISTINCT} distinct reports or {MAX_FRAMES} frames in them");
             Problem::error(name, format!("read only to line {line}: it has more than {limit}"))
@@ -98,11 +100,11 @@ impl<'r> Triage<'r> {
         text: &mut dyn Read,
         each: &mut dyn FnMut(Event),
     ) -> Vec<Problem> {
-        let mut each = |event| {
-            each(event);
+        let mut each = |event: Cow<'_, Event>| {
+            each(event.into_owned());
             ControlFlow::Continue(())
         };
-        self.scanner.scan(name, text, &mut each).problems
+        self.scanner.scan(name, text, Detail::Exact, &mut each).problems
     }
 
     /// The folder from which source lines are read.

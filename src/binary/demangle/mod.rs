@@ -52,7 +52,7 @@ mod tests {
             ("_ZN1AcvT_IiEEv", "A::operator int<int>()"),
             ("_ZN4pool5claim17hfc985adc823ff495E", "pool::claim"),
             ("_RNvCs1234_4pool5claim", "pool::claim"),
-            ("_Zoops", "_Zoops"),
+            ("_Z!", "_Z!"),
         ] {
             assert_eq!(demangle(mangled), name);
         }

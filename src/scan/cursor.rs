@@ -1,0 +1,45 @@
+//! A place in a block of lines, and the prefilter's hits from there on.
+
+use std::ops::Range;
+
+use memchr::{memchr_iter, memchr2, memrchr2};
+
+use super::prefilter::Hit;
+
+#[derive(Clone, Copy)]
+pub(super) struct Cursor<'a> {
+    pub(super) text: &'a [u8],
+    /// The start of a line. After a last line without a break, it is one past the end.
+    pub(super) at: usize,
+    pub(super) hits: &'a [Hit],
+}
+
+impl<'a> Cursor<'a> {
+    /// Moves past the line here, and returns its place and its hits.
+    #[inline]
+    pub(super) fn next_line(&mut self) -> (Range<usize>, &'a [Hit]) {
+        let (start, rest) = (self.at, &self.text[self.at..]);
+        let length = memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        (start..start + length, self.advance(length + 1))
+    }
+
+    /// Moves on by `bytes`, and returns the hits in them.
+    #[inline]
+    pub(super) fn advance(&mut self, bytes: usize) -> &'a [Hit] {
+        self.at += bytes;
+        let passed;
+        (passed, self.hits) =
+            self.hits.split_at(self.hits.iter().take_while(|hit| hit.at < self.at).count());
+        passed
+    }
+
+    /// Moves to the line of the next hit, or to the end, and returns how many lines that skips.
+    pub(super) fn skip_to_hit(&mut self) -> u64 {
+        let rest = &self.text[self.at..];
+        let length = self.hits.first().map_or(rest.len(), |hit| {
+            memrchr2(b'\n', b'\r', &rest[..hit.at - self.at]).map_or(0, |found| found + 1)
+        });
+        self.at += length;
+        memchr_iter(b'\n', &rest[..length]).count() as u64
+    }
+}

@@ -1,0 +1,97 @@
+//! Recognises a report that differs from an earlier one only in its process id and addresses.
+//!
+//! One bug that fails a thousand tests prints a thousand such reports. Comparing text is far
+//! cheaper than parsing it, and a triage only counts the repeats. Forgetting a report, or missing
+//! a repeat, costs nothing but time.
+
+use foldhash::HashMap;
+
+use crate::model::event::Event;
+
+/// The most text that is remembered, and the most reports that share a first line.
+const MAX_BYTES: usize = 1 << 20;
+const MAX_ALIKE: usize = 32;
+/// The bits that all hex digits have in common, and that no line break has.
+const ANY_DIGIT: u8 = 0b1010_0000;
+
+#[derive(Default)]
+pub(super) struct Repeats {
+    by_first_line: HashMap<u64, Vec<Known>>,
+    bytes: usize,
+}
+
+pub(super) struct Known {
+    /// From the start of its first line to the line break after its last.
+    text: Box<[u8]>,
+    /// The bits of each byte that a repeat must share.
+    mask: Box<[u8]>,
+    /// How much of the text a repeat skips, in bytes and in lines.
+    pub(super) skip: (usize, u64),
+    pub(super) event: Event,
+}
+
+impl Repeats {
+    pub(super) fn has_room(&self) -> bool {
+        self.bytes < MAX_BYTES
+    }
+
+    pub(super) fn remember(&mut self, text: &[u8], skip: (usize, u64), event: Event) {
+        let first_line = text.split(|byte| b"\r\n".contains(byte)).next().unwrap_or(text);
+        let alike = self.by_first_line.entry(key(first_line)).or_default();
+        self.bytes += text.len();
+        if alike.len() < MAX_ALIKE {
+            alike.push(Known { text: text.into(), mask: mask(text), skip, event });
+        }
+    }
+
+    /// The report that `text` starts with a repeat of.
+    pub(super) fn find(&mut self, first_line: &[u8], text: &[u8]) -> Option<&mut Known> {
+        let mut alike = self.by_first_line.get_mut(&key(first_line))?.iter_mut();
+        alike.find(|known| text.get(..known.text.len()).is_some_and(|text| known.matches(text)))
+    }
+}
+
+impl Known {
+    fn matches(&self, text: &[u8]) -> bool {
+        const CHUNK: usize = 128;
+        let mut chunks =
+            text.chunks(CHUNK).zip(self.text.chunks(CHUNK)).zip(self.mask.chunks(CHUNK));
+        // No early exit inside a chunk, so that it is vectorised.
+        chunks.all(|((new, old), mask)| {
+            new.iter()
+                .zip(old)
+                .zip(mask)
+                .fold(0, |any, ((new, old), mask)| any | (new ^ old) & mask)
+                == 0
+        })
+    }
+}
+
+/// A sum over the line that is blind to hex digits.
+fn key(line: &[u8]) -> u64 {
+    let sum: u32 = line
+        .iter()
+        .map(|&byte| if byte > b'f' { u32::from(byte) } else { 0 })
+        .fold(0, u32::wrapping_add);
+    u64::from(sum) << 32 | line.len() as u64
+}
+
+/// Lets process ids and long addresses vary. Offsets in modules and small addresses tell bugs apart.
+fn mask(text: &[u8]) -> Box<[u8]> {
+    let mut mask = vec![u8::MAX; text.len()];
+    let mut at = 0;
+    while at < text.len() {
+        let length =
+            text[at..].iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f')).count();
+        let (before, digits, after) = (&text[..at], &text[at..at + length], &text[at + length..]);
+        let significant = digits.iter().skip_while(|&&digit| digit == b'0').count();
+        let is_address = before.ends_with(b"0x") && !before.ends_with(b"+0x") && significant > 4;
+        let is_pid =
+            before.ends_with(b"==") && after.starts_with(b"==") || before.ends_with(b"id=");
+        if is_address || is_pid {
+            mask[at..at + length].fill(ANY_DIGIT);
+        }
+        at += length.max(1);
+    }
+    mask.into()
+}
