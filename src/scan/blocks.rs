@@ -41,7 +41,7 @@ pub(super) struct Block<'a> {
 
 impl<'a> Blocks<'a> {
     pub(super) fn new(reader: &'a mut dyn Read) -> Self {
-        let buffer = vec![0; 4 * WINDOW];
+        let buffer = vec![0; 8 * WINDOW];
         Self { reader, buffer, pending: 0..0, dropped: 0, finished: false, error: None }
     }
 

@@ -43,6 +43,8 @@ struct Gram {
     literal: usize,
     /// Where in the literal it starts.
     offset: usize,
+    /// The first byte of the literal, which spares most comparisons of the whole.
+    first: u8,
 }
 
 impl<'r> Prefilter<'r> {
@@ -55,6 +57,7 @@ impl<'r> Prefilter<'r> {
                     bytes: gram(&text[offset..]),
                     literal,
                     offset,
+                    first: text[0],
                 })),
                 None => short.push(literal),
             }
@@ -143,6 +146,7 @@ impl<'r> Prefilter<'r> {
         for gram in bucket.take_while(|gram| hash(gram.bytes) <= hash(bytes)) {
             if gram.bytes == bytes
                 && let Some(at) = at.checked_sub(gram.offset)
+                && text[at] == gram.first
                 && text[at..].starts_with(self.literals[gram.literal])
             {
                 hits.push(Hit { at, literal: gram.literal });
