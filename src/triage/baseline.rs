@@ -215,17 +215,15 @@ impl<'a> Traits<'a> {
         Self { path: location.path.as_deref(), details }
     }
 
-    /// How alike two findings are, or `None` if they lie in different files.
+    /// How alike two findings are, or `None` if they lie in different files. A file that was
+    /// moved, alone or with its tree, is known by its source line.
     fn likeness(&self, other: &Self) -> Option<i32> {
         let rooted = self.path.zip(other.path).filter(|(a, b)| a.contains('/') && b.contains('/'));
-        if rooted.is_some_and(|(a, b)| !same_tail(a, b)) {
-            return None;
-        }
-        let same = self.details.iter().zip(&other.details).map(|(a, b)| a.is_some() && a == b);
-        Some(
-            same.zip([16, 4, 4, 3, 3, 2, 2, 1])
-                .map(|(same, weight)| i32::from(same) * weight)
-                .sum(),
-        )
+        let moved = rooted.is_some_and(|(a, b)| !same_tail(a, b));
+        let same = |n: usize| self.details[n].is_some() && self.details[n] == other.details[n];
+        let weights = [16, 4, 4, 3, 3, 2, 2, 1].into_iter().enumerate();
+        let score: i32 = weights.filter(|&(n, _)| same(n)).map(|(_, weight)| weight).sum();
+        // It ranks below any finding that stayed in its place.
+        if moved { same(0).then_some(score - 64) } else { Some(score) }
     }
 }

@@ -141,9 +141,11 @@ fn conflict(a: &Finding, b: &Finding) -> bool {
     // One log has one tree, but two jobs may have built the same tree in different folders.
     let in_one_log =
         a.seen.iter().any(|x| b.seen.iter().any(|y| (&x.job, &x.input) == (&y.job, &y.input)));
-    let paths = a.location.path.as_ref().zip(b.location.path.as_ref());
-    let same_in_tree = file_a.rsplit('/').nth(1) == file_b.rsplit('/').nth(1)
-        || paths.is_some_and(|(a, b)| same_tail(a, b));
+    let same_source = a.location.source.is_some() && a.location.source == b.location.source;
+    let same_in_tree = match (&a.location.path, &b.location.path) {
+        (Some(path_a), Some(path_b)) if !same_source => same_tail(path_a, path_b),
+        _ => file_a.rsplit('/').nth(1) == file_b.rsplit('/').nth(1),
+    };
     in_one_log || !same_in_tree || function(a).zip(function(b)).is_some_and(|(a, b)| a != b)
 }
 

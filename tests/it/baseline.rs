@@ -99,6 +99,22 @@ fn a_second_compiler_and_shifted_lines_fail_on_exactly_the_new_bug() {
 }
 
 #[test]
+fn a_bug_in_a_file_of_the_same_name_is_another_bug() {
+    let scratch = Scratch::new();
+    for (part, code) in [("net", "return a / b;"), ("disk", "return size / 0;")] {
+        let file = format!("{part}/src/util.c");
+        scratch.write(&file, code);
+        scratch.write(
+            &format!("{part}.log"),
+            format!("{file}:1:9: runtime error: division by zero\n"),
+        );
+    }
+    assert_eq!(scratch.findings(&["triage", "net.log", "disk.log"]).len(), 2);
+    scratch.sanlog(&["triage", "net.log", "--report", "json=base.json"]).assert().code(1);
+    scratch.sanlog(&["triage", "disk.log", "--baseline", "base.json"]).assert().code(1);
+}
+
+#[test]
 fn a_mended_bug_is_gone() {
     let scratch = Scratch::new();
     let [a, b] = [
