@@ -7,9 +7,11 @@ use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
+use crate::knowledge::Rules;
+use crate::model::Report;
 use crate::model::event::Event;
 use crate::scan::{Detail, Scanner};
-use crate::{Report, Rules, Triage};
+use crate::triage::Triage;
 
 static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
 
@@ -88,15 +90,15 @@ pub fn rules(text: &[u8]) {
 pub fn suppressions(bytes: &[u8]) {
     use clap::ValueEnum;
 
-    use crate::suppress::{self, Dialect, Evidence, Wishes, c_source};
+    use crate::suppress::{self, Dialect, Evidence, Policy, c_source};
 
     static REPORT: LazyLock<Report> = LazyLock::new(|| triage(LOG.as_bytes()));
     let lines = bytes.split(|&byte| byte == b'\n').count();
     let dialects = Dialect::value_variants();
     let dialect = dialects[bytes.len() % dialects.len()];
     let listing = suppress::read(bytes, dialect);
-    let wishes = Wishes::new(dialect, &REPORT.findings, &[], &listing).expect("none is included");
-    let evidence = Evidence::new(&REPORT.findings, &wishes);
+    let policy = Policy::new(dialect, &REPORT.findings, &[], &listing).expect("none is included");
+    let evidence = Evidence::new(&REPORT.findings, &policy);
     let remarks = suppress::audit(&listing, &evidence, Some(&REPORT.suppressions_used));
     for remark in listing.remarks.iter().chain(&remarks) {
         assert!((1..=lines).contains(&remark.line), "{remark}");

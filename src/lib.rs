@@ -37,16 +37,19 @@
     allow(dead_code, unused_imports, reason = "some of the grammar is read only by the command")
 )]
 
-mod binary;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "cli")]
+mod doctor;
+mod evidence;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
-mod grammar;
 mod input;
+mod knowledge;
 mod model;
+mod names;
 mod parse;
 #[cfg(feature = "cli")]
 mod render;
@@ -55,7 +58,7 @@ mod scan;
 mod suppress;
 mod triage;
 
-pub use grammar::{Rules, RulesError};
+pub use knowledge::{Rules, RulesError};
 pub use model::{
     Access, Address, Block, Cause, Confidence, Finding, Input, Leaked, Location, Memory, Novelty,
     Outcome, OwnedFrame, Owner, Place, Problem, Report, Shadow, ShadowRow, Sighting, StackRole,

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::reading::Echo;
 use super::{Settings, Status, output};
-use crate::binary::doctor;
-use crate::render::harmless;
+use crate::doctor;
+use crate::render::escape_controls;
 
 /// Find toolchain mismatches in executables and libraries, without running them
 #[derive(clap::Args)]
@@ -24,6 +24,6 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings)?;
     let (inventory, report) = doctor::examine(&args.paths, &args.preload, &settings.rules);
-    Echo::new(output.log_stream()).write(harmless(&inventory.to_string()).as_bytes());
+    Echo::new(output.log_stream()).write(escape_controls(&inventory.to_string()).as_bytes());
     output.finish(report, &settings.rules)
 }

@@ -4,9 +4,8 @@ use anyhow::bail;
 
 use super::reference::{self, Article};
 use super::{Settings, Status, files, output};
-use crate::Rules;
-use crate::grammar::{VALUES, did_you_mean};
-use crate::render::harmless;
+use crate::knowledge::{Rules, VALUES, did_you_mean};
+use crate::render::escape_controls;
 
 const FORMAT: &str = include_str!("reference/format.txt");
 
@@ -29,7 +28,7 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
             look_up(&args.what, &settings.rules)?.iter().map(|a| a.text(width)).collect();
         texts.join("\n")
     };
-    files::to_stdout(|out| out.write_all(harmless(&text).as_bytes()))?;
+    files::to_stdout(|out| out.write_all(escape_controls(&text).as_bytes()))?;
     Ok(Status::Pass)
 }
 

@@ -7,7 +7,8 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
 use super::{Cli, Status, files};
-use crate::{Report, Rules};
+use crate::knowledge::Rules;
+use crate::model::Report;
 
 /// Print shell completions, the man page or a JSON Schema
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Settings, Status, output};
-use crate::{Problem, Report};
+use crate::model::{Problem, Report};
 
 /// Join the saved results of many jobs into one
 #[derive(clap::Args)]

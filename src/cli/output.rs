@@ -13,8 +13,9 @@ use strum::VariantArray;
 
 use super::reading::Stream;
 use super::{Settings, Status, files};
-use crate::render::{Format, Gate, Screen, View, harmless};
-use crate::{Report, Rules, Verdict};
+use crate::knowledge::Rules;
+use crate::model::{Report, Verdict};
+use crate::render::{Format, Gate, Screen, View, escape_controls};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -118,7 +119,7 @@ impl Output {
 pub(super) fn warn(message: impl Display) {
     let line = format!("sanlog: {message}\n");
     // With standard error gone, there is nowhere left to complain.
-    let _ = io::stderr().write_all(harmless(&line).as_bytes());
+    let _ = io::stderr().write_all(escape_controls(&line).as_bytes());
 }
 
 /// How wide standard output is, and whether it takes colour.

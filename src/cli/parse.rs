@@ -9,9 +9,10 @@ use serde::Serialize;
 
 use super::reading::{self, Sources, Stream};
 use super::{Settings, Status, files, output};
-use crate::event::Event;
 use crate::input::{Found, read_fn};
-use crate::{Problem, Triage};
+use crate::model::Problem;
+use crate::model::event::Event;
+use crate::triage::Triage;
 
 /// Print what a log says as events, one JSON object a line
 #[derive(clap::Args)]

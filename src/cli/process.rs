@@ -23,13 +23,14 @@ use anyhow::Context;
 
 use self::child::Child;
 use self::options::Options;
-use self::report_files::{Diversion, ReportFile};
+use self::report_files::{LogPathRedirect, ReportFile};
 use self::runner::Runners;
 use self::screen::Screen;
 use self::test_command::{TestCommand, tests_in};
 use super::reading::Stream;
 use crate::input::{RunCopy, Tally, TestLog, read_fn};
-use crate::{Problem, Report, Triage};
+use crate::model::{Problem, Report};
+use crate::triage::Triage;
 
 /// The name of the command's output among the inputs.
 const OUTPUT: &str = "<output>";
@@ -63,18 +64,18 @@ impl Job<'_> {
         let signals = child::catch_signals()?;
         let words = words(self.command);
         let options = Options::of_user(&words);
-        let diversion = Diversion::new().context("cannot make a temporary folder")?;
-        let mut runners = Runners::expected_from(&words, diversion.start());
+        let redirect = LogPathRedirect::new().context("cannot make a temporary folder")?;
+        let mut runners = Runners::expected_from(&words, redirect.start());
         let may_divert = options.log_paths().is_empty() && !runners.name_the_tests(&words);
-        diversion.switch(may_divert);
+        redirect.switch(may_divert);
 
-        let environment = options.environment(self, &diversion.options_file())?;
+        let environment = options.environment(self, &redirect.options_file())?;
         let mut child = Child::spawn(self.command, environment, &signals)?;
         let screen = Screen::new(self.live.then_some(stream));
         let mut output = screen.showing(read_fn(|into| {
             let count = child.read(into)?;
             if let Some(in_ctest) = runners.watch(&into[..count]) {
-                diversion.switch(may_divert && !in_ctest);
+                redirect.switch(may_divert && !in_ctest);
             }
             Ok(count)
         }));
@@ -91,7 +92,7 @@ impl Job<'_> {
         let logged = triage.read_paths(&logs);
         let copies: HashSet<_> = logged.inputs.iter().map(|input| input.name.clone()).collect();
 
-        let files = diversion.files(&options.log_paths(), || tests_in(&logs))?;
+        let files = redirect.files(&options.log_paths(), || tests_in(&logs))?;
         if !files.is_empty() {
             let mut tests = tests_in(&logs);
             tests.extend(

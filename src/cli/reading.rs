@@ -18,7 +18,8 @@ pub(super) use self::signals::Signals;
 pub(super) use self::source::Sources;
 use super::Settings;
 use crate::input::Found;
-use crate::{Report, Triage};
+use crate::model::Report;
+use crate::triage::Triage;
 
 #[derive(clap::Args)]
 #[group(skip)]

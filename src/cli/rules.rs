@@ -4,8 +4,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use super::{Settings, Status, files, output, reference};
-use crate::render::harmless;
-use crate::{Rules, Triage};
+use crate::knowledge::Rules;
+use crate::render::escape_controls;
+use crate::triage::Triage;
 
 /// List the rules, causes, kinds and vendors, and check your own rule files
 #[derive(clap::Args)]
@@ -32,7 +33,7 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     } else {
         listing(rules)
     };
-    files::to_stdout(|out| out.write_all(harmless(&text).as_bytes()))?;
+    files::to_stdout(|out| out.write_all(escape_controls(&text).as_bytes()))?;
     failures.iter().for_each(output::warn);
     Ok(if failures.is_empty() { Status::Pass } else { Status::Fail })
 }

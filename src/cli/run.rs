@@ -4,7 +4,7 @@ use std::ffi::OsString;
 
 use super::process::Job;
 use super::{Settings, Status, output, reading};
-use crate::Problem;
+use crate::model::Problem;
 
 /// Run a build or test command with the right sanitizer options, and triage all that it reports
 #[derive(clap::Args)]

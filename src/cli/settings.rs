@@ -10,9 +10,9 @@ use serde::{Deserialize, Deserializer, de};
 use toml::de::DeTable;
 
 use super::output::{parse_format, parse_report, parse_verdicts};
-use crate::grammar::{self, Source};
+use crate::knowledge::{self, Rules, Source};
+use crate::model::Verdict;
 use crate::render::Format;
-use crate::{Rules, Verdict};
 
 const FILE_NAME: &str = "sanlog.toml";
 /// The built-in rules are a fraction of this.
@@ -158,7 +158,8 @@ fn read_settings(path: &Path, rules: &mut Rules) -> anyhow::Result<Flags> {
     let table = source.table()?;
     let part = |of_rules: bool| {
         let entries = table.get_ref().iter();
-        let entries = entries.filter(|(key, _)| grammar::File::has_key(key.get_ref()) == of_rules);
+        let entries =
+            entries.filter(|(key, _)| knowledge::File::has_key(key.get_ref()) == of_rules);
         let entries: DeTable<'_> = entries.map(|(k, v)| (k.clone(), v.clone())).collect();
         toml::Spanned::new(table.span(), entries)
     };

@@ -12,9 +12,9 @@ use anyhow::ensure;
 
 use self::document::Document;
 use super::{Settings, Status, output, reading};
-use crate::Report;
-use crate::render::harmless;
-use crate::suppress::{Account, Dialect, Evidence, Plan, Severity, Usage, Wishes, audit};
+use crate::model::Report;
+use crate::render::escape_controls;
+use crate::suppress::{Account, Dialect, Evidence, Plan, Policy, Severity, Usage, audit};
 
 /// Write, check or prove a suppression file that hides vendors' leaks and none of yours
 ///
@@ -70,8 +70,8 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let tee = if path.is_some() { reading::Stream::Stdout } else { reading::Stream::Stderr };
     let report = args.reading.read_beside("suppress", &args.paths, settings, tee)?;
     require_whole(&report)?;
-    let wishes = Wishes::new(args.tool, &report.findings, &args.include, &document.listing)?;
-    let evidence = Evidence::new(&report.findings, &wishes);
+    let policy = Policy::new(args.tool, &report.findings, &args.include, &document.listing)?;
+    let evidence = Evidence::new(&report.findings, &policy);
     let plan = Plan::new(&evidence, &document.listing.rules());
     let rules = [document.listing.rules(), plan.rules()].concat();
 
@@ -108,5 +108,5 @@ fn require_whole(report: &Report) -> anyhow::Result<()> {
 
 /// Writes whole lines to standard error. A reader that has gone away changes nothing.
 fn tell(lines: &str) {
-    let _ = std::io::stderr().write_all(harmless(lines).as_bytes());
+    let _ = std::io::stderr().write_all(escape_controls(lines).as_bytes());
 }

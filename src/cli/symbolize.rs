@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::{Settings, Status, files, output, reading};
-use crate::binary::Symbolizer;
-use crate::binary::rewrite::{CopyError, Rewriter};
-use crate::{Problem, input};
+use crate::evidence::binary::Symbolizer;
+use crate::evidence::binary::rewrite::{CopyError, Rewriter};
+use crate::input;
+use crate::model::Problem;
 
 /// How gzip, zstd, xz, zip and UTF-16 begin. Any other log is copied as it is, XML and JSON too.
 const PACKED: [&[u8]; 6] =

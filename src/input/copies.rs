@@ -21,7 +21,7 @@ impl RunCopy {
     }
 }
 
-/// Tells from its name, and from the other inputs of `report`, of which run an input is a copy.
+/// LinkLineKind from its name, and from the other inputs of `report`, of which run an input is a copy.
 pub(crate) fn copies_among(report: &Report) -> impl Fn(&str) -> Option<RunCopy> + use<> {
     let places = || report.inputs.iter().map(|input| split(&input.name));
     let folders: HashSet<_> = places().map(|(folder, _)| folder).collect();

@@ -1,4 +1,4 @@
-//! Tells what an input is from its first bytes.
+//! LinkLineKind what an input is from its first bytes.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memmem;

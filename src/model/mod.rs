@@ -4,7 +4,6 @@ pub mod event;
 mod finding;
 mod frame;
 mod memory;
-mod name;
 mod report;
 mod vocabulary;
 
@@ -13,7 +12,6 @@ pub use finding::{Finding, Leaked, Location, OwnedFrame, Sighting, Trace, Vendor
 pub use frame::{Address, StackRole, Symbol};
 pub(crate) use frame::{Frame, Stack};
 pub use memory::{Access, Block, Memory, Place, Shadow, ShadowRow};
-pub(crate) use name::{base_name, file_name, normal_path, qualified_name};
 pub use report::{Input, Problem, Report, TestRecord};
 pub(crate) use vocabulary::words;
 pub use vocabulary::{Cause, Confidence, Novelty, Outcome, Owner, Tool, Verdict};

@@ -9,9 +9,10 @@ use nom::sequence::{delimited, preceded};
 use super::atoms::{Parsed, address, after, number};
 use super::frame::{self, Head, Style};
 use super::{Line, Phrases, Tagged, memory};
-use crate::grammar::Dialect;
+use crate::knowledge::Dialect;
 use crate::model::event::Loss;
 use crate::model::{Address, Block, Place, StackRole, Symbol, Tool};
+use crate::names::is_absolute;
 
 const TOOL: Tool = Tool::ComputeSanitizer;
 
@@ -107,7 +108,7 @@ pub(super) fn symbol(text: &str) -> Symbol {
     });
     let (function, source) = match old_source.or_else(|| text.rsplit_once(" in ")) {
         Some(parts) => parts,
-        None if frame::is_absolute(text) || text.starts_with("./") => {
+        None if is_absolute(text) || text.starts_with("./") => {
             let (module, call) = text.split_once(" (").unwrap_or((text, ""));
             symbol.module = Some(module.to_owned());
             (call.split_once(" + 0x").map_or("", |(function, _)| function), "")

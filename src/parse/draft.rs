@@ -4,7 +4,7 @@ use super::fault::FaultDraft;
 use super::frame::{Head, Style};
 use super::leaks::LeakDraft;
 use super::{Interner, Line, Tagged, text};
-use crate::Rules;
+use crate::knowledge::Rules;
 use crate::model::event::{Body, Suppressions, UsedSuppression};
 use crate::model::{Frame, Tool};
 

@@ -6,7 +6,7 @@ use super::atoms::{address, after, number, split, text};
 use super::draft::{Fit, Frames, Lead, set_module};
 use super::frame::{Head, Style};
 use super::{Interner, Line, Tagged, kind, sanitizer};
-use crate::Rules;
+use crate::knowledge::Rules;
 use crate::model::event::Fault;
 use crate::model::{Access, Address, Block, Frame, Memory, Place, Shadow, Stack, StackRole, Tool};
 

@@ -11,6 +11,7 @@ use nom::sequence::terminated;
 
 use super::atoms::{Parsed, address};
 use crate::model::{Address, Symbol};
+use crate::names::{demangle, is_absolute, is_mangled};
 
 /// The start of a frame's line.
 #[derive(Clone, Copy, Debug, Default)]
@@ -97,10 +98,7 @@ pub(super) fn site(text: &str) -> Symbol {
 pub(super) fn function_name(text: &str) -> Option<String> {
     let text = text.trim();
     let name = text.rsplit_once("+0x").filter(|(_, hex)| is_hex(hex)).map_or(text, |(f, _)| f);
-    // A demangler would also read a C function `f` as the type `float`.
-    let mangled = name.starts_with("_Z") || name.starts_with("_R");
-    let name = known(name)?;
-    Some(if mangled { addr2line::demangle_auto(name.into(), None).into() } else { name.into() })
+    known(name).map(|name| if is_mangled(name) { demangle(name) } else { name.to_owned() })
 }
 
 /// Reads `FILE:LINE:COLUMN` or `FILE(LINE,COLUMN)` into `symbol`.
@@ -169,10 +167,6 @@ fn split_line(text: &str) -> (&str, Option<u32>, Option<u32>) {
         Some((file, None, line)) => (file, Some(line), None),
         None => (text, None, None),
     }
-}
-
-pub(super) fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/', ..] | [b'A'..=b'Z' | b'a'..=b'z', b':', b'\\' | b'/', ..])
 }
 
 /// Splits `FUNCTION FILE:LINE`. A line that was cut short may have no file.

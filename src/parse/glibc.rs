@@ -3,7 +3,7 @@
 use super::atoms::split;
 use super::frame::{self, Head, Style};
 use super::{Line, Phrases, Tagged};
-use crate::grammar::Dialect;
+use crate::knowledge::Dialect;
 use crate::model::{Address, Symbol, Tool};
 
 pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<'a>> {

@@ -1,8 +1,8 @@
 //! Names the kind of an error from a header, a UBSan message or a SUMMARY.
 
 use super::atoms::{split, text};
-use crate::grammar::Kind;
-use crate::{Rules, Tool};
+use crate::knowledge::{Kind, Rules};
+use crate::model::Tool;
 
 /// The kind of a UBSan report whose message no entry knows.
 pub(super) const UNKNOWN_CHECK: &str = "undefined-behavior";

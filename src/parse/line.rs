@@ -1,7 +1,7 @@
 //! One line of any tool's report.
 
 use super::frame::{Head, Style};
-use crate::grammar::Meaning;
+use crate::knowledge::Meaning;
 use crate::model::event::Loss;
 use crate::model::{Access, Address, Block, Place, ShadowRow, StackRole, Tool};
 

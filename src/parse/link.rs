@@ -1,9 +1,8 @@
 //! Joins a linker's lines into one failed link.
 
-use crate::Rules;
-use crate::grammar::{Tells, Values};
+use crate::knowledge::{LinkLineKind, Rules, Values};
 use crate::model::event::{Link, Reference};
-use crate::model::file_name;
+use crate::names::file_name;
 
 /// The most references kept for one symbol, and the most error lines kept for one link.
 const MAX_REFERENCES: usize = 8;
@@ -47,34 +46,44 @@ impl LinkDraft {
     }
 
     /// Whether a line that tells this can still be part of the link, or ends it.
-    pub(crate) fn accepts(&self, tells: Tells) -> bool {
+    pub(crate) fn accepts(&self, tells: LinkLineKind) -> bool {
         match tells {
-            Tells::TargetAfter | Tells::End | Tells::Failed => true,
-            Tells::Linking | Tells::Command => false,
+            LinkLineKind::TargetAfter | LinkLineKind::End | LinkLineKind::Failed => true,
+            LinkLineKind::Linking | LinkLineKind::Command => false,
             _ => self.end.is_none(),
         }
     }
 
-    pub(crate) fn push(&mut self, tells: Tells, values: &Values, line: &[u8], rules: &Rules) {
+    pub(crate) fn push(
+        &mut self,
+        tells: LinkLineKind,
+        values: &Values,
+        line: &[u8],
+        rules: &Rules,
+    ) {
         let value = |name| values.get(name).cloned();
         let named = Reference { object: value("object"), function: value("function") };
         match tells {
-            Tells::Undefined => {
+            LinkLineKind::Undefined => {
                 self.symbol = Self::symbol(values, rules).map(str::to_owned);
                 let reference = if named.object.is_some() { named } else { self.referrer.clone() };
                 self.refer(reference, line);
             }
-            Tells::Referrer => self.referrer = named,
-            Tells::ReferencedBy => self.refer(named, line),
-            Tells::Error => self.link.errors.extend(self.has_room(2).then(|| super::text(line))),
-            Tells::End | Tells::TargetAfter => self.end(tells, Self::target(values), line),
-            Tells::Failed | Tells::Linking | Tells::Command => {}
+            LinkLineKind::Referrer => self.referrer = named,
+            LinkLineKind::ReferencedBy => self.refer(named, line),
+            LinkLineKind::Error => {
+                self.link.errors.extend(self.has_room(2).then(|| super::text(line)))
+            }
+            LinkLineKind::End | LinkLineKind::TargetAfter => {
+                self.end(tells, Self::target(values), line)
+            }
+            LinkLineKind::Failed | LinkLineKind::Linking | LinkLineKind::Command => {}
         }
     }
 
-    fn end(&mut self, tells: Tells, target: Option<String>, line: &[u8]) {
+    fn end(&mut self, tells: LinkLineKind, target: Option<String>, line: &[u8]) {
         // The failure of a compile beside it says nothing of the link.
-        if tells == Tells::TargetAfter && target.is_none() {
+        if tells == LinkLineKind::TargetAfter && target.is_none() {
             return;
         }
         match &self.end {

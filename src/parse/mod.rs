@@ -30,7 +30,7 @@ pub(crate) use phrases::Phrases;
 pub(crate) use sanitizer::named_tool;
 pub(crate) use ubsan::runtime_error;
 
-use crate::grammar::Dialect;
+use crate::knowledge::Dialect;
 
 /// Reads one line of a report in `dialect`.
 pub(crate) fn line<'a>(

@@ -1,6 +1,6 @@
 //! Looks up the wording that `grammars/phrases.toml` knows.
 
-use crate::grammar::{Dialect, Meaning, Phrase, Rules, is_match, literal_start};
+use crate::knowledge::{Dialect, Meaning, Phrase, Rules, is_match, literal_start};
 
 /// The phrases' patterns, indexed by their first byte.
 pub(crate) struct Phrases<'r> {

@@ -10,7 +10,7 @@ use nom::sequence::{delimited, preceded, terminated};
 use super::atoms::{Parsed, address, after, number, split};
 use super::frame::{self, Head, Style};
 use super::{Line, Phrases, Tagged, memory};
-use crate::grammar::Dialect;
+use crate::knowledge::Dialect;
 use crate::model::event::Loss;
 use crate::model::{Access, Place, StackRole, Tool};
 

@@ -1,8 +1,8 @@
 //! UBSan's `LOCATION: runtime error: MESSAGE`, which has no mark at the start of its line.
 
 use super::atoms::split;
-use super::frame::is_absolute;
 use super::{Line, Tagged};
+use crate::names::is_absolute;
 
 /// Reads the line if it has this form, and gives the offset at which the location starts.
 pub(crate) fn runtime_error(line: &[u8]) -> Option<(usize, Tagged<'_>)> {
@@ -17,8 +17,7 @@ fn location_start(text: &[u8]) -> usize {
     if text.ends_with(b")") && split(text, "+0x").is_some() {
         return text.iter().rposition(|&byte| byte == b'(').unwrap_or(0);
     }
-    let absolute =
-        |at: usize| is_absolute(&String::from_utf8_lossy(&text[at..text.len().min(at + 3)]));
+    let absolute = |at: usize| is_absolute(&text[at..]);
     let word = text.iter().rposition(u8::is_ascii_whitespace).map_or(0, |space| space + 1);
     if text[word..].starts_with(b"<") {
         return word;

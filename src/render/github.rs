@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use super::story::silence::Silence;
 use super::story::{Anchor, Base, headline, is_fresh};
 use super::words::{count, head};
-use super::{View, harmless, text};
-use crate::{Finding, Verdict};
+use super::{View, escape_controls, text};
+use crate::model::{Finding, Verdict};
 
 /// GitHub keeps this many annotations of each level from one step, and drops the rest unseen.
 const MOST_OF_A_LEVEL: usize = 10;
@@ -36,7 +36,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
             annotate(out, level, &[("title", &format!("sanlog: {more}"))], &message)?;
         }
         for finding in others {
-            writeln!(out, "{}", harmless(&headline(finding)))?;
+            writeln!(out, "{}", escape_controls(&headline(finding)))?;
         }
     }
     out.write_all(text::ending(view).as_bytes())
@@ -81,10 +81,13 @@ fn annotate(
     message: &str,
 ) -> io::Result<()> {
     let property = |(name, value): &(&str, &str)| {
-        format!("{name}={}", escape(&harmless(value)).replace(':', "%3A").replace(',', "%2C"))
+        format!(
+            "{name}={}",
+            escape(&escape_controls(value)).replace(':', "%3A").replace(',', "%2C")
+        )
     };
     let properties = properties.iter().map(property).collect::<Vec<_>>().join(",");
-    let message = harmless(message.trim_end());
+    let message = escape_controls(message.trim_end());
     writeln!(out, "::{level} {properties}::{}", escape(&head(&message, MESSAGE_WIDTH)))
 }
 

@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use super::story::{Anchor, headline, reasoning};
-use super::{View, harmless};
-use crate::{Finding, Verdict};
+use super::{View, escape_controls};
+use crate::model::{Finding, Verdict};
 
 /// GitLab needs every one of these fields.
 #[derive(Serialize)]
@@ -37,7 +37,7 @@ fn issue(finding: &Finding) -> Issue<'_> {
     let Anchor { path, line, .. } = Anchor::of(finding);
     let description = format!("{}. {}", headline(finding), reasoning(finding));
     Issue {
-        description: harmless(&description.replace('\n', " ")).into_owned(),
+        description: escape_controls(&description.replace('\n', " ")).into_owned(),
         check_name: &finding.rule,
         fingerprint: &finding.fingerprint,
         severity: match finding.verdict {

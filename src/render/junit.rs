@@ -8,8 +8,8 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::story::silence::Silence;
 use super::story::{Anchor, Base, Site, closing, headline};
 use super::words::{count, head};
-use super::{View, harmless, text};
-use crate::{Finding, Problem};
+use super::{View, escape_controls, text};
+use crate::model::{Finding, Problem};
 
 /// GitLab reads files of less than 30 MB.
 const MOST_BYTES: usize = 29_000_000;
@@ -30,7 +30,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
         suite.write_inner_content(|xml| cases.iter().try_for_each(|case| case.write(xml))).map(drop)
     })?;
     // This also spells out the characters that XML cannot hold in any form.
-    writeln!(out, "{}", harmless(&String::from_utf8_lossy(xml.get_ref())))
+    writeln!(out, "{}", escape_controls(&String::from_utf8_lossy(xml.get_ref())))
 }
 
 fn cases(view: View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
@@ -114,7 +114,7 @@ impl Case {
     fn size(&self) -> io::Result<usize> {
         let mut xml = Writer::new(Vec::new());
         self.write(&mut xml)?;
-        Ok(harmless(&String::from_utf8_lossy(xml.get_ref())).len() + 32)
+        Ok(escape_controls(&String::from_utf8_lossy(xml.get_ref())).len() + 32)
     }
 
     fn write(&self, xml: &mut Writer<Vec<u8>>) -> io::Result<()> {

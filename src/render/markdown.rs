@@ -6,8 +6,8 @@
 use super::story::silence::Silence;
 use super::story::{self, Site, Step, closing, is_fresh, spread, standing};
 use super::words::{count, head, tail};
-use super::{View, harmless, text};
-use crate::Finding;
+use super::{View, escape_controls, text};
+use crate::model::Finding;
 
 /// An issue or a comment holds 65,536 characters, and a job summary 1 MiB.
 const MOST_BYTES: usize = 64_000;
@@ -17,7 +17,7 @@ const TABLE_HEADER: &str =
     "| # | verdict | what | where | seen | id |\n| --: | --- | --- | --- | --- | --- |\n";
 
 pub(super) fn render(view: View<'_>) -> String {
-    let mut page = harmless(&opening(view)).into_owned();
+    let mut page = escape_controls(&opening(view)).into_owned();
     let findings = view.by_urgency();
     let numbered = || findings.iter().copied().zip(1..);
     if !findings.is_empty() || !view.report.gone.is_empty() {
@@ -37,7 +37,7 @@ pub(super) fn render(view: View<'_>) -> String {
 /// Adds `parts` until the page would pass `most` bytes, and says how many it took.
 fn fill(page: &mut String, parts: impl Iterator<Item = String>, most: usize) -> usize {
     let mut add = |part: &String| {
-        let part = harmless(part);
+        let part = escape_controls(part);
         (page.len() + part.len() <= most).then(|| page.push_str(&part)).is_some()
     };
     parts.take_while(|part| add(part)).count()

@@ -1,8 +1,8 @@
 //! Results in every format, one file for each. What they say in common is in `story`.
 
+mod escape;
 mod github;
 mod gitlab;
-mod harmless;
 mod html;
 mod json;
 mod junit;
@@ -17,8 +17,9 @@ use std::io::{self, Write};
 
 use strum::VariantArray;
 
-pub(crate) use self::harmless::harmless;
-use crate::{Finding, Report, Rules, Verdict};
+pub(crate) use self::escape::escape_controls;
+use crate::knowledge::Rules;
+use crate::model::{Finding, Report, Verdict};
 
 /// A way to write a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, strum::Display)]

@@ -100,7 +100,7 @@ pub(super) fn spans(text: &str) -> impl Iterator<Item = (&str, bool)> {
 /// namespaces.
 pub(super) fn function(printed: &str) -> String {
     const INLINE: [&str; 3] = ["std::__1::", "std::__cxx11::", "std::__ndk1::"];
-    let name = crate::model::qualified_name(printed);
+    let name = crate::names::qualified_name(printed);
     match INLINE.iter().find_map(|namespace| name.strip_prefix(namespace)) {
         Some(rest) => format!("std::{rest}"),
         None => name,

@@ -12,10 +12,9 @@ use memchr::{memchr2, memmem, memrchr2};
 use self::command::Command;
 use super::blocks::WINDOW;
 use super::prefix::Stripper;
-use crate::Rules;
-use crate::grammar::{Clue, LinkLine, Tells, Values};
+use crate::knowledge::{Clue, LinkLine, LinkLineKind, Rules, Values};
 use crate::model::event::Link;
-use crate::model::file_name;
+use crate::names::file_name;
 use crate::parse::{LinkDraft, text};
 
 /// The most commands that are remembered.
@@ -107,19 +106,19 @@ impl<'r> Behind<'r> {
         before
     }
 
-    fn note(&mut self, before: &mut Before, tells: Tells, mut values: Values, line: &[u8]) {
+    fn note(&mut self, before: &mut Before, tells: LinkLineKind, mut values: Values, line: &[u8]) {
         match tells {
-            Tells::Failed => {
+            LinkLineKind::Failed => {
                 let failed = LinkDraft::target(&values);
                 let announced = failed.is_some() || !values.contains_key("target");
                 *before = Before { announced, failed, ..Before::default() };
             }
-            Tells::Linking => {
+            LinkLineKind::Linking => {
                 *before = Before { linking: values.remove("target"), ..Before::default() };
             }
-            Tells::End | Tells::TargetAfter => *before = Before::default(),
-            Tells::Referrer => before.referrer = Some(values),
-            Tells::Command => {
+            LinkLineKind::End | LinkLineKind::TargetAfter => *before = Before::default(),
+            LinkLineKind::Referrer => before.referrer = Some(values),
+            LinkLineKind::Command => {
                 let driver = values.remove("driver").unwrap_or_default();
                 let command = Command::new(text(line), driver);
                 if self.commands.len() == MAX_COMMANDS {
@@ -129,7 +128,7 @@ impl<'r> Behind<'r> {
                 before.announced &= before.command.is_none();
                 (before.command, before.distance, before.referrer) = (Some(command), 0, None);
             }
-            Tells::Undefined | Tells::ReferencedBy | Tells::Error => {}
+            LinkLineKind::Undefined | LinkLineKind::ReferencedBy | LinkLineKind::Error => {}
         }
     }
 

@@ -25,7 +25,7 @@ use self::blocks::{Blocks, MAX_LINE};
 use self::pass::Pass;
 use self::prefilter::Prefilter;
 use self::prefix::{Prefixes, Stream};
-use crate::grammar::{Dialect, LinkLine, Marker, Rule, Rules, Tells, Values};
+use crate::knowledge::{Dialect, LinkLine, LinkLineKind, Marker, Rule, Rules, Values};
 use crate::model::Problem;
 use crate::model::event::Event;
 use crate::parse::{self, MAX_FRAMES, Phrases};
@@ -120,7 +120,8 @@ impl<'r> Scanner<'r> {
         banners.sort_unstable();
         banners.dedup();
         let each = |literals: &'r [String], trigger| literals.iter().map(move |l| (&**l, trigger));
-        let undefined = entries.link_lines.iter().filter(|line| line.tells == Tells::Undefined);
+        let undefined =
+            entries.link_lines.iter().filter(|line| line.tells == LinkLineKind::Undefined);
         let messages = entries.rules.iter().filter_map(|rule| Some((rule, rule.line.as_ref()?)));
         let (literals, triggers): (_, Vec<_>) = (banners
             .iter()

@@ -13,7 +13,7 @@ use super::reports::Reports;
 use super::runner::{Runners, Running};
 use super::toolchain::{Context, Toolchain};
 use super::{Detail, Line, Scanner, Sink, Trigger, quiet};
-use crate::grammar::Marker;
+use crate::knowledge::Marker;
 use crate::model::event::{Body, TestEnd};
 
 /// Starts the lines that name the tests in a log that was unpacked from XML or JSON. They are

@@ -8,7 +8,7 @@ use regex_automata::nfa::thompson;
 use regex_automata::util::syntax;
 use regex_automata::{Anchored, Input};
 
-use crate::grammar::Prefix;
+use crate::knowledge::Prefix;
 
 /// More prefixes than this on one line are taken for its content.
 const MAX_STACKED: usize = 12;

@@ -9,9 +9,9 @@ use proptest::test_runner::RngSeed;
 use walkdir::WalkDir;
 
 use crate::fuzzing::{Trickle, events, triage};
-use crate::grammar::File;
+use crate::knowledge::File;
 use crate::model::event::Body;
-use crate::{Report, Tool};
+use crate::model::{Report, Tool};
 
 /// The corpus has no log of this tool, which needs a GPU.
 const COMPUTE_SANITIZER: &str = "\

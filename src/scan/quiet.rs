@@ -6,7 +6,7 @@
 use super::Trigger;
 use super::prefilter::Hit;
 use super::prefix::Stream;
-use crate::grammar::Output;
+use crate::knowledge::Output;
 use crate::model::Outcome;
 
 /// The `hits` that must still be read, now that the line of `last` has been, with this text

@@ -7,8 +7,7 @@ use foldhash::HashMap;
 use super::prefix::learned_key;
 use super::runner::{Runners, Running};
 use super::{Line, Sink};
-use crate::Rules;
-use crate::grammar::Dialect;
+use crate::knowledge::{Dialect, Rules};
 use crate::parse::{self, Draft, Fit, Interner, Lead, Phrases, Tagged};
 
 /// How far into a line its payload is looked for, behind a prefix that no grammar knows.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Line;
 use super::prefix::Stream;
-use crate::grammar::{Marker, Output};
+use crate::knowledge::{Marker, Output};
 use crate::model::event::{Body, Event, TestEnd};
 use crate::model::{Outcome, Tool};
 use crate::parse::text;

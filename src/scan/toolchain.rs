@@ -9,7 +9,7 @@ use super::behind::{Before, Behind, History, has_any, read_link_line};
 use super::prefix::Stripper;
 use super::runner::{Runners, Running};
 use super::{Line, Sink};
-use crate::grammar::{LineTrigger, LinkLine, Rule, Rules, Tells, Values};
+use crate::knowledge::{LineTrigger, LinkLine, LinkLineKind, Rule, Rules, Values};
 use crate::model::Tool;
 use crate::model::event::{Body, Link, Message};
 use crate::parse::{LinkDraft, text};
@@ -112,10 +112,10 @@ impl<'r> Toolchain<'r> {
                 self.rules.entries.link_lines.iter().filter(|e| link.draft.accepts(e.tells));
             match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, text)?))) {
                 // Some linkers print no last line, but here the next step's output starts.
-                Some((Tells::Failed, _)) => link.foreign = u32::MAX,
+                Some((LinkLineKind::Failed, _)) => link.foreign = u32::MAX,
                 Some((tells, values)) => {
                     link.draft.push(tells, &values, text, self.rules);
-                    if matches!(tells, Tells::End | Tells::TargetAfter) {
+                    if matches!(tells, LinkLineKind::End | LinkLineKind::TargetAfter) {
                         link.clues.clone_from(self.behind.clues(history));
                     }
                     (link.foreign, taken) = (0, true);
@@ -150,7 +150,7 @@ impl<'r> Toolchain<'r> {
         let mut before = self.behind.before_link(history, prefixes);
         let mut draft = LinkDraft::default();
         if let Some(referrer) = before.referrer.take() {
-            draft.push(Tells::Referrer, &referrer, b"", self.rules);
+            draft.push(LinkLineKind::Referrer, &referrer, b"", self.rules);
         }
         draft.push(entry.tells, &values, text, self.rules);
         let (clues, running) = (self.behind.clues(history).clone(), runners.running(line));

@@ -1,4 +1,4 @@
-//! Tells the user what becomes of each finding, and what a log could not show.
+//! LinkLineKind the user what becomes of each finding, and what a log could not show.
 
 use std::fmt;
 
@@ -8,7 +8,7 @@ use super::coverage::{Coverage, Fate, Forecast};
 use super::evidence::{Item, Wish};
 use super::rule::Reach;
 use super::{Dialect, Evidence, Plan, Rule};
-use crate::{Finding, Symbol, Verdict};
+use crate::model::{Finding, Symbol, Verdict};
 
 const VERIFY: &str = "`sanlog suppress -o FILE --verify -- COMMAND`";
 
@@ -155,7 +155,7 @@ impl fmt::Display for Account {
 /// A finding on one line: its id, verdict, title and place.
 pub(super) fn describe(finding: &Finding) -> String {
     let Finding { id, verdict, title, location, vendor, .. } = finding;
-    let function = location.function.as_deref().map(crate::model::qualified_name);
+    let function = location.function.as_deref().map(crate::names::qualified_name);
     let file = location.path.as_ref().or(location.file.as_ref()).map(|file| match location.line {
         Some(line) => format!("{file}:{line}"),
         None => file.clone(),

@@ -3,8 +3,8 @@
 use super::rule::Reach;
 use super::subject::{Case, is_one_time};
 use super::{Dialect, Rule};
-use crate::model::{base_name, qualified_name};
-use crate::{Finding, OwnedFrame, Owner, Symbol};
+use crate::model::{Finding, OwnedFrame, Owner, Symbol};
+use crate::names::{base_name, qualified_name};
 
 /// A rule that would hide a case.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use super::dialect::Shortfall;
 use super::evidence::{Hit, Item, Wish, suppressible_by};
 use super::subject::Case;
 use super::{Dialect, Evidence, Rule};
-use crate::Owner;
+use crate::model::Owner;
 
 /// What becomes of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]

@@ -1,6 +1,6 @@
 //! The four kinds of suppression file. No runtime accepts another's types.
 
-use crate::{Finding, Tool, Verdict};
+use crate::model::{Finding, Tool, Verdict};
 
 /// The sanitizer that a suppression file is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

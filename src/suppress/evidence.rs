@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 use super::rule::Reach;
 use super::subject::{self, Case, Subject};
 use super::{Dialect, Listing, Rule, template};
-use crate::model::file_name;
-use crate::{Finding, Owner};
+use crate::model::{Finding, Owner};
+use crate::names::file_name;
 
 /// What should become of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl Wish {
 }
 
 /// Which findings a file may hide.
-pub(crate) struct Wishes {
+pub(crate) struct Policy {
     pub(super) dialect: Dialect,
     /// Ids, since the ordinal of a fingerprint passes to another finding once its own is hidden.
     included: HashSet<String>,
@@ -50,7 +50,7 @@ pub(crate) enum IncludeError {
     Unsuppressible(String, String),
 }
 
-impl Wishes {
+impl Policy {
     /// The vendors' findings, those of `findings` that `include` names by id or fingerprint, and
     /// those that `existing` labels as suppressed on purpose.
     pub(crate) fn new(
@@ -126,8 +126,8 @@ pub(crate) struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub(crate) fn new(findings: impl IntoIterator<Item = &'a Finding>, wishes: &Wishes) -> Self {
-        let dialect = wishes.dialect;
+    pub(crate) fn new(findings: impl IntoIterator<Item = &'a Finding>, policy: &Policy) -> Self {
+        let dialect = policy.dialect;
         let (mut items, mut cases) = (Vec::new(), Vec::new());
         for finding in findings {
             let start = cases.len();
@@ -135,7 +135,7 @@ impl<'a> Evidence<'a> {
                 let kinds = subject::kinds(dialect, finding, record).into_iter();
                 cases.extend(kinds.map(|kind| Case { finding: items.len(), record, kind }));
             }
-            items.push(Item { finding, wish: wishes.of(finding), cases: start..cases.len() });
+            items.push(Item { finding, wish: policy.of(finding), cases: start..cases.len() });
         }
         let (names, uses) = index(&cases, dialect).into_iter().unzip();
         Self { dialect, items, cases, names, uses }

@@ -23,7 +23,7 @@ mod write;
 pub(crate) use account::Account;
 pub(crate) use audit::audit;
 pub(crate) use dialect::Dialect;
-pub(crate) use evidence::{Evidence, Wishes};
+pub(crate) use evidence::{Evidence, Policy};
 pub(crate) use plan::{Addition, Plan};
 pub(crate) use proof::History;
 pub(crate) use rule::Rule;

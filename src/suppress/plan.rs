@@ -9,7 +9,7 @@ use super::candidate::{Candidate, candidates};
 use super::evidence::{Hit, Item, Wish, spare};
 use super::rule::Reach;
 use super::{Evidence, Rule};
-use crate::Finding;
+use crate::model::Finding;
 
 /// The rules to add to a file.
 #[derive(Default)]

@@ -7,8 +7,8 @@ use foldhash::HashSet;
 use super::account::describe;
 use super::coverage::{Coverage, Fate};
 use super::evidence::{Item, Wish};
-use super::{Account, Dialect, Evidence, Rule, Wishes};
-use crate::{Finding, Owner, Report, Symbol, Tool, Verdict};
+use super::{Account, Dialect, Evidence, Policy, Rule};
+use crate::model::{Finding, Owner, Report, Symbol, Tool, Verdict};
 
 /// Why a run says nothing about its rules.
 #[derive(Debug, thiserror::Error)]
@@ -29,13 +29,13 @@ pub(crate) enum Unproven {
 
 /// The runs that lost nothing, starting with the one that had no rules.
 pub(crate) struct History {
-    wishes: Wishes,
+    policy: Policy,
     runs: Vec<Report>,
 }
 
 impl History {
-    pub(crate) fn new(wishes: Wishes, first: Report) -> Self {
-        Self { wishes, runs: vec![first] }
+    pub(crate) fn new(policy: Policy, first: Report) -> Self {
+        Self { policy, runs: vec![first] }
     }
 
     pub(crate) fn push(&mut self, run: Report) {
@@ -53,27 +53,27 @@ impl History {
     /// Every finding of any run, as it first showed.
     pub(crate) fn evidence(&self) -> Evidence<'_> {
         let mut known = HashSet::default();
-        Evidence::new(self.seen().filter(|f| known.insert(&f.id)), &self.wishes)
+        Evidence::new(self.seen().filter(|f| known.insert(&f.id)), &self.policy)
     }
 
     /// Every finding of any run, as often as it showed.
     pub(crate) fn all_evidence(&self) -> Evidence<'_> {
-        Evidence::new(self.seen(), &self.wishes)
+        Evidence::new(self.seen(), &self.policy)
     }
 
     /// What the latest run still shows of the findings to hide, beside all that must stay.
     pub(crate) fn residue(&self) -> Evidence<'_> {
-        let staying = self.seen().filter(|finding| self.wishes.of(finding) == Wish::Keep);
-        Evidence::new(staying.chain(self.wanted(self.latest())), &self.wishes)
+        let staying = self.seen().filter(|finding| self.policy.of(finding) == Wish::Keep);
+        Evidence::new(staying.chain(self.wanted(self.latest())), &self.policy)
     }
 
     fn wanted<'a>(&self, run: &'a Report) -> impl Iterator<Item = &'a Finding> {
-        run.findings.iter().filter(|finding| self.wishes.of(finding).wants_rule())
+        run.findings.iter().filter(|finding| self.policy.of(finding).wants_rule())
     }
 
     /// Fails unless `run` went as far as the others, and with `rules` in force.
     pub(crate) fn check(&self, run: &Report, rules: &[&Rule]) -> Result<(), Unproven> {
-        let dialect = self.wishes.dialect;
+        let dialect = self.policy.dialect;
         let known: HashSet<&String> = self.seen().map(|finding| &finding.id).collect();
         let is_fatal = |finding: &&Finding| {
             let fault =
@@ -84,7 +84,7 @@ impl History {
             return Err(Unproven::Crashed(describe(finding)));
         }
 
-        let evidence = Evidence::new(&run.findings, &self.wishes);
+        let evidence = Evidence::new(&run.findings, &self.policy);
         let coverage = Coverage::new(&evidence, rules);
         let survivor = (0..evidence.cases.len()).find_map(|case| coverage.hider(case));
         if let Some((hit, rule)) =
@@ -106,13 +106,13 @@ impl History {
 
     /// A finding that must stay and that `run` lacks in whole or in part, described.
     pub(crate) fn lost(&self, run: &Report) -> Option<String> {
-        let staying = |finding: &&Finding| self.wishes.of(finding) == Wish::Keep;
+        let staying = |finding: &&Finding| self.policy.of(finding) == Wish::Keep;
         let present = || run.findings.iter().filter(staying);
         let ids: HashSet<&String> = present().map(|f| &f.id).collect();
         let marks: HashSet<_> = present().flat_map(marks_of).collect();
         // No rule of this file can hide what another tool prints.
         let mut at_risk =
-            self.seen().filter(staying).filter(|f| f.tool == self.wishes.dialect.tool());
+            self.seen().filter(staying).filter(|f| f.tool == self.policy.dialect.tool());
         let lost = at_risk.find(|finding| match marks_of(finding) {
             own if own.is_empty() => !ids.contains(&finding.id),
             own => own.iter().any(|mark| !marks.contains(mark)),
@@ -144,7 +144,7 @@ impl History {
         let fates: Vec<_> = evidence.items.iter().map(|item| (item, fate(item))).collect();
         let gone = fates.iter().all(|(i, (fate, _))| !i.wish.wants_rule() || *fate == Fate::Hidden);
         let mut account = Account::of(fates.into_iter().map(|(item, fate)| (item.finding, fate)));
-        let residue = Evidence::new(&latest.findings, &self.wishes);
+        let residue = Evidence::new(&latest.findings, &self.policy);
         account.explain_leftovers(&Coverage::new(&residue, rules));
         (account, gone)
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::template;
-use crate::model::file_name;
+use crate::names::{file_name, unversioned_name};
 
 /// `type:template`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,7 +56,7 @@ impl Rule {
 
     /// Matches a shared library in any folder and of any version. An executable gives no rule.
     pub(super) fn library(kind: &'static str, module: &str) -> Option<Self> {
-        library_name(module)
+        unversioned_name(module)
             .map(|name| Self { kind, template: format!("/{}", template::quote(name)) })
     }
 
@@ -97,15 +97,6 @@ impl Rule {
             _ => return None,
         };
         stem.split(['-', '*']).next().filter(|stem| !stem.is_empty())
-    }
-}
-
-/// The file name of `module` without its version, if it is a shared library.
-pub(super) fn library_name(module: &str) -> Option<&str> {
-    let name = file_name(module);
-    match name.find(".so.") {
-        Some(start) => Some(&name[..start + ".so".len()]),
-        None => (name.ends_with(".so") || name.ends_with(".dylib")).then_some(name),
     }
 }
 

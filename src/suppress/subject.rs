@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::Dialect;
 use super::dialect::Shortfall;
-use super::rule::{Reach, library_name};
-use crate::model::{Record, qualified_name};
-use crate::{Finding, OwnedFrame, Owner, StackRole, Symbol};
+use super::rule::Reach;
+use crate::model::{Finding, OwnedFrame, Owner, Record, StackRole, Symbol};
+use crate::names::{qualified_name, unversioned_name};
 
 /// The type of the cases that all three `interceptor_` types can hide.
 pub(super) const INTERCEPTED: &str = "interceptor_via_fun";
@@ -62,7 +62,7 @@ fn asan_kind(error: &str, record: &Record) -> Option<&'static str> {
 fn intercepted_call(frame: &OwnedFrame) -> Option<&str> {
     let Symbol { function, module, .. } = frame.printed();
     // clang links its interceptors into the executable, where they pass for the C library's own.
-    let in_executable = module.as_deref().is_some_and(|path| library_name(path).is_none());
+    let in_executable = module.as_deref().is_some_and(|path| unversioned_name(path).is_none());
     let intercepts =
         frame.owner == Owner::Sanitizer || frame.owner == Owner::System && in_executable;
     let name = function.as_deref().filter(|_| intercepts)?;

@@ -6,7 +6,7 @@ use super::coverage::Coverage;
 use super::evidence::Hit;
 use super::rule::Reach;
 use super::{Dialect, Evidence, Rule};
-use crate::{OwnedFrame, Owner};
+use crate::model::{OwnedFrame, Owner};
 
 /// The runtime's default `malloc_context_size`.
 const DEFAULT_DEPTH: usize = 30;

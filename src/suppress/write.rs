@@ -4,7 +4,7 @@ use super::plan::Purpose;
 use super::rule::Reach;
 use super::syntax::ON_PURPOSE;
 use super::{Addition, Dialect};
-use crate::render::harmless;
+use crate::render::escape_controls;
 
 /// The lines that must follow `existing`, the text of a file, to give it `additions`.
 /// `assignment` sets the options that they need, if they need any.
@@ -29,7 +29,7 @@ pub(crate) fn continuation(
         text.push('\n');
         for line in addition.purposes.iter().map(introduce).chain([reach(addition).to_owned()]) {
             // A line break from a log would make a rule of the comment's rest.
-            text += &harmless(&line.replace(['\n', '\t'], " "));
+            text += &escape_controls(&line.replace(['\n', '\t'], " "));
             text.push('\n');
         }
         text += &format!("{}\n", addition.rule);

@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 
-use super::group::same_tail;
 use super::identity::{fingerprint, stable_kind};
-use crate::model::{Finding, Novelty, Owner, Report, base_name, qualified_name};
+use crate::model::{Finding, Novelty, Owner, Report};
+use crate::names::{base_name, qualified_name, same_tail};
 
 /// Findings that share a fingerprint are compared with at most this many neighbours in the code.
 const MAX_COMPARED: usize = 64;

@@ -8,16 +8,15 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::collect::{Collection, Distinct, Test};
-use super::project::{Project, is_absolute};
+use super::project::Project;
 use super::reader::{Reader, Resolved};
 use super::source::Sources;
 use super::stack::Reading;
 use super::{Triage, toolchain};
-use crate::grammar::{Rule, Values};
+use crate::knowledge::{Rule, Values};
 use crate::model::event::Body;
-use crate::model::{
-    Finding, Location, Outcome, Report, Sighting, Symbol, TestRecord, Tool, normal_path,
-};
+use crate::model::{Finding, Location, Outcome, Report, Sighting, Symbol, TestRecord, Tool};
+use crate::names::{is_absolute, normal_path};
 
 /// Judges the reports of one log.
 pub(super) struct Judge<'r> {

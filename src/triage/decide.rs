@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::stack::Library;
-use crate::grammar::{Rule, Rules, Sign, Signs, Subject, Tails, Values, When, template};
+use crate::knowledge::{Rule, Rules, Sign, Signs, Subject, Tails, Values, When, template};
 use crate::model::event::Link;
-use crate::model::{Finding, Location, OwnedFrame, Tool, normal_path, qualified_name};
+use crate::model::{Finding, Location, OwnedFrame, Tool};
+use crate::names::{normal_path, qualified_name};
 
 /// Everything that a rule can ask about one report or leak record.
 pub(super) struct Facts<'a> {

@@ -1,7 +1,7 @@
 //! Reads the name of the library function that was called: does it hand anything back?
 
 use super::owner::Class;
-use crate::grammar::{Globs, Rules, Sign, Signs};
+use crate::knowledge::{Globs, Rules, Sign, Signs};
 
 /// Sets the `entry-*` signs, and returns the values `entry` and `release`.
 pub(super) fn read(

@@ -1,7 +1,7 @@
 //! Runs the examples that the entries of rule files carry.
 
 use super::Triage;
-use crate::grammar::Pattern;
+use crate::knowledge::Pattern;
 
 impl Triage<'_> {
     /// A sentence on each example that does not do what it claims.
@@ -64,7 +64,7 @@ mod tests {
 
     use strum::VariantArray;
 
-    use crate::grammar::{File, Subject};
+    use crate::knowledge::{File, Subject};
     use crate::{Cause, Rules, Triage};
 
     /// The built-in grammars with their examples, through the loader of users' files.

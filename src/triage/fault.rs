@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::conclude::Judge;
 use super::decide::{Facts, frame_line};
 use super::stack::Reading;
-use crate::Verdict;
-use crate::grammar::{Conventions, Role, Sign, Signs, Subject};
+use crate::knowledge::{Conventions, Role, Sign, Signs, Subject};
 use crate::model::event::{Fault, Stack};
 use crate::model::{
-    Finding, Memory, Owner, Place, Record, StackRole, Symbol, Tool, Trace, file_name,
+    Finding, Memory, Owner, Place, Record, StackRole, Symbol, Tool, Trace, Verdict,
 };
+use crate::names::file_name;
 
 /// Whether the access writes one byte just past its block, as a string's terminator would.
 pub(super) fn is_one_past_end(fault: &Fault) -> bool {

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::identity::{self, digest};
-use super::project::is_absolute;
-use crate::model::{Finding, Input, Report, Symbol, TestRecord, base_name, normal_path};
+use crate::model::{Finding, Input, Report, Symbol, TestRecord};
+use crate::names::{base_name, is_absolute, same_tail};
 
 /// How many records of a leak have their stack shown.
 pub(super) const MAX_LEAK_STACKS: usize = 5;
@@ -147,15 +147,6 @@ fn conflict(a: &Finding, b: &Finding) -> bool {
         _ => file_a.rsplit('/').nth(1) == file_b.rsplit('/').nth(1),
     };
     in_one_log || !same_in_tree || function(a).zip(function(b)).is_some_and(|(a, b)| a != b)
-}
-
-/// Whether one path is the end of the other.
-pub(super) fn same_tail(a: &str, b: &str) -> bool {
-    let (a, b) = (normal_path(a), normal_path(b));
-    let parts = |path: &'_ str| {
-        path.trim_start_matches("../").rsplit('/').map(str::to_owned).collect::<Vec<_>>()
-    };
-    parts(&a).iter().zip(&parts(&b)).all(|(a, b)| a == b)
 }
 
 fn absorb(finding: &mut Finding, mut other: Finding) {

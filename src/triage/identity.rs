@@ -5,7 +5,8 @@ use std::fmt::Write;
 use foldhash::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
-use crate::model::{Finding, Owner, Tool, Verdict, base_name, file_name, qualified_name};
+use crate::model::{Finding, Owner, Tool, Verdict};
+use crate::names::{base_name, file_name, qualified_name};
 
 /// The first `bytes` of the hash of `parts`, in hex.
 pub(super) fn digest(parts: &[&str], bytes: usize) -> String {

@@ -9,9 +9,10 @@ use super::conclude::Judge;
 use super::decide::{Facts, frame_line};
 use super::group::{self, MAX_LEAK_STACKS};
 use super::stack::Reading;
-use crate::grammar::{Role, Rule, Sign, Subject};
+use crate::knowledge::{Role, Rule, Sign, Subject};
 use crate::model::event::{Leak, Leaks, Loss};
-use crate::model::{Finding, Leaked, Owner, Record, StackRole, Tool, Verdict, qualified_name};
+use crate::model::{Finding, Leaked, Owner, Record, StackRole, Tool, Verdict};
+use crate::names::qualified_name;
 
 const KIND: &str = "memory-leak";
 
@@ -194,7 +195,7 @@ impl Leaders {
         &self,
         record: &Judged<'_, '_>,
         judged: &[Judged<'_, '_>],
-        counted: &crate::grammar::Globs,
+        counted: &crate::knowledge::Globs,
     ) -> Option<usize> {
         let reading = &record.reading;
         if record.leak.loss != Loss::Indirect {

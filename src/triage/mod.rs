@@ -31,11 +31,12 @@ use std::sync::OnceLock;
 
 pub use self::baseline::ReportError;
 use self::collect::{Collection, MAX_DISTINCT, MAX_FRAMES};
-use crate::binary::Symbolizer;
+use crate::evidence::binary::Symbolizer;
+use crate::knowledge::Rules;
 use crate::model::event::Event;
-use crate::model::normal_path;
+use crate::model::{Input, Problem, Report};
+use crate::names::normal_path;
 use crate::scan::{Detail, Scanner};
-use crate::{Input, Problem, Report, Rules};
 
 /// Reads logs and judges what they report. It can be shared between threads.
 ///
@@ -123,7 +124,7 @@ impl<'r> Triage<'r> {
             [Some(root.clone()), std::path::absolute(root).ok(), root.canonicalize().ok()];
         let spellings =
             spellings.into_iter().flatten().map(|path| normal_path(&path.to_string_lossy()));
-        spellings.filter(|path| project::is_absolute(path)).collect()
+        spellings.filter(|path| crate::names::is_absolute(path)).collect()
     }
 }
 

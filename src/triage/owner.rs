@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::project::{Project, is_absolute, is_library};
-use crate::grammar::{Role, Rules, Tails, Vendor};
-use crate::model::{self, Owner, Symbol, file_name, normal_path, qualified_name};
+use super::project::Project;
+use crate::knowledge::{Role, Rules, Tails, Vendor};
+use crate::model::{self, Owner, Symbol};
+use crate::names::{
+    file_name, is_absolute, is_library, is_versioned, library_stem, normal_path, qualified_name,
+};
 
 /// What is known of a frame by itself.
 #[derive(Clone)]
@@ -140,7 +143,7 @@ impl Parts<'_> {
             self.file.filter(|file| self.name != Some("main") && project.disowns(file));
         let installed = self.is_installed(project) && !self.has_own_file(project);
         let name = match (self.library(), foreign_file) {
-            (Some(module), _) if installed || foreign_file.is_some() => stem(file_name(module)),
+            (Some(module), _) if installed || foreign_file.is_some() => library_stem(module),
             (_, Some(file)) => project.third_party_name(file).unwrap_or(file_name(file)),
             _ if self.name.or(self.file).or(self.module).is_none() => {
                 return (Owner::Unknown, None);
@@ -149,17 +152,4 @@ impl Parts<'_> {
         };
         (Owner::Vendor, Some(name.into()))
     }
-}
-
-/// Whether a library's file name has a version after `.so`.
-pub(super) fn is_versioned(module: &str) -> bool {
-    file_name(module).contains(".so.")
-}
-
-/// A library's file name without its ending and versions.
-fn stem(name: &str) -> &str {
-    let end = [".so", ".dylib", ".dll"].iter().find_map(|ending| name.find(ending));
-    let name = &name[..end.unwrap_or(name.len())];
-    let is_version = |tail: &str| tail.starts_with(|c: char| c.is_ascii_digit());
-    name.rsplit_once('-').filter(|(_, tail)| is_version(tail)).map_or(name, |(name, _)| name)
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use crate::grammar::{Conventions, Role, Rules, Tails};
-use crate::model::{Symbol, normal_path};
+use crate::knowledge::{Conventions, Role, Rules, Tails};
+use crate::model::Symbol;
+use crate::names::{below, is_absolute, is_library, normal_path};
 
 /// The most roots taken from one log. A project's test programs share a few.
 const MAX_ROOTS: usize = 256;
@@ -85,7 +86,7 @@ impl<'r> Project<'r> {
         let depth = folder.matches('/').count();
         depth == 0
             || self.conventions.shared.iter().any(|glob| {
-                glob.matches('/').count() == depth && crate::grammar::is_match(glob, folder)
+                glob.matches('/').count() == depth && crate::knowledge::is_match(glob, folder)
             })
     }
 
@@ -147,19 +148,4 @@ impl<'r> Project<'r> {
         let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
         folders.split('/').any(|folder| self.conventions.third_party.matches(folder))
     }
-}
-
-pub(super) fn is_absolute(path: &str) -> bool {
-    matches!(path.as_bytes(), [b'/', ..] | [_, b':', b'/', ..])
-}
-
-/// Whether `module` is a shared library rather than a program.
-pub(super) fn is_library(module: &str) -> bool {
-    let mut endings = crate::model::file_name(module).split('.').skip(1);
-    endings
-        .any(|ending| ["so", "dylib", "dll", "pyd"].iter().any(|e| ending.eq_ignore_ascii_case(e)))
-}
-
-fn below<'p>(root: &str, path: &'p str) -> Option<&'p str> {
-    path.strip_prefix(root.trim_end_matches('/'))?.strip_prefix('/')
 }

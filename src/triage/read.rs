@@ -9,7 +9,7 @@ use std::thread;
 use super::Triage;
 use crate::input::{self, Found, LogFile, Tally};
 use crate::model::event::Event;
-use crate::{Problem, Report};
+use crate::model::{Problem, Report};
 
 impl Triage<'_> {
     /// The findings in `log`, which may be plain text, XML or JSON lines, compressed or in an

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::owner::Class;
 use super::project::Project;
 use super::stack::{self, Reading};
-use crate::grammar::{Role, Rules};
+use crate::knowledge::{Role, Rules};
 use crate::model::{OwnedFrame, Owner, Symbol};
 
 /// For each printed frame that the binaries resolve, what it stands for.
@@ -68,7 +68,7 @@ impl<'r> Draft<'r> {
     /// clang links its interceptors into the program, and prints them under the C library's names.
     fn is_interceptor(&self, intercepted: bool) -> bool {
         let in_program =
-            self.symbol.module.as_deref().is_some_and(|m| !super::project::is_library(m));
+            self.symbol.module.as_deref().is_some_and(|m| !crate::names::is_library(m));
         let like_libc = self.class.owner == Owner::System
             && self.class.name.as_deref().is_some_and(|name| !name.contains("::"));
         self.symbol.file.is_none()

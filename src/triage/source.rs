@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::project::is_absolute;
-use crate::grammar::Globs;
-use crate::model::file_name;
+use crate::knowledge::Globs;
+use crate::names::{file_name, is_absolute};
 
 /// A larger file is generated, and its lines would not help.
 const MAX_FILE_BYTES: u64 = 4 << 20;

@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::owner::{Class, is_versioned};
-use crate::grammar::{Conventions, Role, Rules, Sign, Signs, Vendor};
+use super::owner::Class;
+use crate::knowledge::{Conventions, Role, Rules, Sign, Signs, Vendor};
 use crate::model::{self, OwnedFrame, Owner, StackRole, Symbol, Trace};
+use crate::names::is_versioned;
 
 /// A library that a report is about.
 #[derive(Clone)]

@@ -1,9 +1,10 @@
 //! Judges failed links, one-line messages, and what `sanlog doctor` finds.
 
 use super::decide::Facts;
-use crate::grammar::{Family, Rule, Rules, Sign, Signs, Subject, Tells, Values};
+use crate::knowledge::{Family, LinkLineKind, Rule, Rules, Sign, Signs, Subject, Values};
 use crate::model::event::{Link, Message};
-use crate::model::{Finding, Tool, file_name};
+use crate::model::{Finding, Tool};
+use crate::names::file_name;
 
 /// The clue that stands in for a link's target when the log does not name it.
 const SHARED_LIBRARY_CLUE: &str = "shared-library";
@@ -84,7 +85,8 @@ fn is_shared_library(target: &str) -> bool {
 
 /// The compiler that `command` runs.
 fn driver(command: &str, rules: &Rules) -> Option<String> {
-    let entries = rules.entries.link_lines.iter().filter(|line| line.tells == Tells::Command);
+    let entries =
+        rules.entries.link_lines.iter().filter(|line| line.tells == LinkLineKind::Command);
     entries
         .filter_map(|line| line.pattern.values(command.as_bytes()))
         .find_map(|mut v| v.remove("driver"))

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
-use crate::Problem;
 use crate::cli::reading::{Pipe, Signals};
+use crate::model::Problem;
 
 /// How long processes that outlive the command may keep its output open.
 const LINGER: Duration = Duration::from_secs(2);

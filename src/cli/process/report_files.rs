@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use super::options::option;
 use super::runner::written_since;
 use super::test_command::TestCommand;
-use crate::Outcome;
+use crate::model::Outcome;
 
 const PREFIX: &str = "report";
 
@@ -20,22 +20,22 @@ const PREFIX: &str = "report";
 /// `log_path` is set in a file that the runtimes include if it exists. So it can be switched off
 /// while the command runs, and a process that cannot see the folder (in a container, on another
 /// node, after the run) keeps to its standard error rather than lose its report.
-pub(super) struct Diversion {
+pub(super) struct LogPathRedirect {
     folder: TempDir,
     start: SystemTime,
 }
 
-impl Diversion {
+impl LogPathRedirect {
     pub(super) fn new() -> io::Result<Self> {
         let folder = tempfile::Builder::new().prefix("sanlog-").tempdir()?;
         // The clock that stamps files runs a little behind `SystemTime::now`.
         let start = folder.path().metadata()?.modified()?;
-        let diversion = Self { folder, start };
-        if let Some(mut options) = option("log_path", diversion.prefix().as_os_str()) {
+        let redirect = Self { folder, start };
+        if let Some(mut options) = option("log_path", redirect.prefix().as_os_str()) {
             options.push("\nlog_exe_name=1\n");
-            fs::write(diversion.spare_file(), options.as_encoded_bytes())?;
+            fs::write(redirect.spare_file(), options.as_encoded_bytes())?;
         }
-        Ok(diversion)
+        Ok(redirect)
     }
 
     /// Files older than this are from an earlier run.

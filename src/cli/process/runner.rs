@@ -6,8 +6,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::Problem;
-use crate::model::file_name;
+use crate::model::Problem;
+use crate::names::file_name;
 
 /// What ctest prints before its tests, with its folder after it, and after them.
 const CTEST_BEGINS: &str = "Test project ";

@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::io::Read;
 
-use crate::Problem;
 use crate::cli::reading::{Echo, Stream};
 use crate::input::read_fn;
+use crate::model::Problem;
 
 pub(super) struct Screen {
     echo: Option<Echo>,

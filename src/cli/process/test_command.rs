@@ -6,8 +6,8 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::Outcome;
-use crate::model::file_name;
+use crate::model::Outcome;
+use crate::names::file_name;
 
 /// A test that ran, and what it ran.
 pub(super) struct TestCommand {

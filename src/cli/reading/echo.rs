@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::sync::OnceLock;
 
-use crate::Problem;
+use crate::model::Problem;
 
 #[derive(Clone, Copy)]
 pub(in crate::cli) enum Stream {

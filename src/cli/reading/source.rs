@@ -5,8 +5,8 @@ use std::io::{self, Read};
 
 use super::progress::Progress;
 use super::{Echo, Pipe, Signals, Stream};
-use crate::Problem;
 use crate::input::{Found, LogFile};
+use crate::model::Problem;
 
 const STDIN: &str = "<stdin>";
 

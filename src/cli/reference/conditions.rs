@@ -1,7 +1,7 @@
 //! A rule's conditions as a phrase.
 
 use super::{globs, list};
-use crate::grammar::{LineTrigger, Rule, Subject, When};
+use crate::knowledge::{LineTrigger, Rule, Subject, When};
 
 pub(super) fn describe(rule: &Rule) -> String {
     let clauses = rule.line.as_ref().map_or_else(|| of_report(&rule.when), of_line);
@@ -30,7 +30,7 @@ fn of_report(when: &When) -> Vec<(&'static str, String)> {
         Some(subject) => subject.to_string(),
     };
     let pattern =
-        |pattern: &Option<crate::grammar::Pattern>| list(pattern.iter().map(|p| p.source()));
+        |pattern: &Option<crate::knowledge::Pattern>| list(pattern.iter().map(|p| p.source()));
     vec![
         ("a", subject),
         ("from", words(&when.tool)),

@@ -7,8 +7,8 @@ use std::fmt::Write;
 
 use strum::{EnumMessage, VariantArray};
 
-use crate::grammar::{Globs, Kind, Role, Rule, Sign, VALUES, Vendor, template};
-use crate::{Rules, Verdict};
+use crate::knowledge::{Globs, Kind, Role, Rule, Rules, Sign, VALUES, Vendor, template};
+use crate::model::Verdict;
 
 /// Everything that is known under one name.
 pub(super) struct Article {

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Args, Document, name_problems, tell};
-use crate::Report;
 use crate::cli::{Settings, Status, files, reading};
-use crate::render::harmless;
-use crate::suppress::{Account, Evidence, Remark, Severity, Wishes, audit};
+use crate::model::Report;
+use crate::render::escape_controls;
+use crate::suppress::{Account, Evidence, Policy, Remark, Severity, audit};
 
 pub(super) fn run(path: &Path, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
     let document = Document::open(path, args.tool, args.c_source)?;
@@ -21,15 +21,15 @@ pub(super) fn run(path: &Path, args: &Args, settings: &Settings) -> anyhow::Resu
     }
 
     let listing = &document.listing;
-    let wishes = Wishes::new(args.tool, &report.findings, &args.include, listing)?;
-    let evidence = Evidence::new(&report.findings, &wishes);
+    let policy = Policy::new(args.tool, &report.findings, &args.include, listing)?;
+    let evidence = Evidence::new(&report.findings, &policy);
     let judged = audit(listing, &evidence, has_logs.then_some(&report.suppressions_used));
     let mut remarks: Vec<&Remark> = listing.remarks.iter().chain(&judged).collect();
     remarks.sort();
     files::to_stdout(|out| {
         remarks
             .iter()
-            .try_for_each(|remark| writeln!(out, "{}", harmless(&document.locate(remark))))
+            .try_for_each(|remark| writeln!(out, "{}", escape_controls(&document.locate(remark))))
     })?;
 
     let count = |severity| remarks.iter().filter(|remark| remark.severity == severity).count();

@@ -10,8 +10,9 @@ use tempfile::TempDir;
 use super::{Args, Document, faults, require_whole, tell};
 use crate::cli::process::Job;
 use crate::cli::{Settings, Status};
-use crate::suppress::{Addition, Dialect, History, Plan, Rule, Usage, Wishes};
-use crate::{Report, Triage};
+use crate::model::Report;
+use crate::suppress::{Addition, Dialect, History, Plan, Policy, Rule, Usage};
+use crate::triage::Triage;
 
 /// How often rules are added for vendor findings that surface once others are hidden.
 const ROUNDS: usize = 5;
@@ -31,11 +32,11 @@ fn prove(document: &Document, args: &Args, settings: &Settings) -> anyhow::Resul
     let (first, status) = runner.run(&[])?;
     ensure!(status.code().is_some(), "the command died early ({status})");
     runner.require_sanitizer(&first, status)?;
-    let wishes = Wishes::new(args.tool, &first.findings, &args.include, &document.listing)?;
+    let policy = Policy::new(args.tool, &first.findings, &args.include, &document.listing)?;
     let mut proof = Proof {
         runner,
         status,
-        history: History::new(wishes, first),
+        history: History::new(policy, first),
         existing: Vec::new(),
         plan: Plan::default(),
         dropped: Vec::new(),

@@ -9,8 +9,8 @@ use askama::Template;
 use super::story::frames::{self, Root};
 use super::story::silence::Silence;
 use super::story::{self, Site, Step, access, closing, shadow};
-use super::{View, harmless, words};
-use crate::{Finding, Report, Shadow, ShadowRow, Verdict};
+use super::{View, escape_controls, words};
+use crate::model::{Finding, Report, Shadow, ShadowRow, Verdict};
 
 /// How many frames of a stack are listed. Only recursion goes deeper.
 const MOST_FRAMES: usize = 64;
@@ -27,7 +27,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
 
     // In pieces, so that the page is never in memory as a whole.
     let mut put = |piece: askama::Result<String>| {
-        writeln!(out, "{}", harmless(&piece.map_err(io::Error::other)?))
+        writeln!(out, "{}", escape_controls(&piece.map_err(io::Error::other)?))
     };
     put(Top { view, verdicts, tests: &tests, leaks: leaks_by_owner(report) }.render())?;
     for finding in findings {

@@ -11,8 +11,8 @@ use super::story::frames::{self, Root};
 use super::story::silence::Silence;
 use super::story::{self, Anchor, Base, Step, access};
 use super::words::{self, count, head, spaced};
-use super::{View, harmless};
-use crate::{Finding, Novelty, OwnedFrame, Owner, Report, Trace, Verdict};
+use super::{View, escape_controls};
+use crate::model::{Finding, Novelty, OwnedFrame, Owner, Report, Trace, Verdict};
 
 /// GitHub refuses a run with more results.
 const MOST_RESULTS: usize = 25_000;
@@ -165,7 +165,9 @@ fn explanation(finding: &Finding, silence: Option<&Silence>) -> String {
 
 /// In a SARIF message, braces mark a placeholder and `[text](target)` is a link.
 fn message(text: &str) -> Message {
-    Message { text: harmless(text).replace('{', "{{").replace('}', "}}").replace("](", "] (") }
+    Message {
+        text: escape_controls(text).replace('{', "{{").replace('}', "}}").replace("](", "] ("),
+    }
 }
 
 fn heading(trace: &Trace) -> Message {

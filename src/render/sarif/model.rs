@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use crate::{Confidence, Verdict};
+use crate::model::{Confidence, Verdict};
 
 /// Declares structs that are written in camel case, with every field open to the parent module.
 macro_rules! objects {

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::shadow::{Class, Dump, class};
+use crate::model::{Access, Address, Block, Finding, Memory, Owner, Place, Shadow, StackRole};
 use crate::render::words::{count, head, number};
-use crate::{Access, Address, Block, Finding, Memory, Owner, Place, Shadow, StackRole};
 
 /// The picture shows this many bytes on each side of the block's edges and of the access.
 const MARGIN: i128 = 6;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::model::{Novelty, Outcome, Report, TestRecord, Verdict};
 use crate::render::View;
 use crate::render::words::{count, list, number, spaced};
-use crate::{Novelty, Outcome, Report, TestRecord, Verdict};
 
 /// A few sentences: how many findings there are, how many fail, and whether some may be missing.
 pub(in crate::render) fn tally(view: View<'_>) -> String {

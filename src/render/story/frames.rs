@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::position;
-use crate::model::{file_name, normal_path};
+use crate::model::{Finding, Location, OwnedFrame, Owner, StackRole, Symbol, Trace};
+use crate::names::{file_name, normal_path};
 use crate::render::words::{self, count};
-use crate::{Finding, Location, OwnedFrame, Owner, StackRole, Symbol, Trace};
 
 /// How many frames are shown of a stack in which none is the project's.
 const FOREIGN_FRAMES: usize = 5;

@@ -10,8 +10,8 @@ use std::collections::BTreeSet;
 
 use self::silence::Silence;
 use super::words::{self, count, list, spaced};
-use crate::model::{file_name, normal_path};
-use crate::{Confidence, Finding, Novelty, Sighting, Verdict};
+use crate::model::{Confidence, Finding, Novelty, Sighting, Verdict};
+use crate::names::{file_name, is_absolute, normal_path};
 
 /// How many tests, jobs, inputs or symbols a sentence names before it counts the rest.
 const NAMES: usize = 6;
@@ -125,7 +125,7 @@ impl Anchor {
 
     pub(super) fn source(file: &str, line: Option<u32>) -> Self {
         let path = normal_path(file);
-        let rooted = path.starts_with('/') || path.get(1..3) == Some(":/");
+        let rooted = is_absolute(&path);
         // A path that climbs was printed from a build folder, as a rule one inside the project.
         let path = path.trim_start_matches('/').trim_start_matches("../");
         Self {

@@ -1,6 +1,6 @@
 //! What AddressSanitizer's shadow bytes mean.
 
-use crate::Shadow;
+use crate::model::Shadow;
 
 /// How many of the program's bytes one shadow byte describes.
 const GRANULE: i128 = 8;

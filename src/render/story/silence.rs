@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::Path;
 
+use crate::model::{Finding, Report, Tool, Verdict};
 use crate::render::View;
-use crate::{Finding, Report, Tool, Verdict};
 
 /// With more logs than this, the command names their folders.
 const MOST_PATHS: usize = 6;

@@ -4,12 +4,12 @@ use anstyle::Style;
 use textwrap::core::display_width;
 
 use super::page::{ALARM, BOLD, COMMAND, DIM, PLAIN, Page, VENDOR, flat};
-use crate::model::file_name;
+use crate::model::{Finding, OwnedFrame, Owner, StackRole, Trace};
+use crate::names::file_name;
 use crate::render::story::frames::{self, Root, Row};
 use crate::render::story::silence::Silence;
 use crate::render::story::{self, Site, Step, access};
 use crate::render::words::{count, ends, head, tail};
-use crate::{Finding, OwnedFrame, Owner, StackRole, Trace};
 
 /// Room for the longest label and a gap.
 const GUTTER: usize = "allocated  ".len();

@@ -12,7 +12,7 @@ use super::story::silence::Silence;
 use super::story::{closing, is_fresh, standing};
 use super::words::{count, head};
 use super::{Screen, View};
-use crate::{Finding, Verdict};
+use crate::model::{Finding, Verdict};
 
 /// How many findings of one verdict are told in full. The table has every one.
 const MOST_TOLD: usize = 50;

@@ -3,9 +3,9 @@
 use anstyle::{AnsiColor, Style};
 use textwrap::{Options, WordSeparator, WordSplitter, WrapAlgorithm};
 
-use crate::Verdict;
+use crate::model::Verdict;
 use crate::render::words::spans;
-use crate::render::{Screen, harmless};
+use crate::render::{Screen, escape_controls};
 
 pub(super) const PLAIN: Style = Style::new();
 pub(super) const BOLD: Style = Style::new().bold();
@@ -34,7 +34,7 @@ pub(super) fn verdict_style(verdict: Verdict) -> Style {
 
 /// `text` on one line and as wide as it will be shown, ready to be measured or clipped.
 pub(super) fn flat(text: &str) -> String {
-    harmless(&text.replace(['\n', '\t'], " ")).into_owned()
+    escape_controls(&text.replace(['\n', '\t'], " ")).into_owned()
 }
 
 pub(super) struct Page {

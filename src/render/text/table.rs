@@ -4,8 +4,8 @@ use comfy_table::{CellAlignment, Table, presets};
 use textwrap::core::display_width;
 
 use super::page::{DIM, PLAIN, Page, flat, verdict_style};
-use crate::Finding;
-use crate::model::file_name;
+use crate::model::Finding;
+use crate::names::file_name;
 use crate::render::story::{self, Site, is_fresh, log_position, spread, standing};
 use crate::render::words::{head, tail};
 

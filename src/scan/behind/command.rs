@@ -1,6 +1,6 @@
 //! What a compile or link command reads and writes.
 
-use crate::model::file_name;
+use crate::names::file_name;
 
 const SOURCES: [&str; 10] = ["c", "cc", "cpp", "cxx", "cu", "hip", "f", "f90", "m", "mm"];
 

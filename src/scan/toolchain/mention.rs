@@ -1,11 +1,11 @@
-//! Tells a tool's message from a line that only speaks of one.
+//! LinkLineKind a tool's message from a line that only speaks of one.
 //!
 //! Logs hold scripts, source lines and commit messages. Real messages come wrapped in exceptions
 //! and quotes too, so only plain signs count: a lost message is worse than a false one.
 
 use std::sync::LazyLock;
 
-use crate::grammar::Pattern;
+use crate::knowledge::Pattern;
 
 static LEAD: LazyLock<Pattern> = LazyLock::new(|| {
     let signs = [

@@ -13,7 +13,8 @@ use super::{Extract, Progress, Text};
 use crate::input::limits::{Budget, MIB, RECORD};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
-use crate::model::{Outcome, file_name};
+use crate::model::Outcome;
+use crate::names::file_name;
 
 /// What ctest leaves in the place of output that it cut.
 const CTEST_CUT: &[u8] = b"test output was removed since it exceeds the threshold";

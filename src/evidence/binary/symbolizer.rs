@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use super::file::Elf;
 use super::locate::{self, Catalog, Miss};
 use super::module::{Gap, Module};
-use crate::model::{Problem, Symbol, base_name};
+use crate::model::{Problem, Symbol};
+use crate::names::base_name;
 
 /// Resolves bare frames. It opens each module once and can be shared between threads.
 #[derive(Default)]

@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 pub(super) static KNOWN: LazyLock<Known> =
-    LazyLock::new(|| load(include_str!("../../../grammars/doctor/sanitizers.toml")));
+    LazyLock::new(|| load(include_str!("../../grammars/doctor/sanitizers.toml")));
 pub(super) static OPTIONS: LazyLock<Options> =
-    LazyLock::new(|| load(include_str!("../../../grammars/doctor/options.toml")));
+    LazyLock::new(|| load(include_str!("../../grammars/doctor/options.toml")));
 
 fn load<T: serde::de::DeserializeOwned>(text: &str) -> T {
     toml::from_str(text).expect("the built-in data is valid")
@@ -38,7 +38,7 @@ impl Known {
 
 /// Whether the file name in `path` starts like one of `names`.
 pub(super) fn is_among(path: &str, names: &[String]) -> bool {
-    names.iter().any(|name| crate::model::file_name(path).starts_with(name))
+    names.iter().any(|name| crate::names::file_name(path).starts_with(name))
 }
 
 #[derive(Deserialize)]

@@ -5,7 +5,7 @@ use std::env;
 use std::path::Path;
 
 use super::knowledge::{KNOWN, Names, OPTIONS};
-use crate::binary::file::{self, OpenError};
+use crate::evidence::binary::file::{self, OpenError};
 
 const SEPARATORS: [char; 6] = [' ', ',', ':', '\n', '\t', '\r'];
 const OFF: [&str; 3] = ["0", "no", "false"];

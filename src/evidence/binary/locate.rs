@@ -10,14 +10,14 @@ use object::Object;
 use walkdir::WalkDir;
 
 use super::file::{Elf, OpenError, path_from};
-use crate::model::{file_name, normal_path};
+use crate::names::{file_name, normal_path};
 
 /// Where the system keeps separate debug files.
 const SYSTEM_DEBUG: &str = "/usr/lib/debug";
 
 /// Why no binary can stand for a module. The message continues a sentence about the module.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Miss {
+pub(crate) enum Miss {
     #[error("it is not on this machine; name a folder that holds it with --binaries")]
     Absent,
     #[error("{} {}", .0.display(), .1)]
@@ -33,7 +33,7 @@ pub(super) enum Miss {
 
 /// The files below the folders that the user named.
 #[derive(Debug, Default)]
-pub(super) struct Catalog {
+pub(crate) struct Catalog {
     folders: Vec<PathBuf>,
     names: OnceLock<HashMap<OsString, Vec<PathBuf>>>,
     /// This opens every file, so it is built only when names do not lead to the right one.
@@ -41,12 +41,12 @@ pub(super) struct Catalog {
 }
 
 impl Catalog {
-    pub(super) fn new(folders: Vec<PathBuf>) -> Self {
+    pub(crate) fn new(folders: Vec<PathBuf>) -> Self {
         Self { folders, ..Self::default() }
     }
 
     /// The binary whose build id is `wanted`, or failing that its debug file.
-    pub(super) fn by_build_id(&self, module: &str, wanted: &str) -> Result<Elf, Miss> {
+    pub(crate) fn by_build_id(&self, module: &str, wanted: &str) -> Result<Elf, Miss> {
         let mut miss = Miss::Absent;
         let named = self.named(file_name(module).as_ref()).iter().map(PathBuf::as_path);
         for path in [Path::new(module)].into_iter().chain(named) {
@@ -64,7 +64,7 @@ impl Catalog {
     }
 
     /// The one binary below the folders that has the module's file name.
-    pub(super) fn by_name(&self, module: &str) -> Result<Elf, Miss> {
+    pub(crate) fn by_name(&self, module: &str) -> Result<Elf, Miss> {
         let named = self.named(file_name(module).as_ref());
         let mut found: Vec<Elf> = named.iter().filter_map(|path| Elf::open(path).ok()).collect();
         let logged = PathBuf::from(normal_path(module));
@@ -88,14 +88,14 @@ impl Catalog {
     }
 
     /// The separate debug file of `binary`.
-    pub(super) fn debug_file(&self, binary: &Elf) -> Option<Elf> {
+    pub(crate) fn debug_file(&self, binary: &Elf) -> Option<Elf> {
         self.linked(binary).or_else(|| {
             self.with_build_id(binary.build_id.as_ref()?).find(|elf| elf.dwarf_size > 0)
         })
     }
 
     /// The file into which dwz moved what `debug` shares with others.
-    pub(super) fn supplement(&self, debug: &Elf) -> Option<Elf> {
+    pub(crate) fn supplement(&self, debug: &Elf) -> Option<Elf> {
         let (path, id) = debug.object().ok()?.gnu_debugaltlink().ok()??;
         let id = super::file::hex(id);
         let linked = Elf::open(&debug.folder().join(path_from(path))).ok();
@@ -105,7 +105,7 @@ impl Catalog {
     }
 
     /// The files below the folders that are called `name`.
-    pub(super) fn named(&self, name: &OsStr) -> &[PathBuf] {
+    pub(crate) fn named(&self, name: &OsStr) -> &[PathBuf] {
         self.names().get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -160,7 +160,7 @@ impl Catalog {
 }
 
 /// The binary at `path`, on trust.
-pub(super) fn open(path: &Path) -> Result<Elf, Miss> {
+pub(crate) fn open(path: &Path) -> Result<Elf, Miss> {
     Elf::open(path).map_err(|error| match error {
         OpenError::Missing => Miss::Absent,
         error => Miss::Unusable(path.to_owned(), error),

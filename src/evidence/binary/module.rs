@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use foldhash::HashMap;
 
-use super::demangle::demangle;
 use super::dwarf::{Dwarf, DwarfError, Parts, Store};
 use super::file::{self, Elf};
 use super::locate::Catalog;
 use super::symbols::Symbols;
-use crate::model::{Symbol, base_name};
+use crate::model::Symbol;
+use crate::names::{base_name, demangle};
 
 /// The most DWARF of a system library that is read unasked. Distributions compress it, so that
 /// all of it must be unpacked for the first frame, and such frames are never a finding's location.

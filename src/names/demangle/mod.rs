@@ -12,10 +12,16 @@ mod types;
 
 use self::parser::Parser;
 
+/// Whether `symbol` is mangled as C++ or Rust would. A demangler alone would also read a C function
+/// `f` as the type `float`.
+pub(crate) fn is_mangled(symbol: &str) -> bool {
+    symbol.starts_with("_Z") || symbol.starts_with("_R")
+}
+
 /// The readable form of a C++ or Rust symbol. Any other name comes back as it is.
-pub(super) fn demangle(symbol: &str) -> String {
+pub(crate) fn demangle(symbol: &str) -> String {
     let name = symbol.split_once('@').map_or(symbol, |(name, _version)| name);
-    if !name.starts_with("_Z") && !name.starts_with("_R") {
+    if !is_mangled(name) {
         return name.to_owned();
     }
     let rust = || addr2line::demangle(name, gimli::DW_LANG_Rust).filter(|_| is_rust(name));

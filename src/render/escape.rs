@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 /// `text` with whatever would act on a terminal or a CI runner spelt out instead. Newlines and
 /// tabs stay. Its start counts as the start of a line, so give it whole lines, after wrapping.
-pub(crate) fn harmless(text: &str) -> Cow<'_, str> {
+pub(crate) fn escape_controls(text: &str) -> Cow<'_, str> {
     let mut safe = String::new();
     let mut copied = 0;
     let mut line_start = true;
@@ -54,7 +54,7 @@ mod tests {
     #[test]
     fn ordinary_text_is_left_alone() {
         let text = "ns::f(int)\tgrüße a[3] ## b\n  #1 0x1 in main";
-        assert!(matches!(harmless(text), Cow::Borrowed(same) if same == text));
+        assert!(matches!(escape_controls(text), Cow::Borrowed(same) if same == text));
     }
 
     #[test]
@@ -67,8 +67,8 @@ mod tests {
             ("a ##[error]b ##VSO[task.complete]", r"a ##\[error]b ##VSO\[task.complete]"),
             ("é##teamcity[buildProblem]", r"é##teamcity\[buildProblem]"),
         ] {
-            assert_eq!(harmless(hostile), safe);
-            assert_eq!(harmless(safe), safe);
+            assert_eq!(escape_controls(hostile), safe);
+            assert_eq!(escape_controls(safe), safe);
         }
     }
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::model::file_name;
+use crate::names::file_name;
 
 /// Patterns that each match a whole name: `*` is any text, `?` one byte, `[A-Z]` one of a set.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

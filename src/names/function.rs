@@ -1,25 +1,4 @@
-//! The parts of function names and paths that stay the same from one compiler to the next.
-
-/// The last component of a Unix or Windows path.
-pub(crate) fn file_name(path: &str) -> &str {
-    path.rfind(['/', '\\']).map_or(path, |slash| &path[slash + 1..])
-}
-
-/// A path with forward slashes and without the `.` and `..` that can be resolved as text.
-pub(crate) fn normal_path(path: &str) -> String {
-    let rooted = path.starts_with(['/', '\\']);
-    let mut parts: Vec<&str> = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            ".." if rooted => {}
-            _ => parts.push(part),
-        }
-    }
-    let joined = parts.join("/");
-    if rooted { format!("/{joined}") } else { joined }
-}
+//! The parts of a function's name that stay the same from one compiler to the next.
 
 /// A function's name with its scopes, but without return type, template arguments, parameters,
 /// ABI tags or the suffixes that compilers add to clones: `void* ns::mk<int>(int)` is `ns::mk`.
@@ -130,12 +109,5 @@ mod tests {
         ] {
             assert_eq!(qualified_name(printed), name, "{printed}");
         }
-    }
-
-    #[test]
-    fn paths_are_resolved_as_text() {
-        assert_eq!(normal_path("/usr/bin/../lib/./x.h"), "/usr/lib/x.h");
-        assert_eq!(normal_path("../../src/a.c"), "../../src/a.c");
-        assert_eq!(normal_path(r"D:\src\a\..\b.c"), "D:/src/b.c");
     }
 }

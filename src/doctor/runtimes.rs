@@ -6,7 +6,7 @@ use super::facts::{Facts, Kind};
 use super::knowledge::{KNOWN, Place, Sanitizer};
 use super::loader::{Missing, Process, matching};
 use super::{Diagnosis, Doctor};
-use crate::model::file_name;
+use crate::names::file_name;
 
 impl Doctor<'_> {
     pub(super) fn check_runtimes(&mut self, process: &Process) {

@@ -1,11 +1,8 @@
 //! Finds, symbolizes and inspects object files. Nothing here runs them.
 
-mod demangle;
-#[cfg(feature = "cli")]
-pub(crate) mod doctor;
 mod dwarf;
-mod file;
-mod locate;
+pub(crate) mod file;
+pub(crate) mod locate;
 mod module;
 #[cfg(feature = "cli")]
 pub(crate) mod rewrite;

@@ -14,8 +14,8 @@ pub(crate) use check::{Source, VALUES, did_you_mean};
 pub(crate) use file::File;
 pub(crate) use glob::{Globs, Tails, is_match, literal_start};
 pub(crate) use lines::{
-    CauseNote, Clue, Conventions, Dialect, Family, Kind, LinkLine, Marker, Meaning, Output, Phrase,
-    Prefix, Tells,
+    CauseNote, Clue, Conventions, Dialect, Family, Kind, LinkLine, LinkLineKind, Marker, Meaning,
+    Output, Phrase, Prefix,
 };
 pub(crate) use pattern::{Pattern, Values};
 pub(crate) use rule::{LineTrigger, Rule, Sign, Signs, Subject, When};

@@ -1,4 +1,4 @@
-//! Tells from binaries and the environment whether a sanitized program can run and report.
+//! LinkLineKind from binaries and the environment whether a sanitized program can run and report.
 
 mod environment;
 mod facts;
@@ -20,8 +20,8 @@ pub(crate) use self::inventory::Inventory;
 use self::knowledge::Sanitizer;
 use self::loader::{Loader, Process};
 use self::options::Settings;
-use super::file::OpenError;
-use crate::Rules;
+use crate::evidence::binary::file::OpenError;
+use crate::knowledge::Rules;
 use crate::model::{Finding, Input, Problem, Report};
 
 /// Inspects the binaries at or below `paths`, as if run with `preload` added to `LD_PRELOAD`.

@@ -9,7 +9,7 @@ use super::loader::Process;
 use super::options::text_of;
 use super::runtimes::preload_command;
 use super::{Diagnosis, Doctor};
-use crate::binary::file;
+use crate::evidence::binary::file;
 use crate::suppress::{self, Dialect, Severity};
 
 impl Doctor<'_> {

@@ -9,8 +9,8 @@ use object::read::elf::{ElfFile, FileHeader};
 use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, elf};
 
 use super::knowledge::{Gpu, KNOWN, Sanitizer, is_among};
-use crate::binary::file::{self, Elf, OpenError, path_from};
-use crate::binary::locate::Catalog;
+use crate::evidence::binary::file::{self, Elf, OpenError, path_from};
+use crate::evidence::binary::locate::Catalog;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]

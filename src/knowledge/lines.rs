@@ -73,7 +73,7 @@ words! {
 #[serde(deny_unknown_fields)]
 pub(crate) struct LinkLine {
     /// What it tells.
-    pub(crate) tells: Tells,
+    pub(crate) tells: LinkLineKind,
     /// Texts of which the line must hold one.
     pub(crate) literals: Vec<String>,
     /// The pattern; it may capture `symbol`, `object`, `function` and `target`.
@@ -85,7 +85,7 @@ pub(crate) struct LinkLine {
 
 words! {
     /// What a [`LinkLine`] tells.
-    pub(crate) enum Tells {
+    pub(crate) enum LinkLineKind {
         /// A symbol is undefined.
         Undefined,
         /// Who references the symbols on the lines after it.

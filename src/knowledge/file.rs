@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{CauseNote, Clue, Conventions, Family, Kind, LinkLine, Marker, Phrase, Prefix};
-use super::{Rule, Vendor};
+use super::{
+    CauseNote, Clue, Conventions, Family, Kind, LinkLine, Marker, Phrase, Prefix, Rule, Vendor,
+};
 
 /// A sanlog rule file.
 #[derive(Debug, Default, Deserialize, JsonSchema)]

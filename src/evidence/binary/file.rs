@@ -9,7 +9,7 @@ use object::{Object, ObjectSection, SectionKind};
 
 /// Why a path gives no ELF file. The message continues a sentence about the path.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum OpenError {
+pub(crate) enum OpenError {
     #[error("is not on this machine")]
     Missing,
     #[error("is not a regular file")]
@@ -32,7 +32,7 @@ impl From<io::Error> for OpenError {
 }
 
 /// Maps a regular file. Only the pages that are looked at get read, so its size costs nothing.
-pub(super) fn map(path: &Path) -> Result<Mmap, OpenError> {
+pub(crate) fn map(path: &Path) -> Result<Mmap, OpenError> {
     // Before opening, since opening a FIFO waits and opening a device may act.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -50,7 +50,7 @@ pub(super) fn map(path: &Path) -> Result<Mmap, OpenError> {
 }
 
 /// Parses the headers of an ELF file.
-pub(super) fn parse(bytes: &[u8]) -> Result<object::File<'_>, OpenError> {
+pub(crate) fn parse(bytes: &[u8]) -> Result<object::File<'_>, OpenError> {
     if !bytes.starts_with(b"\x7fELF") {
         return Err(OpenError::Foreign);
     }
@@ -58,7 +58,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<object::File<'_>, OpenError> {
 }
 
 /// A path that a binary holds.
-pub(super) fn path_from(bytes: &[u8]) -> PathBuf {
+pub(crate) fn path_from(bytes: &[u8]) -> PathBuf {
     #[cfg(unix)]
     return <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into();
     #[cfg(not(unix))]
@@ -66,29 +66,29 @@ pub(super) fn path_from(bytes: &[u8]) -> PathBuf {
 }
 
 /// Whether `path` lies where the system's packages put their files.
-pub(super) fn is_system(path: &Path) -> bool {
+pub(crate) fn is_system(path: &Path) -> bool {
     ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/bin"].iter().any(|top| path.starts_with(top))
 }
 
-pub(super) fn hex(bytes: &[u8]) -> String {
+pub(crate) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// A mapped file whose ELF headers are sound.
 #[derive(Debug)]
-pub(super) struct Elf {
-    pub(super) path: PathBuf,
-    pub(super) bytes: Mmap,
+pub(crate) struct Elf {
+    pub(crate) path: PathBuf,
+    pub(crate) bytes: Mmap,
     /// In hex.
-    pub(super) build_id: Option<String>,
+    pub(crate) build_id: Option<String>,
     /// The size of its main DWARF section once uncompressed; 0 without debug information.
-    pub(super) dwarf_size: u64,
+    pub(crate) dwarf_size: u64,
     /// False for a separate debug file, whose code sections are hollow.
-    pub(super) has_code: bool,
+    pub(crate) has_code: bool,
 }
 
 impl Elf {
-    pub(super) fn open(path: &Path) -> Result<Self, OpenError> {
+    pub(crate) fn open(path: &Path) -> Result<Self, OpenError> {
         let bytes = map(path)?;
         let object = parse(&bytes)?;
         let build_id = object.build_id().ok().flatten().map(hex);
@@ -99,12 +99,12 @@ impl Elf {
         Ok(Self { path: path.to_owned(), bytes, build_id, dwarf_size, has_code })
     }
 
-    pub(super) fn object(&self) -> Result<object::File<'_>, OpenError> {
+    pub(crate) fn object(&self) -> Result<object::File<'_>, OpenError> {
         parse(&self.bytes)
     }
 
     /// The folder that holds it, once links are followed.
-    pub(super) fn folder(&self) -> PathBuf {
+    pub(crate) fn folder(&self) -> PathBuf {
         let mut path = fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone());
         path.pop();
         path

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::{env, fs, iter};
 
 use super::facts::{Facts, Kind};
-use crate::binary::file::OpenError;
+use crate::evidence::binary::file::OpenError;
 
 /// A file in a process.
 pub(super) struct Loaded {

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use toml::de::DeTable;
 
 use super::{File, Pattern, Rule, Subject, literal_start, template};
-use crate::Verdict;
+use crate::model::Verdict;
 
 /// The values that sanlog itself offers to a rule's texts.
 pub(crate) const VALUES: [(&str, &str); 15] = [

@@ -1,0 +1,3 @@
+//! What this machine knows beyond the log.
+
+pub(crate) mod binary;
