@@ -2,7 +2,6 @@
 //!
 //! The tests build this module too, so that it stays in step, and replay what the fuzzers found.
 
-use std::borrow::Cow;
 use std::io::{self, Read};
 use std::ops::ControlFlow;
 use std::sync::LazyLock;
@@ -10,7 +9,7 @@ use std::sync::LazyLock;
 use crate::knowledge::Rules;
 use crate::model::Report;
 use crate::model::event::Event;
-use crate::scan::{Detail, Scanner};
+use crate::scan::{Detail, Item, Scanner};
 use crate::triage::Triage;
 
 static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
@@ -47,8 +46,8 @@ pub(crate) fn events(log: &[u8], size: usize, plain: bool) -> (Vec<Event>, u64) 
         scanners
     });
     let mut events = Vec::new();
-    let mut keep = |event: Cow<'_, Event>| {
-        events.push(event.into_owned());
+    let mut keep = |event: Item<'_>| {
+        events.push(event.into_event());
         ControlFlow::Continue(())
     };
     let scanned = SCANNERS[usize::from(plain)].scan(

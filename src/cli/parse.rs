@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::reading::{self, Sources, Stream};
 use super::{Settings, Status, files, output};
-use crate::input::{Found, read_fn};
+use crate::input::{Found, Piece, log_fn};
 use crate::model::Problem;
 use crate::model::event::Event;
 use crate::triage::Triage;
@@ -61,10 +61,11 @@ fn print(
         let Some(source) = sources.open(file) else { break };
         let mut cut = Vec::new();
         let unread = file.unpack(source, &mut |input, text| {
+            let text = text.into_log()?;
             // Flushing before each read shows every event before the wait for the next.
-            let mut text = read_fn(|into| match printer.borrow_mut().try_to(|out| out.flush()) {
-                true => text.read(into),
-                false => Ok(0),
+            let mut text = log_fn(|into| match printer.borrow_mut().try_to(|out| out.flush()) {
+                true => text.next_piece(into),
+                false => Ok(Piece::End),
             });
             cut.extend(triage.parse_text(input, &mut text, &mut |event| {
                 printer.borrow_mut().try_to(|out| {
@@ -73,6 +74,7 @@ fn print(
                 });
             }));
             logs.push(input.to_owned());
+            Ok(())
         });
         std::mem::replace(&mut printer.borrow_mut().result, Ok(()))?;
         problems.extend(cut.into_iter().chain(unread));

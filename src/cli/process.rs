@@ -157,7 +157,7 @@ fn read_file(
     };
     match file.test_among(tests) {
         Some((name, outcome)) => {
-            triage.read_text(&file.name, &mut TestLog::new(name, outcome).around(text))
+            triage.read_text(&file.name, &mut TestLog::new(name, outcome).around(&mut text))
         }
         None => triage.read_text(&file.name, &mut text),
     }

@@ -82,7 +82,10 @@ fn copy(
     };
     let mut log = BufReader::new(log);
     if log.fill_buf().is_ok_and(|start| PACKED.iter().any(|mark| start.starts_with(mark))) {
-        let unread = input::unpack(name, &mut log, &mut visit);
+        let unread = input::unpack(name, &mut log, &mut |name, content| {
+            visit(name, &mut input::text_of(content.into_log()?));
+            Ok(())
+        });
         problems.extend(unread);
     } else {
         visit(name, &mut log);

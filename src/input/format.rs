@@ -20,8 +20,10 @@ pub(super) enum Format {
     Binary,
     Utf8Mark,
     Utf16(&'static Encoding),
-    /// What sanlog itself wrote.
+    /// What `--format json` wrote.
     SavedResult,
+    /// Anything else that sanlog wrote.
+    OwnOutput,
     Xml,
     Piglit,
     /// Plain text, JSON lines or both.
@@ -68,13 +70,13 @@ const SIGNATURES: &[(usize, &[u8], Format)] = {
 /// How a text begins, something that its head holds, and its format. The first match counts.
 const TEXTS: &[(&str, &str, Format)] = &[
     ("{", "\"fingerprint_version\":", Format::SavedResult),
-    ("{\"input\":", "\"line\":", Format::SavedResult),
-    ("{", "\"name\": \"sanlog\"", Format::SavedResult),
-    ("<", "<testsuites name=\"sanlog\"", Format::SavedResult),
-    ("<", "name=\"generator\" content=\"sanlog", Format::SavedResult),
-    ("[\n  {\n    \"description\":", "\"check_name\":", Format::SavedResult),
-    ("## sanlog\n", "", Format::SavedResult),
-    ("#  verdict  ", "", Format::SavedResult),
+    ("{\"input\":", "\"line\":", Format::OwnOutput),
+    ("{", "\"name\": \"sanlog\"", Format::OwnOutput),
+    ("<", "<testsuites name=\"sanlog\"", Format::OwnOutput),
+    ("<", "name=\"generator\" content=\"sanlog", Format::OwnOutput),
+    ("[\n  {\n    \"description\":", "\"check_name\":", Format::OwnOutput),
+    ("## sanlog\n", "", Format::OwnOutput),
+    ("#  verdict  ", "", Format::OwnOutput),
     ("{", "\"TestrunResult\"", Format::Piglit),
     ("{", "\"results_version\":", Format::Piglit),
     (

@@ -10,6 +10,7 @@ mod extract;
 mod find;
 mod format;
 mod limits;
+mod log;
 mod lookahead;
 mod test_log;
 #[cfg(test)]
@@ -19,7 +20,8 @@ mod unpack;
 pub(crate) use self::copies::{Tally, copies_among};
 pub(crate) use self::find::{Found, LogFile};
 pub(crate) use self::limits::thread_limit;
-pub(crate) use self::unpack::unpack;
+pub(crate) use self::log::{Log, Piece, TestBoundary, log_fn, text_of};
+pub(crate) use self::unpack::{Content, unpack};
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     copies::RunCopy,

@@ -1,26 +1,12 @@
-//! Logs that hold the output of one test, and the lines that name a test for the scanner.
+//! Logs that hold the output of one test.
 
 use std::fs::File;
-use std::io::{Cursor, Read};
+use std::io::Read;
 use std::path::Path;
 
 use super::limits::MIB;
-use super::lookahead::read_fn;
+use super::log::{Log, Piece, TestBoundary, log_fn};
 use crate::model::Outcome;
-
-/// The line before a test's output.
-pub(super) fn begin_line(name: &str) -> String {
-    format!("##sanlog-test begin {}\n", name.replace(['\n', '\r'], " "))
-}
-
-/// The line after a test's output.
-pub(super) fn end_line(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Failed => "##sanlog-test failed\n",
-        Outcome::Passed => "##sanlog-test passed\n",
-        Outcome::Unknown => "##sanlog-test end\n",
-    }
-}
 
 /// How a test ended, from the word that its runner has for it.
 pub(crate) fn outcome(result: &str) -> Outcome {
@@ -85,19 +71,26 @@ impl TestLog {
         Some(Self::new(path.file_stem()?.to_string_lossy(), outcome))
     }
 
-    /// `log` between the lines that name this test.
-    pub(crate) fn around(&self, mut log: impl Read) -> impl Read {
+    /// `log` between the start and the end of this test.
+    pub(crate) fn around<'l>(&self, log: &'l mut dyn Log) -> impl Log + use<'l> {
+        let mut begin = Some(TestBoundary::begin(&self.name));
+        let mut end = Some(TestBoundary::End(self.outcome));
         let mut mid_line = false;
-        let terminated = read_fn(move |into| {
-            let mut count = log.read(into)?;
-            if count == 0 && mid_line {
-                (into[0], count) = (b'\n', 1);
+        log_fn(move |into| {
+            if let Some(begin) = begin.take() {
+                return Ok(Piece::Test(begin));
             }
-            mid_line = into[..count].last().is_some_and(|&byte| byte != b'\n');
-            Ok(count)
-        });
-        let (begin, end) = (begin_line(&self.name), end_line(self.outcome));
-        Cursor::new(begin).chain(terminated).chain(end.as_bytes())
+            let piece = match log.next_piece(into)? {
+                Piece::End if mid_line => {
+                    into[0] = b'\n';
+                    Piece::Text(1)
+                }
+                Piece::End => end.take().map_or(Piece::End, Piece::Test),
+                piece => piece,
+            };
+            mid_line = matches!(piece, Piece::Text(count) if into[count - 1] != b'\n');
+            Ok(piece)
+        })
     }
 }
 

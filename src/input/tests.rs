@@ -8,15 +8,37 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::lookahead::read_fn;
-use super::unpack;
+use super::{Piece, TestBoundary, unpack};
+use crate::model::{Outcome, Problem};
+
+/// A transcript ends here, so that an input that never ends fails its test.
+const LONGEST: usize = 2 << 20;
+
+/// The text in `source`, with a line such as `@begin NAME` or `@failed` for each test's boundary.
+fn transcript(source: &mut dyn Read) -> (Vec<u8>, Vec<Problem>) {
+    let (mut text, mut buffer) = (Vec::new(), [0; 1000]);
+    let problems = unpack("log", source, &mut |_, content| {
+        let log = content.into_log()?;
+        while text.len() < LONGEST {
+            match log.next_piece(&mut buffer)? {
+                Piece::Text(count) => text.extend(&buffer[..count]),
+                Piece::Test(TestBoundary::Begin(name)) => writeln!(text, "@begin {name}")?,
+                Piece::Test(TestBoundary::End(Outcome::Unknown)) => writeln!(text, "@end")?,
+                Piece::Test(TestBoundary::End(outcome)) => writeln!(text, "@{outcome}")?,
+                Piece::End => break,
+            }
+        }
+        Ok(())
+    });
+    (text, problems)
+}
 
 /// The text of `input` and its problems, which must not depend on how much is read at a time.
 fn unpacked(input: &[u8]) -> (String, Vec<String>) {
     let at = |size: usize| {
         let mut rest = input;
         let mut source = read_fn(|into| (&mut rest).take(size as u64).read(into));
-        let mut text = Vec::new();
-        let problems = unpack("log", &mut source, &mut |_, log| drop(log.read_to_end(&mut text)));
+        let (text, problems) = transcript(&mut source);
         let messages = problems.into_iter().map(|problem| problem.message).collect();
         (String::from_utf8_lossy(&text).into_owned(), messages)
     };
@@ -32,7 +54,7 @@ fn lines(input: impl AsRef<[u8]>) -> Vec<String> {
     let (text, problems) = unpacked(input.as_ref());
     assert_eq!(problems, [""; 0]);
     let lines = text.lines().filter(|line| !line.trim().is_empty());
-    lines.map(|line| line.replace("##sanlog-test ", "@")).collect()
+    lines.map(str::to_owned).collect()
 }
 
 #[test]
@@ -145,9 +167,7 @@ fn piglit_results_name_their_tests() {
 #[test]
 fn a_long_plain_log_comes_out_unchanged() {
     let log = "{ a line that only begins like JSON\nand one that does not\n".repeat(20_000);
-    let mut text = String::new();
-    unpack("log", &mut log.as_bytes(), &mut |_, log| drop(log.read_to_string(&mut text)));
-    assert!(text == log);
+    assert!(transcript(&mut log.as_bytes()).0 == log.as_bytes());
 }
 
 const PIECES: &[&[u8]] = &[
@@ -186,9 +206,7 @@ proptest! {
     fn any_input_ends_without_a_panic_and_within_bounds(
         pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24),
     ) {
-        let input = pieces.concat();
-        let mut text = Vec::new();
-        unpack("log", &mut &input[..], &mut |_, log| drop(log.take(1 << 20).read_to_end(&mut text)));
+        let (text, _) = transcript(&mut &pieces.concat()[..]);
         prop_assert!(text.len() < 1 << 20);
     }
 }

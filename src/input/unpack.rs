@@ -9,12 +9,35 @@ use super::compression::Codec;
 use super::extract::{Extract, Extracted, JsonLines, Piglit, Xml};
 use super::format::Format;
 use super::limits::{self, Budget};
-use super::lookahead::{Lookahead, read_fn};
+use super::log::{Log, Piece, log_fn};
+use super::lookahead::Lookahead;
 use super::test_log::TestLog;
 use crate::model::Problem;
 
-/// Takes the name and the plain text of one log.
-pub(super) type Visit<'a> = dyn FnMut(&str, &mut dyn Read) + 'a;
+/// What is left of an input once its layers are off.
+pub(crate) enum Content<'a> {
+    Log(&'a mut dyn Log),
+    /// The JSON of a result. In a folder or an archive it is passed over, since the log that it
+    /// was made from may lie beside it.
+    SavedResult(&'a mut dyn Read),
+}
+
+impl<'a> Content<'a> {
+    /// For a reader that has no use for a saved result.
+    pub(crate) fn into_log(self) -> io::Result<&'a mut dyn Log> {
+        match self {
+            Self::Log(log) => Ok(log),
+            Self::SavedResult(_) => Err(own_output()),
+        }
+    }
+}
+
+fn own_output() -> io::Error {
+    io::Error::other("is a result that sanlog wrote, not a log; `sanlog merge` reads JSON results")
+}
+
+/// Takes a name and its content. An error becomes a problem of that input.
+pub(super) type Visit<'a> = dyn FnMut(&str, Content<'_>) -> io::Result<()> + 'a;
 
 /// Hands each log inside `source` to `visit`, with its name. A log that cannot be read to its end
 /// just ends there, and is named among the problems.
@@ -97,10 +120,14 @@ impl Unpacker<'_, '_> {
             Format::Zip => self.members(layer, |member| zip::read(input, budget, member)),
             Format::Tar => self.members(layer, |member| tar::read(input, budget, member)),
             Format::Unsupported(advice) => Err(io::Error::other(advice)),
-            Format::Binary | Format::SavedResult if layer.among_others => Ok(()),
-            Format::SavedResult => Err(io::Error::other(
-                "is a result that sanlog wrote, not a log; `sanlog merge` reads JSON results",
-            )),
+            Format::Binary | Format::SavedResult | Format::OwnOutput if layer.among_others => {
+                Ok(())
+            }
+            Format::OwnOutput => Err(own_output()),
+            Format::SavedResult => {
+                self.logs += 1;
+                (self.visit)(layer.name, Content::SavedResult(input))
+            }
             Format::Binary => {
                 let advice = "looks like a binary, not a log; `sanlog doctor` inspects those";
                 self.problems.push(Problem::note(layer.name, advice));
@@ -156,20 +183,22 @@ impl Unpacker<'_, '_> {
         result
     }
 
-    fn hand_over(&mut self, layer: Layer<'_>, text: &mut dyn Read) -> io::Result<()> {
+    /// A read error ends the log for the visitor, and is returned here.
+    fn hand_over(&mut self, layer: Layer<'_>, log: &mut dyn Log) -> io::Result<()> {
         self.logs += 1;
         let mut result = Ok(());
-        let mut text = read_fn(|into| match result {
-            Ok(()) => Ok(text.read(into).unwrap_or_else(|error| {
+        let mut log = log_fn(|into| match result {
+            Ok(()) => Ok(log.next_piece(into).unwrap_or_else(|error| {
                 result = Err(error);
-                0
+                Piece::End
             })),
-            Err(_) => Ok(0),
+            Err(_) => Ok(Piece::End),
         });
-        match layer.test {
-            Some(test) => (self.visit)(layer.name, &mut test.around(&mut text)),
-            None => (self.visit)(layer.name, &mut text),
-        }
-        result
+        let visited = match layer.test {
+            Some(test) => (self.visit)(layer.name, Content::Log(&mut test.around(&mut log))),
+            None => (self.visit)(layer.name, Content::Log(&mut log)),
+        };
+        drop(log);
+        result.and(visited)
     }
 }

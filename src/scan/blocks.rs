@@ -1,9 +1,11 @@
 //! Reads a log as blocks of whole lines, without colour, and keeps a window of what came before.
 
-use std::io::{self, Read};
+use std::io;
 use std::ops::Range;
 
 use memchr::{memchr2, memrchr2};
+
+use crate::input::{Log, Piece, TestBoundary};
 
 /// How far behind a failure its command and other clues are looked for.
 pub(super) const WINDOW: usize = 128 << 10;
@@ -16,7 +18,7 @@ const LAST_PIECE: usize = 64 << 10;
 const READ_SIZE: usize = 64 << 10;
 
 pub(super) struct Blocks<'a> {
-    reader: &'a mut dyn Read,
+    log: &'a mut dyn Log,
     buffer: Vec<u8>,
     /// The start of a line that is not yet whole. Before it lies text that was handed out.
     pending: Range<usize>,
@@ -39,15 +41,29 @@ pub(super) struct Block<'a> {
     pub(super) is_piece: bool,
 }
 
+/// What comes next in a log.
+pub(super) enum Next<'a> {
+    Lines(Block<'a>),
+    Test(TestBoundary),
+}
+
 impl<'a> Blocks<'a> {
-    pub(super) fn new(reader: &'a mut dyn Read) -> Self {
+    pub(super) fn new(log: &'a mut dyn Log) -> Self {
         let buffer = vec![0; 8 * WINDOW];
-        Self { reader, buffer, pending: 0..0, dropped: 0, finished: false, error: None }
+        Self { log, buffer, pending: 0..0, dropped: 0, finished: false, error: None }
     }
 
-    pub(super) fn next(&mut self) -> Option<Block<'_>> {
+    pub(super) fn next(&mut self) -> Option<Next<'_>> {
         while !self.finished {
-            let old_end = self.fill();
+            let wanted = self.make_room();
+            let old_end = self.pending.end;
+            match self.log.next_piece(&mut self.buffer[old_end..old_end + wanted]) {
+                Ok(Piece::Text(count)) => self.pending.end += count,
+                Ok(Piece::Test(boundary)) => return Some(Next::Test(boundary)),
+                Ok(Piece::End) => self.finished = true,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => (self.finished, self.error) = (true, Some(error)),
+            }
             if let Some(last) = memrchr2(b'\n', b'\r', &self.buffer[old_end..self.pending.end]) {
                 return Some(self.hand_out(old_end + last + 1, false));
             }
@@ -58,8 +74,8 @@ impl<'a> Blocks<'a> {
         (!self.pending.is_empty()).then(|| self.hand_out(self.pending.end, false))
     }
 
-    /// Reads once, and returns where the new bytes start.
-    fn fill(&mut self) -> usize {
+    /// Makes room for the next read, and returns its size.
+    fn make_room(&mut self) -> usize {
         let wanted = READ_SIZE.min(MAX_LINE - self.pending.len());
         if self.pending.end + wanted > self.buffer.len() {
             let keep = self.pending.start.saturating_sub(WINDOW);
@@ -70,24 +86,22 @@ impl<'a> Blocks<'a> {
             }
             self.buffer.resize(self.buffer.len().max(self.pending.end + wanted), 0);
         }
-        let old_end = self.pending.end;
-        match self.reader.read(&mut self.buffer[old_end..old_end + wanted]) {
-            Ok(0) => self.finished = true,
-            Ok(count) => self.pending.end += count,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => (self.finished, self.error) = (true, Some(error)),
-        }
-        old_end
+        wanted
     }
 
-    fn hand_out(&mut self, end: usize, is_piece: bool) -> Block<'_> {
+    fn hand_out(&mut self, end: usize, is_piece: bool) -> Next<'_> {
         let start = self.pending.start;
         let clean_end = start + clean(&mut self.buffer[start..end]);
         if clean_end < end {
             self.buffer.copy_within(end..self.pending.end, clean_end);
         }
         self.pending = clean_end..self.pending.end - (end - clean_end);
-        Block { text: &self.buffer[..clean_end], start, offset: self.dropped, is_piece }
+        Next::Lines(Block {
+            text: &self.buffer[..clean_end],
+            start,
+            offset: self.dropped,
+            is_piece,
+        })
     }
 }
 

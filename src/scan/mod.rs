@@ -17,14 +17,13 @@ mod reports;
 mod runner;
 mod toolchain;
 
-use std::borrow::Cow;
-use std::io::Read;
 use std::ops::ControlFlow;
 
-use self::blocks::{Blocks, MAX_LINE};
+use self::blocks::{Blocks, MAX_LINE, Next};
 use self::pass::Pass;
 use self::prefilter::Prefilter;
 use self::prefix::{Prefixes, Stream};
+use crate::input::Log;
 use crate::knowledge::{Dialect, LinkLine, LinkLineKind, Marker, Rule, Rules, Values};
 use crate::model::Problem;
 use crate::model::event::Event;
@@ -88,13 +87,40 @@ impl<'a> Line<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
     Exact,
-    /// A repeat may come as the earlier event, with only its line and test its own.
+    /// A report may come as an [`Item::Repeat`].
     Counting,
+}
+
+/// What a scan hands over.
+pub(crate) enum Item<'a> {
+    Event(Event),
+    /// A report whose text is that of an earlier one, but for its process id and addresses.
+    /// `event` is the earlier one with this line and test. All its repeats have the same `id`.
+    Repeat {
+        id: usize,
+        event: &'a Event,
+    },
+}
+
+impl Item<'_> {
+    pub(crate) fn event(&self) -> &Event {
+        match self {
+            Self::Event(event) => event,
+            Self::Repeat { event, .. } => event,
+        }
+    }
+
+    pub(crate) fn into_event(self) -> Event {
+        match self {
+            Self::Event(event) => event,
+            Self::Repeat { event, .. } => event.clone(),
+        }
+    }
 }
 
 /// Where events go.
 struct Sink<'a> {
-    each: &'a mut dyn FnMut(Cow<'_, Event>),
+    each: &'a mut dyn FnMut(Item<'_>),
     /// While it is there, a copy of each event is kept in it.
     copies: Option<Vec<Event>>,
     /// The first report that had more frames or stacks than are kept.
@@ -106,7 +132,7 @@ impl Sink<'_> {
         if let Some(copies) = &mut self.copies {
             copies.push(event.clone());
         }
-        (self.each)(Cow::Owned(event));
+        (self.each)(Item::Event(event));
     }
 }
 
@@ -154,12 +180,12 @@ impl<'r> Scanner<'r> {
     pub(crate) fn scan(
         &self,
         name: &str,
-        log: &mut dyn Read,
+        log: &mut dyn Log,
         detail: Detail,
-        each: &mut dyn FnMut(Cow<'_, Event>) -> ControlFlow<()>,
+        each: &mut dyn FnMut(Item<'_>) -> ControlFlow<()>,
     ) -> Scanned {
         let stopped = std::cell::Cell::new(false);
-        let mut each = |event: Cow<'_, Event>| stopped.set(stopped.get() || each(event).is_break());
+        let mut each = |event: Item<'_>| stopped.set(stopped.get() || each(event).is_break());
         let mut pass =
             Pass::new(self, detail, Sink { each: &mut each, copies: None, overflowed: None });
         let mut blocks = Blocks::new(log);
@@ -167,8 +193,15 @@ impl<'r> Scanner<'r> {
         let mut clues = Values::new();
         let mut long_line = None;
         while !stopped.get()
-            && let Some(block) = blocks.next()
+            && let Some(next) = blocks.next()
         {
+            let block = match next {
+                Next::Lines(block) => block,
+                Next::Test(boundary) => {
+                    pass.cross(&boundary);
+                    continue;
+                }
+            };
             if block.is_piece {
                 long_line.get_or_insert(pass.line_number());
             }

@@ -1,6 +1,5 @@
 //! One pass over one log: picks the lines that matter, and decides who reads each.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::behind::History;
@@ -12,13 +11,10 @@ use super::repeats::Repeats;
 use super::reports::Reports;
 use super::runner::{Runners, Running};
 use super::toolchain::{Context, Toolchain};
-use super::{Detail, Line, Scanner, Sink, Trigger, quiet};
+use super::{Detail, Item, Line, Scanner, Sink, Trigger, quiet};
+use crate::input::TestBoundary;
 use crate::knowledge::Marker;
 use crate::model::event::{Body, TestEnd};
-
-/// Starts the lines that name the tests in a log that was unpacked from XML or JSON. They are
-/// not in the file, so they are not counted.
-const OWN_MARKER: &[u8] = b"##sanlog-test ";
 
 pub(super) struct Pass<'a, 's> {
     scanner: &'a Scanner<'a>,
@@ -80,13 +76,19 @@ impl<'a, 's> Pass<'a, 's> {
         self.hits = all_hits;
     }
 
+    pub(super) fn cross(&mut self, boundary: &TestBoundary) {
+        if let Some(event) = self.runners.cross(boundary, self.number) {
+            self.sink.send(event);
+        }
+    }
+
     /// Reads the line at `cursor`. Returns its stream, unless an open report took it the short way.
     #[inline]
     fn step(&mut self, block: &Block<'_>, cursor: &mut Cursor<'_>) -> Option<Stream> {
         let (range, hits) = cursor.next_line();
         let line = &cursor.text[range.clone()];
         // A carriage return ends a line too, but only line feeds are counted, as editors do.
-        let counted = cursor.text.get(range.end) == Some(&b'\n') && !line.starts_with(OWN_MARKER);
+        let counted = cursor.text.get(range.end) == Some(&b'\n');
         let slow = !line.is_empty() && !self.extend_bare(line, hits);
         let stream = slow.then(|| self.read_line(block, range, hits));
         self.number += u64::from(counted);
@@ -126,7 +128,7 @@ impl<'a, 's> Pass<'a, 's> {
         let event = &mut known.event;
         let Running { test, case, again } = self.runners.running(&line).of(&event.body);
         (event.line, event.test, event.case, event.again) = (self.number, test, case, again);
-        (self.sink.each)(Cow::Borrowed(event));
+        (self.sink.each)(Item::Repeat { id: known.id, event });
         self.toolchain.report_started(self.number);
         cursor.advance(known.skip.0);
         self.number += known.skip.1;

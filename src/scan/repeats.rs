@@ -18,9 +18,12 @@ const ANY_DIGIT: u8 = 0b1010_0000;
 pub(super) struct Repeats {
     by_first_line: HashMap<u64, Vec<Known>>,
     bytes: usize,
+    count: usize,
 }
 
 pub(super) struct Known {
+    /// Its number among the reports that were remembered.
+    pub(super) id: usize,
     /// From the start of its first line to the line break after its last.
     text: Box<[u8]>,
     /// The bits of each byte that a repeat must share.
@@ -40,7 +43,8 @@ impl Repeats {
         let alike = self.by_first_line.entry(key(first_line)).or_default();
         self.bytes += text.len();
         if alike.len() < MAX_ALIKE {
-            alike.push(Known { text: text.into(), mask: mask(text), skip, event });
+            alike.push(Known { id: self.count, text: text.into(), mask: mask(text), skip, event });
+            self.count += 1;
         }
     }
 

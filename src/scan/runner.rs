@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Line;
 use super::prefix::Stream;
+use crate::input::TestBoundary;
 use crate::knowledge::{Marker, Output};
 use crate::model::event::{Body, Event, TestEnd};
 use crate::model::{Outcome, Tool};
@@ -13,6 +14,8 @@ use crate::parse::text;
 
 /// The `runner` of the markers that hold inside any runner's test.
 const ANY_RUNNER: &str = "any";
+/// The runner of the tests that an XML or JSON input names.
+const CONTAINER: &str = "container";
 /// How far into an unknown prefix the number of a test is looked for.
 const MAX_PREFIX_WORDS: usize = 24;
 
@@ -37,6 +40,22 @@ impl Running {
     }
 }
 
+/// What a marker or a test's boundary says, apart from the test's name.
+#[derive(Clone, Copy)]
+struct Transition<'r> {
+    runner: &'r str,
+    is_case: bool,
+    output: Output,
+    outcome: Option<Outcome>,
+}
+
+impl<'r> From<&'r Marker> for Transition<'r> {
+    fn from(marker: &'r Marker) -> Self {
+        let &Marker { ref runner, case, output, outcome, .. } = marker;
+        Self { runner, is_case: case, output, outcome }
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Runners<'r> {
     streams: HashMap<u64, State<'r>>,
@@ -49,7 +68,7 @@ pub(super) struct Runners<'r> {
     /// The markers' `after` texts that have come.
     banners: HashSet<&'r str>,
     /// The marker whose test the next line names.
-    awaited: Option<&'r Marker>,
+    awaited: Option<Transition<'r>>,
     /// The line after the last marker that claimed or ended what came before it.
     since: u64,
     /// The last lines on which a report started outside any case, and inside one.
@@ -114,8 +133,8 @@ impl<'r> Runners<'r> {
     /// Takes `line` as the name of a case, if a marker has announced one.
     pub(super) fn take_name(&mut self, line: &Line<'_>) {
         // Catch2 closes its heading with the same rule, and then gives the case's place.
-        if let Some(marker) = self.awaited.take().filter(|_| !is_place(line.text)) {
-            self.apply(marker, Output::Elsewhere, line.text, None, line);
+        if let Some(awaited) = self.awaited.take().filter(|_| !is_place(line.text)) {
+            self.apply(Transition { output: Output::Elsewhere, ..awaited }, line.text, None, line);
         }
     }
 
@@ -134,55 +153,72 @@ impl<'r> Runners<'r> {
         let Some(pattern) = &marker.pattern else {
             let rest = line.text[literal_end..].trim_ascii_start();
             let name = &rest[..memchr::memchr(b' ', rest).unwrap_or(rest.len())];
-            return Some(self.apply(marker, marker.output, name, None, line));
+            return Some(self.apply(marker.into(), name, None, line));
         };
         let values = pattern.values(line.around(literal_end))?;
-        if marker.output == Output::Numbered && !self.is_nested(marker, &line.stream) {
+        if marker.output == Output::Numbered && !self.is_nested(marker.into(), &line.stream) {
             self.numbers_hidden =
                 !line.text.starts_with(marker.literals[0].trim_start().as_bytes());
         }
         let value = |key| values.get(key).map_or("", |value| value.trim());
         let name = value("class").replace("::", ".") + value("name");
-        Some(self.apply(marker, marker.output, name.as_bytes(), value("number").parse().ok(), line))
+        Some(self.apply(marker.into(), name.as_bytes(), value("number").parse().ok(), line))
+    }
+
+    /// Starts or ends the test that the input's container names before line `number`.
+    pub(super) fn cross(&mut self, boundary: &TestBoundary, number: u64) -> Option<Event> {
+        let (name, output, outcome) = match boundary {
+            TestBoundary::Begin(name) => (name.as_bytes(), Output::Follows, None),
+            TestBoundary::End(Outcome::Unknown) => (&b""[..], Output::Ends, None),
+            TestBoundary::End(outcome) => (&b""[..], Output::Ends, Some(*outcome)),
+        };
+        self.awaited = None;
+        let line = Line { text: b"", number, stream: Stream::default(), bare: true };
+        self.apply(
+            Transition { runner: CONTAINER, is_case: false, output, outcome },
+            name,
+            None,
+            &line,
+        )
     }
 
     fn apply(
         &mut self,
-        marker: &'r Marker,
-        output: Output,
+        transition: Transition<'r>,
         name: &[u8],
         number: Option<u32>,
         line: &Line<'_>,
     ) -> Option<Event> {
+        let Transition { runner, output, outcome, .. } = transition;
         if output == Output::FollowsName {
-            self.awaited = Some(marker);
+            self.awaited = Some(transition);
             return None;
         }
-        let nested = self.is_nested(marker, &line.stream);
-        let is_case = marker.case || nested;
+        let nested = self.is_nested(transition, &line.stream);
+        let is_case = transition.is_case || nested;
         let since = self.claim(output, is_case, line.number);
         let ended = if is_case {
             let state = self.streams.entry(line.stream.key()).or_default();
             // Inside a test, that test's result is the one that counts.
             let counts = !nested && state.test.is_none();
-            let case = state.apply_case(output, name, marker.outcome).filter(|_| counts)?;
+            let case = state.apply_case(output, name, outcome).filter(|_| counts)?;
             Running { test: None, case: Some(case), again: false }
         } else {
             let name = self.full_name(name, number.map(|n| line.stream.of_test(n).key()), output);
             let state = self.streams.entry(line.stream.key()).or_default();
-            let test = state.apply_test(&marker.runner, output, name)?;
+            let test = state.apply_test(runner, output, name)?;
             // Its cases have its reports, so it must not count again as a test that printed none.
             if since.is_some_and(|since| self.last_in_case >= since && self.last_loose < since) {
                 return None;
             }
             Running { test: Some(test), case: None, again: false }
         };
-        let outcome = marker.outcome.or(since.map(|_| Outcome::Unknown))?;
+        let outcome = outcome.or(since.map(|_| Outcome::Unknown))?;
         Some(ended.event(line.number, Body::Test(TestEnd { outcome, since })))
     }
 
-    /// Whether `marker` stands in the output of another runner's test.
-    fn is_nested(&self, marker: &Marker, stream: &Stream) -> bool {
+    /// Whether a marker stands in the output of another runner's test.
+    fn is_nested(&self, marker: Transition<'_>, stream: &Stream) -> bool {
         if stream.chain().any(|key| self.numbered.contains_key(&key)) {
             return true;
         }

@@ -1,14 +1,13 @@
 //! Counts the events of one log by what is distinct about them, so that each is judged once.
 
-use std::borrow::Cow;
+use crate::model::event::{Body, Fault, Leaks, Link, Message, TestEnd};
+use crate::model::{Frame, Leaked, Outcome, Tool};
+use crate::scan::Item;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-
-use crate::model::event::{Body, Event, Fault, Leaks, Link, Message, TestEnd};
-use crate::model::{Frame, Leaked, Outcome, Tool};
 
 /// Reading stops at this many distinct reports in one log.
 pub(super) const MAX_DISTINCT: usize = 250_000;
@@ -44,7 +43,8 @@ pub(super) struct Collection {
 }
 
 impl Collection {
-    pub(super) fn add(&mut self, event: Cow<'_, Event>) -> ControlFlow<()> {
+    pub(super) fn add(&mut self, item: Item<'_>) -> ControlFlow<()> {
+        let event = item.event();
         let (test, line) = ((event.test.clone(), event.case.clone()), event.line);
         self.key.clear();
         match &event.body {
@@ -66,7 +66,7 @@ impl Collection {
         if known.is_none() {
             self.frames += self.key.len() / size_of::<usize>();
             self.by_key.insert(self.key[..].into(), index);
-            let (body, tests) = (event.into_owned().body, BTreeSet::new());
+            let (body, tests) = (item.into_event().body, BTreeSet::new());
             let leaked = amounts(&body).collect();
             self.reports.push(Distinct { body, line, count: 1, tests, leaked });
         } else if !(event.again && self.reports[index].tests.contains(&test)) {

@@ -22,21 +22,20 @@ mod source;
 mod stack;
 mod toolchain;
 
-use std::borrow::Cow;
+use crate::evidence::binary::Symbolizer;
+use crate::input::Log;
+use crate::knowledge::Rules;
+use crate::model::event::Event;
+use crate::model::{Input, Problem, Report};
+use crate::names::normal_path;
+use crate::scan::{Detail, Item, Scanner};
 use std::fmt;
-use std::io::Read;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use self::baseline::ReportError;
 use self::collect::{Collection, MAX_DISTINCT, MAX_FRAMES};
-use crate::evidence::binary::Symbolizer;
-use crate::knowledge::Rules;
-use crate::model::event::Event;
-use crate::model::{Input, Problem, Report};
-use crate::names::normal_path;
-use crate::scan::{Detail, Scanner};
 
 /// Reads logs and judges what they report. It can be shared between threads.
 ///
@@ -80,7 +79,7 @@ impl<'r> Triage<'r> {
     }
 
     /// The findings of one plain UTF-8 log. A read error becomes a problem of the report.
-    pub(crate) fn read_text(&self, name: &str, text: &mut dyn Read) -> Report {
+    pub(crate) fn read_text(&self, name: &str, text: &mut dyn Log) -> Report {
         let mut collection = Collection::default();
         let scanned =
             self.scanner.scan(name, text, Detail::Counting, &mut |event| collection.add(event));
@@ -98,11 +97,11 @@ impl<'r> Triage<'r> {
     pub(crate) fn parse_text(
         &self,
         name: &str,
-        text: &mut dyn Read,
+        text: &mut dyn Log,
         each: &mut dyn FnMut(Event),
     ) -> Vec<Problem> {
-        let mut each = |event: Cow<'_, Event>| {
-            each(event.into_owned());
+        let mut each = |event: Item<'_>| {
+            each(event.into_event());
             ControlFlow::Continue(())
         };
         self.scanner.scan(name, text, Detail::Exact, &mut each).problems

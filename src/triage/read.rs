@@ -18,8 +18,10 @@ impl Triage<'_> {
     /// What cannot be read is named in [`Report::problems`], and the rest is still reported.
     pub fn read(&self, name: &str, mut log: impl Read) -> Report {
         let mut tally = Tally::default();
-        let problems =
-            input::unpack(name, &mut log, &mut |name, text| tally.add(self.read_text(name, text)));
+        let problems = input::unpack(name, &mut log, &mut |name, text| {
+            tally.add(self.read_text(name, text.into_log()?));
+            Ok(())
+        });
         tally.add_problems(problems);
         tally.finish(input::copies_among)
     }
@@ -44,7 +46,8 @@ impl Triage<'_> {
     ) -> Vec<Problem> {
         let mut problems = Vec::new();
         let unread = input::unpack(name, &mut log, &mut |name, text| {
-            problems.extend(self.parse_text(name, text, &mut each));
+            problems.extend(self.parse_text(name, text.into_log()?, &mut each));
+            Ok(())
         });
         [problems, unread].concat()
     }
@@ -63,8 +66,9 @@ impl Triage<'_> {
         let work = || {
             while let Some((file, source)) = next().and_then(|file| Some((file, open(file)?))) {
                 let problems = file.unpack(source, &mut |name, text| {
-                    let report = self.read_text(name, text);
+                    let report = self.read_text(name, text.into_log()?);
                     tallied().add(report);
+                    Ok(())
                 });
                 tallied().add_problems(problems);
             }

@@ -5,14 +5,14 @@ mod json;
 mod piglit;
 mod xml;
 
-use std::collections::BTreeSet;
-use std::io::{self, Read};
+use std::collections::{BTreeSet, VecDeque};
+use std::io;
 
 pub(super) use self::json::JsonLines;
 pub(super) use self::piglit::Piglit;
 pub(super) use self::xml::Xml;
+use super::log::{Log, Piece, TestBoundary};
 use super::lookahead::Lookahead;
-use super::test_log::{begin_line, end_line};
 use crate::model::{Outcome, Problem};
 
 /// A format from which text is taken piece by piece.
@@ -33,6 +33,8 @@ pub(super) enum Progress {
 pub(super) struct Text {
     bytes: Vec<u8>,
     mid_line: bool,
+    /// Each with the offset in `bytes` at which it stands.
+    boundaries: VecDeque<(usize, TestBoundary)>,
     /// Each a message, and whether findings may be missing.
     problems: BTreeSet<(&'static str, bool)>,
 }
@@ -57,11 +59,21 @@ impl Text {
     }
 
     fn begin_test(&mut self, name: &str) {
-        self.push_lines(begin_line(name).as_bytes());
+        self.push_boundary(TestBoundary::begin(name));
     }
 
     fn end_test(&mut self, outcome: Outcome) {
-        self.push_lines(end_line(outcome).as_bytes());
+        self.push_boundary(TestBoundary::End(outcome));
+    }
+
+    fn push_boundary(&mut self, boundary: TestBoundary) {
+        self.end_line();
+        self.boundaries.push_back((self.bytes.len(), boundary));
+    }
+
+    /// How many bytes and boundaries there are to hand over.
+    fn len(&self) -> usize {
+        self.bytes.len() + self.boundaries.len()
     }
 
     fn error(&mut self, message: &'static str) {
@@ -73,7 +85,7 @@ impl Text {
     }
 }
 
-/// The text of an input, as a reader.
+/// The log inside an XML or JSON input.
 pub(super) struct Extracted<'a, 'b, E> {
     input: &'a mut Lookahead<'b>,
     format: E,
@@ -98,9 +110,9 @@ impl<'a, 'b, E: Extract> Extracted<'a, 'b, E> {
         const BATCH: usize = 64 * 1024;
         self.text.bytes.clear();
         self.delivered = 0;
-        while self.progress == Progress::More && self.text.bytes.len() < BATCH {
+        while self.progress == Progress::More && self.text.len() < BATCH {
             self.progress = self.format.step(self.input, &mut self.text)?;
-            if !self.text.bytes.is_empty() && !self.input.buffered().contains(&b'\n') {
+            if self.text.len() > 0 && !self.input.buffered().contains(&b'\n') {
                 break;
             }
         }
@@ -108,15 +120,22 @@ impl<'a, 'b, E: Extract> Extracted<'a, 'b, E> {
     }
 }
 
-impl<E: Extract> Read for Extracted<'_, '_, E> {
-    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        if self.delivered == self.text.bytes.len() {
+impl<E: Extract> Log for Extracted<'_, '_, E> {
+    fn next_piece(&mut self, into: &mut [u8]) -> io::Result<Piece> {
+        if self.delivered == self.text.len() {
             self.refill()?;
         }
-        let mut ready = &self.text.bytes[self.delivered..];
-        if ready.is_empty() {
-            return self.input.read(into);
+        let Text { bytes, boundaries, .. } = &mut self.text;
+        let end = boundaries.front().map_or(bytes.len(), |&(at, _)| at);
+        if self.delivered < end {
+            let count = into.len().min(end - self.delivered);
+            into[..count].copy_from_slice(&bytes[self.delivered..][..count]);
+            self.delivered += count;
+            return Ok(Piece::Text(count));
         }
-        ready.read(into).inspect(|count| self.delivered += count)
+        match boundaries.pop_front() {
+            Some((_, boundary)) => Ok(Piece::Test(boundary)),
+            None => self.input.next_piece(into),
+        }
     }
 }
