@@ -1,7 +1,7 @@
-//! Joins the TOML files under `grammars/` into one JSON document without their examples.
+//! Turns the TOML under `grammars/` into JSON, which reads several times faster.
 //!
-//! The command reads all of its knowledge at every start, and JSON reads several times faster.
-//! The same types read both forms, and the tests read the TOML files themselves.
+//! The rule files are read at every start, so they become one document without their examples.
+//! Each file in `grammars/tables/` becomes a document of its own, which is read on first use.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -11,13 +11,17 @@ use toml::{Table, Value};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=grammars");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    for path in toml_files("grammars/tables")? {
+        let name = path.with_extension("json");
+        let name = name.file_name().ok_or("a table has no name")?;
+        fs::write(out.join(name), serde_json::to_vec(&read(&path)?)?)?;
+    }
+
     let mut all = Table::new();
     for folder in ["grammars", "grammars/rules", "grammars/vendors"] {
         for path in toml_files(folder)? {
-            let file: Table = fs::read_to_string(&path)?
-                .parse()
-                .map_err(|error| format!("{}: {error}", path.display()))?;
-            for (key, mut value) in file {
+            for (key, mut value) in read(&path)? {
                 drop_examples(&mut value);
                 match (all.get_mut(&key), value) {
                     (Some(Value::Array(entries)), Value::Array(more)) => entries.extend(more),
@@ -27,8 +31,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    fs::write(Path::new(&env::var("OUT_DIR")?).join("grammars.json"), serde_json::to_vec(&all)?)?;
+    fs::write(out.join("grammars.json"), serde_json::to_vec(&all)?)?;
     Ok(())
+}
+
+fn read(path: &Path) -> Result<Table, Box<dyn Error>> {
+    Ok(fs::read_to_string(path)?.parse().map_err(|error| format!("{}: {error}", path.display()))?)
 }
 
 fn toml_files(folder: &str) -> std::io::Result<Vec<PathBuf>> {

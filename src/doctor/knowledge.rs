@@ -5,14 +5,10 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
-pub(super) static KNOWN: LazyLock<Known> =
-    LazyLock::new(|| load(include_str!("../../grammars/doctor/sanitizers.toml")));
-pub(super) static OPTIONS: LazyLock<Options> =
-    LazyLock::new(|| load(include_str!("../../grammars/doctor/options.toml")));
+use crate::knowledge::table::table;
 
-fn load<T: serde::de::DeserializeOwned>(text: &str) -> T {
-    toml::from_str(text).expect("the built-in data is valid")
-}
+pub(super) static KNOWN: LazyLock<Known> = table!("sanitizers");
+pub(super) static OPTIONS: LazyLock<Options> = table!("options");
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

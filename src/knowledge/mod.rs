@@ -6,6 +6,7 @@ mod glob;
 mod lines;
 mod pattern;
 mod rule;
+pub(crate) mod table;
 pub(crate) mod template;
 mod vendor;
 
