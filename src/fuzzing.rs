@@ -10,6 +10,7 @@ use crate::knowledge::Rules;
 use crate::model::Report;
 use crate::model::event::Event;
 use crate::scan::{Detail, Item, Scanner};
+use crate::suppress::{Dialect, File, Form, c_source};
 use crate::triage::Triage;
 
 static RULES: LazyLock<Rules> = LazyLock::new(Rules::builtin);
@@ -85,21 +86,12 @@ pub fn rules(text: &[u8]) {
 }
 
 /// Any bytes can be read and audited as a suppression file, with remarks on lines that exist.
-#[cfg(feature = "cli")]
 pub fn suppressions(bytes: &[u8]) {
-    use clap::ValueEnum;
-
-    use crate::suppress::{self, Dialect, Evidence, Policy, c_source};
-
     static REPORT: LazyLock<Report> = LazyLock::new(|| triage(LOG.as_bytes()));
     let lines = bytes.split(|&byte| byte == b'\n').count();
-    let dialects = Dialect::value_variants();
-    let dialect = dialects[bytes.len() % dialects.len()];
-    let listing = suppress::read(bytes, dialect);
-    let policy = Policy::new(dialect, &REPORT.findings, &[], &listing).expect("none is included");
-    let evidence = Evidence::new(&REPORT.findings, &policy);
-    let remarks = suppress::audit(&listing, &evidence, Some(&REPORT.suppressions_used));
-    for remark in listing.remarks.iter().chain(&remarks) {
+    let dialect = Dialect::ALL[bytes.len() % Dialect::ALL.len()];
+    let file = File::holding(bytes.to_vec(), None, dialect, Form::Text).expect("text is read");
+    for remark in file.check(Some(&REPORT)).expect("none is included").remarks {
         assert!((1..=lines).contains(&remark.line), "{remark}");
     }
 

@@ -26,42 +26,54 @@
 //! assert_eq!(theirs.vendor.as_ref().unwrap().name, "Open MPI");
 //! ```
 //!
-//! [`Triage::read_paths`] takes files, folders and archives, and [`Triage::events`] gives the
-//! parsed [`event`]s without verdicts. [`Report::merge`] joins results and [`Report::compare`]
-//! applies a baseline.
+//! The library can do all that the `sanlog` command does:
+//!
+//! | to | use |
+//! | --- | --- |
+//! | read files, folders and archives | [`Triage::read_paths`] |
+//! | get the parsed [`event`]s without verdicts | [`Triage::events`] |
+//! | resolve bare frames | [`Triage::symbolize`] |
+//! | join results, and apply a baseline | [`Report::merge`], [`Report::compare`] |
+//! | decide whether a job fails | [`Gate`] |
+//! | write text, SARIF, JUnit and the other formats | [`render`] |
+//! | write, check and prove suppression files | [`suppress`] |
+//! | run a command and triage its reports | [`run`] |
+//! | inspect binaries | [`doctor`] |
+//!
+//! It consults the working folder and environment variables only when it is given an
+//! [`Environment`] or a relative path, or is asked to run a command.
 //!
 //! The default `cli` feature builds the `sanlog` command. A library user can turn it off.
-
-#![cfg_attr(
-    not(feature = "cli"),
-    allow(dead_code, unused_imports, reason = "some of the grammar is read only by the command")
-)]
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-#[cfg(feature = "cli")]
-mod doctor;
+pub mod doctor;
+mod escape;
 mod evidence;
+mod files;
 #[cfg(any(test, fuzzing))]
 #[doc(hidden)]
 pub mod fuzzing;
 mod input;
+mod judge;
 mod knowledge;
 mod model;
 mod names;
 mod parse;
-#[cfg(feature = "cli")]
-mod render;
+pub mod render;
+mod results;
+pub mod run;
 mod scan;
-#[cfg(feature = "cli")]
-mod suppress;
+pub mod suppress;
 mod triage;
 
+pub use evidence::Environment;
 pub use knowledge::{Rules, RulesError};
 pub use model::{
-    Access, Address, Block, Cause, Confidence, Finding, Input, Leaked, Location, Memory, Novelty,
-    Outcome, OwnedFrame, Owner, Place, Problem, Report, Shadow, ShadowRow, Sighting, StackRole,
-    Symbol, TestRecord, Tool, Trace, Vendor, Verdict, event,
+    Access, Address, Basis, Block, Cause, Confidence, Fact, Finding, Input, Leaked, Location,
+    Memory, Novelty, Outcome, OwnedFrame, Owner, Place, Problem, Report, Shadow, ShadowRow,
+    Sighting, StackRole, Symbol, TestRecord, Tool, Trace, Vendor, Verdict, event,
 };
-pub use triage::{ReportError, Triage};
+pub use results::{Gate, ReportError, Status};
+pub use triage::Triage;

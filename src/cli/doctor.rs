@@ -2,10 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::reading::Echo;
-use super::{Settings, Status, output};
-use crate::doctor;
-use crate::render::escape_controls;
+use super::output;
+use super::settings::Settings;
+use crate::doctor::{Doctor, Examination};
+use crate::evidence::Environment;
+use crate::results::Status;
+use crate::run::Echo;
+use crate::suppress::Silence;
 
 /// Find toolchain mismatches in executables and libraries, without running them
 #[derive(clap::Args)]
@@ -23,7 +26,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings)?;
-    let (inventory, report) = doctor::examine(&args.paths, &args.preload, &settings.rules);
-    Echo::new(output.log_stream()).write(escape_controls(&inventory.to_string()).as_bytes());
-    output.finish(report, &settings.rules)
+    let doctor = Doctor::new(&settings.rules).environment(Environment::of_process());
+    let doctor = args.preload.into_iter().fold(doctor, Doctor::preload);
+    let Examination { inventory, mut report } = doctor.examine(&args.paths);
+    Echo::new(output.log_stream()).write(inventory.to_string().as_bytes());
+    Ok(output.finish(&mut report, &settings.rules, Silence::default()))
 }

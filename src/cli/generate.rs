@@ -6,9 +6,11 @@ use clap::CommandFactory;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::{Cli, Status, files};
+use super::Cli;
+use crate::files;
 use crate::knowledge::Rules;
 use crate::model::Report;
+use crate::results::Status;
 
 /// Print shell completions, the man page or a JSON Schema
 #[derive(clap::Args)]

@@ -4,8 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{Settings, Status, output};
+use super::output;
+use super::settings::Settings;
 use crate::model::{Problem, Report};
+use crate::results::Status;
+use crate::suppress::Silence;
 
 /// Join the saved results of many jobs into one
 #[derive(clap::Args)]
@@ -22,8 +25,9 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings)?;
     let mut seen = BTreeSet::new();
     let once = |path: &&PathBuf| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()));
-    let report = Report::merge(args.results.iter().filter(once).map(|path| read(path)));
-    output.finish(report, &settings.rules)
+    let mut report = Report::merge(args.results.iter().filter(once).map(|path| read(path)));
+    let silence = Silence::by_reading(&report, &args.results);
+    Ok(output.finish(&mut report, &settings.rules, silence))
 }
 
 /// The result in `path`. One that cannot be read does not cost the other jobs' findings.
@@ -35,6 +39,6 @@ fn read(path: &Path) -> Report {
             report.set_job(name.strip_suffix(".json").unwrap_or(&name).trim_start_matches("./"));
             report
         }
-        Err(error) => Report { problems: vec![Problem::error(name, error)], ..Report::default() },
+        Err(error) => Problem::error(name, error).into(),
     }
 }

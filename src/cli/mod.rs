@@ -2,26 +2,25 @@
 
 mod doctor;
 mod explain;
-mod files;
 mod generate;
 mod merge;
 mod output;
 mod parse;
-mod process;
 mod reading;
-mod reference;
 mod rules;
 mod run;
 mod settings;
 mod suppress;
 mod symbolize;
 mod triage;
+mod values;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use self::settings::Settings;
+use crate::results::Status;
 
 /// Says of each finding in a sanitizer log whether it is your bug, a vendor's leak or a
 /// toolchain mismatch, and what to do next.
@@ -55,24 +54,13 @@ enum Command {
     Generate(generate::Args),
 }
 
-/// How the command ends. The order is best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    /// Nothing fails the gate.
-    Pass = 0,
-    /// Something does.
-    Fail = 1,
-    /// sanlog could not do its job.
-    Trouble = 2,
-}
-
 /// Runs the command on the process's own arguments.
 pub fn main() -> ExitCode {
     let status = dispatch(Cli::parse()).unwrap_or_else(|error| {
         output::warn(format_args!("{error:#}"));
         Status::Trouble
     });
-    ExitCode::from(status as u8)
+    status.into()
 }
 
 fn dispatch(cli: Cli) -> anyhow::Result<Status> {

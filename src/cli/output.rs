@@ -1,6 +1,5 @@
 //! The flags and the work shared by every command that prints findings.
 
-use std::ffi::OsString;
 use std::fmt::Display;
 use std::fs;
 use std::io::{self, Write};
@@ -8,14 +7,16 @@ use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail};
-use clap::ValueEnum;
-use strum::VariantArray;
 
-use super::reading::Stream;
-use super::{Settings, Status, files};
+use super::settings::Settings;
+use super::values::{parse_report, parse_verdicts};
+use crate::files;
 use crate::knowledge::Rules;
-use crate::model::{Report, Verdict};
-use crate::render::{Format, Gate, Screen, View, escape_controls};
+use crate::model::{Problem, Report, Verdict};
+use crate::render::{Format, Screen, View, escape_controls};
+use crate::results::{Gate, Status};
+use crate::run::Stream;
+use crate::suppress::Silence;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -47,7 +48,9 @@ impl Args {
     pub(super) fn prepare(&self, settings: &Settings) -> anyhow::Result<Output> {
         let format = self.format.or(settings.format).unwrap_or(Format::Text);
         let fail_on = (!self.fail_on.is_empty()).then(|| self.fail_on.concat());
-        let gate = fail_on.or_else(|| settings.fail_on.clone()).map_or_else(Gate::default, Gate);
+        let gate = fail_on
+            .or_else(|| settings.fail_on.clone())
+            .map_or_else(Gate::default, Gate::failing_on);
         let baseline = self.baseline.as_ref().or(settings.baseline.as_ref());
         let baseline = baseline.map(|path| read_baseline(path)).transpose()?;
         Ok(Output { format, reports: self.reports(settings)?, gate, baseline })
@@ -72,54 +75,49 @@ impl Output {
         if self.format == Format::Text { Stream::Stdout } else { Stream::Stderr }
     }
 
-    /// Applies the baseline, writes every format, names the problems on standard error, and
-    /// gives the exit status.
-    pub(super) fn finish(&self, report: Report, rules: &Rules) -> anyhow::Result<Status> {
-        self.finish_run(report, rules, &[])
+    pub(super) fn gate(&self) -> Gate {
+        self.gate
     }
 
-    /// As [`Self::finish`], for the report of `command`, which advice can then name.
-    pub(super) fn finish_run(
-        &self,
-        mut report: Report,
-        rules: &Rules,
-        command: &[OsString],
-    ) -> anyhow::Result<Status> {
+    /// Applies the baseline, writes every format, and names the problems on standard error.
+    /// It gives the gate's status, or trouble if something could not be written.
+    pub(super) fn finish(&self, report: &mut Report, rules: &Rules, silence: Silence) -> Status {
         if let Some(baseline) = &self.baseline {
             report.compare(baseline);
         }
-        let view = View { report: &report, rules, gate: &self.gate, command };
+        let view = View::new(report, rules).gate(self.gate).silence(silence);
 
         // Files come first, since standard output may wait on a pager. One that cannot be
         // written does not cost the others.
         let mut errors = Vec::new();
         for (format, path) in &self.reports {
-            errors.extend(files::replace(path, |out| format.write(view, Screen::FILE, out)).err());
+            let written = files::replace(path, |out| format.write(&view, out));
+            errors.extend(written.err().map(anyhow::Error::from));
         }
-        let shown = files::to_stdout(|out| self.format.write(view, screen(), out));
+        let shown = files::to_stdout(|out| self.format.write(&view.screen(screen()), out));
         errors.extend(shown.context("cannot write to standard output").err());
 
-        for problem in &report.problems {
-            warn(format_args!("{}: {}", problem.input, problem.message));
-        }
-        for error in &errors {
-            warn(format_args!("{error:#}"));
-        }
-        Ok(if !errors.is_empty() || !report.is_complete() {
-            Status::Trouble
-        } else if report.findings.iter().any(|finding| self.gate.fails(finding)) {
-            Status::Fail
-        } else {
-            Status::Pass
-        })
+        report.problems.iter().for_each(warn);
+        errors.iter().for_each(|error| warn(format_args!("{error:#}")));
+        if errors.is_empty() { self.gate.status(report) } else { Status::Trouble }
     }
 }
 
-/// Prints `sanlog: MESSAGE` on standard error, with control characters made harmless.
-pub(super) fn warn(message: impl Display) {
-    let line = format!("sanlog: {message}\n");
+/// Names `problems` on standard error, for a command that has no gate.
+pub(super) fn conclude(problems: &[Problem]) -> Status {
+    problems.iter().for_each(warn);
+    Status::of_reading(problems)
+}
+
+/// Writes whole lines to standard error, with their control characters escaped.
+pub(super) fn tell(lines: &str) {
     // With standard error gone, there is nowhere left to complain.
-    let _ = io::stderr().write_all(escape_controls(&line).as_bytes());
+    let _ = io::stderr().write_all(escape_controls(lines).as_bytes());
+}
+
+/// Prints `sanlog: MESSAGE` on standard error.
+pub(super) fn warn(message: impl Display) {
+    tell(&format!("sanlog: {message}\n"));
 }
 
 /// How wide standard output is, and whether it takes colour.
@@ -127,7 +125,10 @@ pub(super) fn screen() -> Screen {
     let columns = std::env::var("COLUMNS").ok().and_then(|columns| columns.parse().ok());
     let terminal = || terminal_size::terminal_size_of(io::stdout()).map(|(w, _)| w.0.into());
     Screen {
-        width: columns.filter(|&width| width > 0).or_else(terminal).unwrap_or(Screen::FILE.width),
+        width: columns
+            .filter(|&width| width > 0)
+            .or_else(terminal)
+            .unwrap_or(Screen::default().width),
         colour: AutoStream::auto(io::stdout()).current_choice() == ColorChoice::AlwaysAnsi,
     }
 }
@@ -135,32 +136,4 @@ pub(super) fn screen() -> Screen {
 fn read_baseline(path: &Path) -> anyhow::Result<Report> {
     let read = || anyhow::Ok(Report::from_json(&fs::read(path)?)?);
     read().with_context(|| format!("cannot read the baseline {}", path.display()))
-}
-
-pub(super) fn parse_format(name: &str) -> anyhow::Result<Format> {
-    Format::from_str(name, false).ok().with_context(|| {
-        format!("`{name}` is not a format; choose from {}", choices(Format::value_variants()))
-    })
-}
-
-pub(super) fn parse_report(text: &str) -> anyhow::Result<(Format, PathBuf)> {
-    match text.split_once('=') {
-        None | Some((_, "")) => bail!("write it as FORMAT=FILE, such as sarif=sanlog.sarif"),
-        Some((name, "-")) => bail!("for standard output, use --format {name}"),
-        Some((name, file)) => Ok((parse_format(name)?, file.into())),
-    }
-}
-
-pub(super) fn parse_verdicts(text: &str) -> anyhow::Result<Vec<Verdict>> {
-    let parse = |name: &str| {
-        name.trim().parse().ok().with_context(|| {
-            let verdicts = choices(Verdict::VARIANTS);
-            format!("`{name}` is not a verdict; choose from {verdicts}, or give `none` alone")
-        })
-    };
-    if text == "none" { Ok(Vec::new()) } else { text.split(',').map(parse).collect() }
-}
-
-fn choices(values: &[impl ToString]) -> String {
-    values.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
 }

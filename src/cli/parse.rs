@@ -7,11 +7,15 @@ use std::path::PathBuf;
 use anyhow::Context;
 use serde::Serialize;
 
-use super::reading::{self, Sources, Stream};
-use super::{Settings, Status, files, output};
+use super::output;
+use super::reading::{self, Sources};
+use super::settings::Settings;
+use crate::files;
 use crate::input::{Found, Piece, log_fn};
 use crate::model::Problem;
 use crate::model::event::Event;
+use crate::results::Status;
+use crate::run::Stream;
 use crate::triage::Triage;
 
 /// Print what a log says as events, one JSON object a line
@@ -39,12 +43,7 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     files::to_stdout(|out| print(&triage, &found, &sources, out, &mut problems))
         .context("cannot write to standard output")?;
     problems.extend(sources.finish());
-
-    for problem in &problems {
-        output::warn(format_args!("{}: {}", problem.input, problem.message));
-    }
-    let is_incomplete = problems.iter().any(|problem| problem.incomplete);
-    Ok(if is_incomplete { Status::Trouble } else { Status::Pass })
+    Ok(output::conclude(&problems))
 }
 
 /// Prints the events of all files, and stops as soon as they cannot be written.

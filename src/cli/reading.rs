@@ -1,25 +1,20 @@
 //! The flags and the work shared by every command that reads logs.
 
-mod echo;
-mod pipe;
 mod progress;
-mod signals;
 mod source;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
-use clap::CommandFactory;
-
-pub(super) use self::echo::{Echo, Stream};
-pub(super) use self::pipe::Pipe;
-pub(super) use self::signals::Signals;
 pub(super) use self::source::Sources;
-use super::Settings;
+use super::settings::Settings;
+use crate::evidence::Environment;
 use crate::input::Found;
 use crate::model::Report;
+use crate::run::{Echo, Stream};
 use crate::triage::Triage;
+use anyhow::{Context, bail, ensure};
+use clap::CommandFactory;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -39,7 +34,7 @@ pub(super) struct Args {
 impl Args {
     /// A triage set up by these flags and the settings.
     pub(super) fn triage<'s>(&self, settings: &'s Settings) -> anyhow::Result<Triage<'s>> {
-        let mut triage = Triage::new(&settings.rules);
+        let mut triage = Triage::new(&settings.rules).environment(Environment::of_process());
         // The root may be that of the machine that made the log, so it need not exist here.
         if let Some(root) = self.project_root.as_ref().or(settings.project_root.as_ref()) {
             triage = triage.project_root(root);
@@ -54,7 +49,7 @@ impl Args {
 
     /// The findings in `paths`, or in standard input when there are none. With no pipe either,
     /// it prints the help of the subcommand `command` and fails. `--tee` writes to `tee`.
-    pub(super) fn read_beside(
+    pub(super) fn read(
         &self,
         command: &str,
         paths: &[PathBuf],
@@ -67,16 +62,6 @@ impl Args {
         let mut report = triage.read_found(found, !sources.are_echoed(), |file| sources.open(file));
         report.problems.extend(sources.finish());
         Ok(report)
-    }
-
-    /// The same as [`Args::read_beside`], for a command whose result takes standard output.
-    pub(super) fn read(
-        &self,
-        command: &str,
-        paths: &[PathBuf],
-        settings: &Settings,
-    ) -> anyhow::Result<Report> {
-        self.read_beside(command, paths, settings, Stream::Stderr)
     }
 
     pub(super) fn sources(&self, settings: &Settings, tee: Stream) -> anyhow::Result<Sources> {

@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 
-use super::process::Job;
-use super::{Settings, Status, output, reading};
-use crate::model::Problem;
+use super::settings::Settings;
+use super::{output, reading};
+use crate::results::Status;
+use crate::run::Job;
+use crate::suppress::Silence;
 
 /// Run a build or test command with the right sanitizer options, and triage all that it reports
 #[derive(clap::Args)]
@@ -29,14 +31,9 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings)?;
-    let triage = args.reading.triage(settings)?.just_ran();
-    let job =
-        Job { command: &args.command, accurate: args.accurate, overrides: Vec::new(), live: true };
-    let (mut report, exit) = job.run_beside(&triage, output.log_stream())?;
-    if !exit.success() {
-        let program = args.command[0].to_string_lossy();
-        report.problems.push(Problem::note(program, format!("the command failed ({exit})")));
-    }
-    let least = if exit.success() { Status::Pass } else { Status::Fail };
-    Ok(output.finish_run(report, &settings.rules, &args.command)?.max(least))
+    let job = Job::new(args.command).accurate(args.accurate);
+    let job = job.shown_on(output.log_stream()).forwarding_signals();
+    let mut ran = job.run(&args.reading.triage(settings)?)?;
+    let written = output.finish(&mut ran.report, &settings.rules, Silence::by_running(&job));
+    Ok(written.max(ran.status(output.gate())))
 }

@@ -9,7 +9,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Deserializer, de};
 use toml::de::DeTable;
 
-use super::output::{parse_format, parse_report, parse_verdicts};
+use super::values::{parse_format, parse_report, parse_verdicts};
+use crate::evidence::repository_around;
 use crate::knowledge::{self, Rules, Source};
 use crate::model::Verdict;
 use crate::render::Format;
@@ -138,17 +139,10 @@ impl Settings {
 /// The settings file in the working folder or above it, up to the root of the repository.
 fn nearest() -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
-    let mut relative = PathBuf::new();
-    for folder in here.ancestors() {
-        if folder.join(FILE_NAME).is_file() {
-            return Some(relative.join(FILE_NAME));
-        }
-        if folder.join(".git").exists() {
-            break;
-        }
-        relative.push("..");
-    }
-    None
+    let top = repository_around(&here);
+    let mut folders = here.ancestors().take_while(|it| top.is_none_or(|top| it.starts_with(top)));
+    let levels = folders.position(|folder| folder.join(FILE_NAME).is_file())?;
+    Some(std::iter::repeat_n("..", levels).chain([FILE_NAME]).collect())
 }
 
 /// Reads the flags in `path`, and adds its other entries to `rules`.

@@ -1,20 +1,18 @@
 //! `sanlog suppress`.
 
-mod check;
-mod document;
-mod verify;
-
 use std::ffi::OsString;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::ensure;
+use anyhow::Context;
 
-use self::document::Document;
-use super::{Settings, Status, output, reading};
-use crate::model::Report;
+use super::output::{tell, warn};
+use super::reading;
+use super::settings::Settings;
+use crate::files;
 use crate::render::escape_controls;
-use crate::suppress::{Account, Dialect, Evidence, Plan, Policy, Severity, Usage, audit};
+use crate::results::Status;
+use crate::run::{Job, Stream};
+use crate::suppress::{Dialect, File, Form, Progress, Update};
 
 /// Write, check or prove a suppression file that hides vendors' leaks and none of yours
 ///
@@ -30,7 +28,7 @@ Examples:
 Exit status: 0 done; 1 --check found an error, or --verify could not hide all that should go \
 without hiding more; 2 sanlog could not do its job, and wrote nothing.")]
 pub(super) struct Args {
-    /// Log files, folders or archives; `-` or a pipe for standard input
+    /// Log files, folders, archives or saved results; `-` or a pipe for standard input
     #[arg(value_name = "PATH", conflicts_with = "verify")]
     paths: Vec<PathBuf>,
     /// Write to FILE. If it exists, keep all it holds and add only what is missing
@@ -58,55 +56,58 @@ pub(super) struct Args {
     reading: reading::Args,
 }
 
+impl Args {
+    fn form(&self, path: Option<&Path>) -> Form {
+        if self.c_source { Form::CSource } else { path.map_or(Form::Text, Form::of) }
+    }
+}
+
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     if let Some(path) = &args.check {
-        return check::run(path, &args, settings);
+        return check(path, &args, settings);
     }
     let path = args.output.as_deref().filter(|path| *path != Path::new("-"));
-    let document = Document::to_extend(path, args.tool, args.c_source)?;
+    let (file, tee) = match path {
+        Some(to) => (File::to_extend(to, args.tool, args.form(path))?, Stream::Stdout),
+        None => (File::new(args.tool, args.form(None))?, Stream::Stderr),
+    };
+    let file = file.including(&args.include);
+    file.remarks().iter().for_each(|remark| warn(file.locate(remark)));
     if args.verify {
-        return verify::run(&document, &args, settings);
+        return verify(&file, &args, settings).context("nothing was proven or written");
     }
-    let tee = if path.is_some() { reading::Stream::Stdout } else { reading::Stream::Stderr };
-    let report = args.reading.read_beside("suppress", &args.paths, settings, tee)?;
-    require_whole(&report)?;
-    let policy = Policy::new(args.tool, &report.findings, &args.include, &document.listing)?;
-    let evidence = Evidence::new(&report.findings, &policy);
-    let plan = Plan::new(&evidence, &document.listing.rules());
-    let rules = [document.listing.rules(), plan.rules()].concat();
-
-    let mut account = Account::forecast(&evidence, &rules);
-    account.explain(&plan);
-    for fault in faults(&document, &evidence) {
-        account.add(fault);
-    }
-    document.save(&plan.additions, &Usage::new(&evidence, &rules, false), &account)?;
+    let report = args.reading.read("suppress", &args.paths, settings, tee)?;
+    report.problems.iter().for_each(warn);
+    let update = file.extend(&report)?;
+    update.save()?;
+    tell(update.summary());
     Ok(Status::Pass)
 }
 
-/// What `--check` would call errors in the rules that `document` already has.
-fn faults(document: &Document, evidence: &Evidence<'_>) -> Vec<String> {
-    let remarks = audit(&document.listing, evidence, None).into_iter();
-    remarks.filter(|r| r.severity == Severity::Error).map(|r| document.locate(&r)).collect()
+fn verify(file: &File, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
+    let job = Job::new(&args.command).forwarding_signals();
+    let proof = file.verify(&job, &args.reading.triage(settings)?, |progress| match progress {
+        Progress::Run { number, rules } => tell(&format!("Run {number}, rules: {rules}\n")),
+        Progress::Problem(problem) => warn(problem),
+    })?;
+    proof.update.iter().try_for_each(Update::save)?;
+    tell(&proof.summary);
+    Ok(proof.status)
 }
 
-fn name_problems(report: &Report) {
-    for problem in &report.problems {
-        output::warn(format_args!("{}: {}", problem.input, problem.message));
-    }
-}
+fn check(path: &Path, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
+    let file = File::open(path, args.tool, args.form(Some(path)))?.including(&args.include);
+    let read = || args.reading.read("suppress", &args.paths, settings, Stream::Stderr);
+    let logs = (!args.paths.is_empty() || reading::is_piped()).then(read).transpose()?;
+    // A CI step's standard input is often an empty pipe.
+    let logs = logs.filter(|logs| {
+        !args.paths.is_empty() || !logs.is_complete() || logs.inputs.iter().any(|it| it.lines > 0)
+    });
+    logs.iter().flat_map(|logs| &logs.problems).for_each(warn);
 
-/// The part of a log that was not read may hold the very finding that a rule would hide.
-fn require_whole(report: &Report) -> anyhow::Result<()> {
-    name_problems(report);
-    ensure!(
-        report.is_complete(),
-        "an input was read only in part, so no rule can be tried on all findings; nothing was written"
-    );
-    Ok(())
-}
-
-/// Writes whole lines to standard error. A reader that has gone away changes nothing.
-fn tell(lines: &str) {
-    let _ = std::io::stderr().write_all(escape_controls(lines).as_bytes());
+    let check = file.check(logs.as_ref())?;
+    let mut lines = check.remarks.iter().map(|remark| file.locate(remark));
+    files::to_stdout(|out| lines.try_for_each(|line| writeln!(out, "{}", escape_controls(&line))))?;
+    tell(&check.summary);
+    Ok(check.status)
 }

@@ -1,20 +1,17 @@
 //! `sanlog symbolize`.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::{Settings, Status, files, output, reading};
-use crate::evidence::binary::Symbolizer;
-use crate::evidence::binary::rewrite::{CopyError, Rewriter};
-use crate::input;
-use crate::model::Problem;
-
-/// How gzip, zstd, xz, zip and UTF-16 begin. Any other log is copied as it is, XML and JSON too.
-const PACKED: [&[u8]; 6] =
-    [b"\x1f\x8b", b"\x28\xb5", b"\xfd7", b"PK\x03", b"\xff\xfe", b"\xfe\xff"];
+use super::settings::Settings;
+use super::{output, reading};
+use crate::evidence::Environment;
+use crate::files;
+use crate::results::Status;
+use crate::triage::Triage;
 
 /// Print a log with its bare frames resolved to function, file and line
 #[derive(clap::Args)]
@@ -31,21 +28,13 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     for folder in &folders {
         ensure!(folder.exists(), "--binaries {}: no such folder", folder.display());
     }
-    let (name, mut log) = open(args.path.as_deref())?;
-    let symbolizer = Symbolizer::on_request(folders);
+    let (name, log) = open(args.path.as_deref())?;
+    let triage = Triage::new(&settings.rules).environment(Environment::of_process());
+    let triage = folders.into_iter().fold(triage, Triage::binaries);
     let mut problems = Vec::new();
-    files::to_stdout(|out| copy(&name, &mut log, &symbolizer, out, &mut problems))
+    files::to_stdout(|out| triage.symbolize(&name, log, out).map(|found| problems = found))
         .context("cannot write to standard output")?;
-
-    problems.extend(symbolizer.problems());
-    for problem in &problems {
-        output::warn(format_args!("{}: {}", problem.input, problem.message));
-    }
-    Ok(if problems.iter().any(|problem| problem.incomplete) {
-        Status::Trouble
-    } else {
-        Status::Pass
-    })
+    Ok(output::conclude(&problems))
 }
 
 /// The log and its name.
@@ -59,36 +48,4 @@ fn open(path: Option<&Path>) -> anyhow::Result<(String, Box<dyn Read>)> {
     };
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok((path.display().to_string(), Box::new(file)))
-}
-
-/// Fails only when `out` does. What cannot be read is added to `problems`.
-fn copy(
-    name: &str,
-    log: &mut dyn Read,
-    symbolizer: &Symbolizer,
-    out: &mut dyn Write,
-    problems: &mut Vec<Problem>,
-) -> io::Result<()> {
-    let mut rewriter = Rewriter::new(symbolizer);
-    let mut written = Ok(());
-    let mut visit = |name: &str, text: &mut dyn Read| {
-        if written.is_ok() {
-            match rewriter.copy(text, out) {
-                Ok(()) => {}
-                Err(CopyError::Read(error)) => problems.push(Problem::error(name, error)),
-                Err(CopyError::Write(error)) => written = Err(error),
-            }
-        }
-    };
-    let mut log = BufReader::new(log);
-    if log.fill_buf().is_ok_and(|start| PACKED.iter().any(|mark| start.starts_with(mark))) {
-        let unread = input::unpack(name, &mut log, &mut |name, content| {
-            visit(name, &mut input::text_of(content.into_log()?));
-            Ok(())
-        });
-        problems.extend(unread);
-    } else {
-        visit(name, &mut log);
-    }
-    written
 }

@@ -2,12 +2,15 @@
 
 use std::path::PathBuf;
 
-use super::{Settings, Status, output, reading};
+use super::settings::Settings;
+use super::{output, reading};
+use crate::results::Status;
+use crate::suppress::Silence;
 
 /// Say whose problem each finding in a log is, and what to do next
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// Log files, folders or archives; `-` or a pipe for standard input
+    /// Log files, folders, archives or saved results; `-` or a pipe for standard input
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -18,6 +21,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings)?;
-    let report = args.reading.read_beside("triage", &args.paths, settings, output.log_stream())?;
-    output.finish(report, &settings.rules)
+    let mut report = args.reading.read("triage", &args.paths, settings, output.log_stream())?;
+    let silence = Silence::by_reading(&report, &args.paths);
+    Ok(output.finish(&mut report, &settings.rules, silence))
 }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::fmt;
 use std::rc::Rc;
 
-use super::facts::{Facts, Kind};
-use super::knowledge::KNOWN;
-use super::loader::Process;
+use crate::escape::escape_controls;
+use crate::evidence::binary::{Build, FileKind, Process};
+use crate::knowledge::RUNTIMES;
 
 const HEADINGS: [&str; 6] =
     ["file", "kind", "compiler", "instrumented for", "runtime", "debug info"];
@@ -20,7 +20,9 @@ compiled into a program, and variables that a test runner sets.";
 
 type Row = [String; HEADINGS.len()];
 
-pub(crate) struct Inventory {
+/// How some files were built. It displays as a table.
+#[derive(Debug)]
+pub struct Inventory {
     rows: Vec<Row>,
     /// Libraries that get loaded, but were not asked about and have no sanitizer.
     plain_libraries: usize,
@@ -28,10 +30,11 @@ pub(crate) struct Inventory {
 }
 
 impl Inventory {
-    pub(super) fn of(given: &[Rc<Facts>], processes: &[Process]) -> Self {
-        let mut files: Vec<&Facts> = given.iter().map(|facts| &**facts).collect();
-        let mut seen: HashSet<_> = given.iter().map(Rc::as_ptr).collect();
-        let loaded = processes.iter().flat_map(Process::files).filter(|file| seen.insert(*file));
+    pub(super) fn of(given: &[Rc<Build>], processes: &[Process]) -> Self {
+        let mut files: Vec<&Build> = given.iter().map(|build| &**build).collect();
+        let mut seen: HashSet<_> = given.iter().map(|file| &file.real_path).collect();
+        let loaded =
+            processes.iter().flat_map(Process::files).filter(|file| seen.insert(&file.real_path));
         let (plain, sanitized): (Vec<_>, Vec<_>) =
             loaded.partition(|file| file.sanitizers().is_empty() && file.runtime().is_none());
         files.extend(sanitized);
@@ -41,7 +44,7 @@ impl Inventory {
         for file in &files {
             let row = row(file);
             match file.kind {
-                Kind::Object => objects.entry(row[1..].to_vec()).or_default().push(row),
+                FileKind::Object => objects.entry(row[1..].to_vec()).or_default().push(row),
                 _ => rows.push(row),
             }
         }
@@ -57,13 +60,13 @@ impl Inventory {
     }
 }
 
-fn row(file: &Facts) -> Row {
+fn row(file: &Build) -> Row {
     let list = |items: Vec<&str>, none: &str| {
         if items.is_empty() { none.to_owned() } else { items.join(", ") }
     };
     let sanitizers = file.sanitizers().into_iter().map(|s| format!("{} ({})", s.flag, s.name));
     let sanitizers: Vec<_> = sanitizers.collect();
-    let needed = file.links.needed.iter().filter(|name| KNOWN.owner_of_library(name).is_some());
+    let needed = file.links.needed.iter().filter(|name| RUNTIMES.owner_of_library(name).is_some());
     let linked_in = file.runtime().filter(|_| !file.is_shared_runtime()).map(|_| "linked in");
     [
         file.to_string(),
@@ -86,7 +89,7 @@ impl fmt::Display for Inventory {
             table.add_row(row.iter().map(|cell| cell.replace(char::is_control, "?")));
         }
         table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
-        writeln!(f, "{}\n", table.trim_fmt())?;
+        writeln!(f, "{}\n", escape_controls(&table.trim_fmt()))?;
         if !self.any_instrumented {
             writeln!(f, "None of these files is instrumented.")?;
         }

@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use super::facts::{Facts, Kind};
-use super::knowledge::{KNOWN, Place, Sanitizer};
-use super::loader::{Missing, Process, matching};
-use super::{Diagnosis, Doctor};
+use super::examiner::Examiner;
+use crate::evidence::binary::{Build, FileKind, Missing, Process, matching};
+use crate::judge::Inspection;
+use crate::knowledge::{LoadOrder, RUNTIMES, Sanitizer};
+use crate::model::Basis;
 use crate::names::file_name;
 
-impl Doctor<'_> {
+impl Examiner<'_> {
     pub(super) fn check_runtimes(&mut self, process: &Process) {
         let mut complete = true;
         for missing in &process.missing {
@@ -18,10 +19,10 @@ impl Doctor<'_> {
         if self.check_conflict(process) || !complete {
             return;
         }
-        if process.root().kind == Kind::Executable {
+        if process.root().kind == FileKind::Executable {
             self.check_order(process);
         }
-        for sanitizer in &KNOWN.sanitizers {
+        for sanitizer in &RUNTIMES.sanitizers {
             process.files().for_each(|user| self.check_symbols(process, user, sanitizer));
         }
     }
@@ -30,12 +31,12 @@ impl Doctor<'_> {
     fn check_missing(&mut self, process: &Process, missing: &Missing) -> bool {
         let (root, name) = (process.root(), &missing.name);
         let user = process.file(missing.parent.unwrap_or(0));
-        if KNOWN.owner_of_library(name).is_none() {
+        if RUNTIMES.owner_of_library(name).is_none() {
             self.note(user, format!("{name} cannot be found, so it was not inspected"));
             return false;
         }
         let folder = runtime_folder(file_name(name), user);
-        if root.kind != Kind::Executable {
+        if root.kind != FileKind::Executable {
             let advice = format!("unless the program has loaded it, link with -Wl,-rpath,{folder}");
             self.note(user, format!("{name} is not on the library path; {advice}"));
             return true;
@@ -44,47 +45,50 @@ impl Doctor<'_> {
             Some(_) => ("doctor-runtime-not-found", format!("{user} needs {name}")),
             None => ("doctor-preload-not-found", format!("{name} is preloaded")),
         };
-        let diagnosis = Diagnosis::new(rule, root).because(asked).with("folder", folder);
-        self.find(diagnosis.with("runtime", name).with("name", file_name(name)).with("user", user));
+        let inspection =
+            Inspection::new(rule, root).because(Basis::Binary, asked).with("folder", folder);
+        self.find(
+            inspection.with("runtime", name).with("name", file_name(name)).with("user", user),
+        );
         true
     }
 
     fn check_conflict(&mut self, process: &Process) -> bool {
         let loaded = process.loaded.iter().filter_map(|file| {
-            let (facts, name) = (&file.facts, &file.facts.runtime().filter(|s| s.exclusive)?.name);
+            let (build, name) = (&file.build, &file.build.runtime().filter(|s| s.exclusive)?.name);
             Some(match file.parent {
-                _ if !facts.is_shared_runtime() => {
-                    format!("the {name} runtime linked into {facts}")
+                _ if !build.is_shared_runtime() => {
+                    format!("the {name} runtime linked into {build}")
                 }
-                Some(parent) => format!("{} (needed by {})", short(facts), process.file(parent)),
-                None => format!("{} (preloaded)", short(facts)),
+                Some(parent) => format!("{} (needed by {})", short(build), process.file(parent)),
+                None => format!("{} (preloaded)", short(build)),
             })
         });
         let missing = process.missing.iter().filter_map(|Missing { name, parent }| {
-            KNOWN.owner_of_library(name).filter(|sanitizer| sanitizer.exclusive)?;
+            RUNTIMES.owner_of_library(name).filter(|sanitizer| sanitizer.exclusive)?;
             Some(format!("{name} (needed by {})", process.file((*parent)?)))
         });
         let runtimes: Vec<_> = loaded.chain(missing).collect();
         let [first, second, ..] = &runtimes[..] else { return false };
-        let diagnosis = Diagnosis::new("doctor-runtimes-conflict", process.root());
-        let diagnosis = diagnosis.with("first", first).with("second", second);
-        self.find(runtimes.iter().fold(diagnosis, Diagnosis::because));
+        let inspection = Inspection::new("doctor-runtimes-conflict", process.root());
+        let inspection = inspection.with("first", first).with("second", second);
+        self.find(runtimes.iter().fold(inspection, |it, line| it.because(Basis::Binary, line)));
         true
     }
 
     fn check_order(&mut self, process: &Process) {
         let runtimes = process.files().enumerate().filter_map(|(i, f)| Some((i, f.runtime()?)));
-        let placed = runtimes.filter(|(_, sanitizer)| sanitizer.place != Place::Anywhere);
+        let placed = runtimes.filter(|(_, sanitizer)| sanitizer.place != LoadOrder::Anywhere);
         let Some((index, sanitizer)) = placed.min_by_key(|(_, s)| !s.exclusive) else { return };
         let mut ahead = process.files().take(index).skip(1);
         let (rule, ahead) = match sanitizer.place {
-            Place::First => ("doctor-runtime-not-first", ahead.next()),
+            LoadOrder::First => ("doctor-runtime-not-first", ahead.next()),
             _ => ("doctor-runtime-after-libc", ahead.find(|f| short(f).starts_with("libc.so"))),
         };
         let (Some(ahead), root, runtime) = (ahead, process.root(), process.file(index)) else {
             return;
         };
-        if self.settings.is(&sanitizer.variable, "verify_asan_link_order", false) {
+        if self.options.is(&sanitizer.variable, "verify_asan_link_order", false) {
             let risk = "a library that replaces malloc would go unchecked";
             return self
                 .note(root, format!("{} is loaded before the runtime; {risk}", short(ahead)));
@@ -92,8 +96,8 @@ impl Doctor<'_> {
         let order: Vec<_> = process.files().skip(1).map(short).collect();
         let user = process.loaded[index].parent.map(|parent| process.file(parent).to_string());
         self.find(
-            Diagnosis::new(rule, root)
-                .because(format!("load order: {}", order.join(", ")))
+            Inspection::new(rule, root)
+                .because(Basis::Binary, format!("load order: {}", order.join(", ")))
                 .about(sanitizer)
                 .with("ahead", short(ahead))
                 .with("runtime", short(runtime))
@@ -102,7 +106,7 @@ impl Doctor<'_> {
         );
     }
 
-    fn check_symbols(&mut self, process: &Process, user: &Facts, sanitizer: &Sanitizer) {
+    fn check_symbols(&mut self, process: &Process, user: &Build, sanitizer: &Sanitizer) {
         let needed = user.imports.iter().filter(|name| name.starts_with(&sanitizer.prefix));
         let unmet = needed.filter(|name| !process.files().any(|file| file.exports.contains(*name)));
         let unmet: Vec<&String> = unmet.collect();
@@ -113,33 +117,33 @@ impl Doctor<'_> {
         let runtime = process.files().find(|file| file.defines.contains(&sanitizer.marker));
         let rule = match runtime {
             // A library may leave the runtime to the program, as clang's always do.
-            None if root.kind != Kind::Executable => return,
+            None if root.kind != FileKind::Executable => return,
             None => "doctor-runtime-absent",
             Some(runtime) if unmet.iter().all(|name| runtime.defines.contains(*name)) => {
                 "doctor-runtime-not-exported"
             }
-            Some(_) if unmet.iter().all(|name| KNOWN.cxx_symbols.contains(name)) => {
+            Some(_) if unmet.iter().all(|name| RUNTIMES.cxx_symbols.contains(name)) => {
                 "doctor-runtime-without-cxx"
             }
             Some(_) => "doctor-runtime-lacks-symbol",
         };
-        let diagnosis = undefined(Diagnosis::new(rule, root), user, sanitizer, &unmet);
+        let inspection = undefined(Inspection::new(rule, root), user, sanitizer, &unmet);
         self.find(match runtime {
-            Some(runtime) => diagnosis.with("runtime", runtime),
-            None => diagnosis.with("preload", preload_command(user, sanitizer)),
+            Some(runtime) => inspection.with("runtime", runtime),
+            None => inspection.with("preload", preload_command(user, sanitizer)),
         });
     }
 
     /// Checks a file that no inspected program loads against the runtimes of those programs.
-    pub(super) fn check_version(&mut self, user: &Facts, runtimes: &[&Facts]) {
+    pub(super) fn check_version(&mut self, user: &Build, runtimes: &[&Build]) {
         for symbol in user.imports.iter().filter(|name| name.contains("_version_mismatch_check")) {
-            let Some(sanitizer) = KNOWN.owner_of_symbol(symbol) else { continue };
+            let Some(sanitizer) = RUNTIMES.owner_of_symbol(symbol) else { continue };
             let runtime = runtimes.iter().find(|file| file.runtime() == Some(sanitizer));
             let met = runtimes.iter().any(|file| file.defines.contains(symbol));
             if let (Some(runtime), false) = (runtime, met) {
-                let diagnosis = Diagnosis::new("doctor-runtime-lacks-symbol", user);
+                let inspection = Inspection::new("doctor-runtime-lacks-symbol", user);
                 self.find(
-                    undefined(diagnosis, user, sanitizer, &[symbol]).with("runtime", runtime),
+                    undefined(inspection, user, sanitizer, &[symbol]).with("runtime", runtime),
                 );
             }
         }
@@ -147,24 +151,24 @@ impl Doctor<'_> {
 }
 
 fn undefined(
-    start: Diagnosis,
-    user: &Facts,
+    start: Inspection,
+    user: &Build,
     sanitizer: &Sanitizer,
     unmet: &[&String],
-) -> Diagnosis {
-    let symbols = unmet.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(" ");
+) -> Inspection {
+    let symbols = unmet.iter().map(ToString::to_string).collect();
     let evidence = format!("{user}: undefined symbol: {}", unmet[0]);
-    start.about(sanitizer).because(evidence).with("user", user).with("symbols", symbols)
+    start.about(sanitizer).because(Basis::Binary, evidence).with("user", user).undefined(symbols)
 }
 
 /// The name that the loader knows a library by.
-pub(super) fn short(file: &Facts) -> String {
+pub(super) fn short(file: &Build) -> String {
     file.links.soname.clone().unwrap_or_else(|| file_name(&file.to_string()).to_owned())
 }
 
 /// The folder of the installed runtime `name`, or a shell expression that finds it.
-fn runtime_folder(name: &str, user: &Facts) -> String {
-    let folders = KNOWN.runtime_folders.iter().flat_map(|pattern| matching(pattern));
+fn runtime_folder(name: &str, user: &Build) -> String {
+    let folders = RUNTIMES.runtime_folders.iter().flat_map(|pattern| matching(pattern));
     let folders: Vec<PathBuf> = folders.filter(|folder| folder.join(name).is_file()).collect();
     let mut versions =
         user.compilers().into_iter().filter_map(|name| name.split([' ', '.']).nth(1));
@@ -179,12 +183,12 @@ fn runtime_folder(name: &str, user: &Facts) -> String {
 }
 
 /// The shared runtime of the compiler that built `user`.
-pub(super) fn preload_command(user: &Facts, sanitizer: &Sanitizer) -> String {
+pub(super) fn preload_command(user: &Build, sanitizer: &Sanitizer) -> String {
     let (name, architecture) = (&sanitizer.name.to_lowercase(), std::env::consts::ARCH);
     if !user.by_clang() {
         return ask_compiler(&format!("lib{name}.so"));
     }
-    let standalone = if sanitizer.place == Place::Anywhere { "_standalone" } else { "" };
+    let standalone = if sanitizer.place == LoadOrder::Anywhere { "_standalone" } else { "" };
     let name = format!("libclang_rt.{name}{standalone}-{architecture}.so");
     match runtime_folder(&name, user) {
         folder if folder.starts_with('/') => format!("{folder}/{name}"),

@@ -5,7 +5,6 @@
 
 mod archive;
 mod compression;
-mod copies;
 mod extract;
 mod find;
 mod format;
@@ -17,14 +16,11 @@ mod test_log;
 mod tests;
 mod unpack;
 
-pub(crate) use self::copies::{Tally, copies_among};
 pub(crate) use self::find::{Found, LogFile};
 pub(crate) use self::limits::thread_limit;
 pub(crate) use self::log::{Log, Piece, TestBoundary, log_fn, text_of};
 pub(crate) use self::unpack::{Content, unpack};
-#[cfg(feature = "cli")]
 pub(crate) use self::{
-    copies::RunCopy,
     format::is_binary,
     lookahead::read_fn,
     test_log::{TestLog, outcome},

@@ -181,6 +181,12 @@ fn check_rule(rule: &Rule, files: [&File; 2]) -> Result<(), Mistake> {
         names.extend(VALUES.iter().map(|(name, _)| name));
         names.extend(rule.line.iter().flat_map(|line| &line.pattern).flat_map(Pattern::names));
         all_known("reason", "value", template::holes(&rule.reason), &names)?;
+        all_known(
+            "assumes",
+            "value",
+            rule.assumes.iter().flat_map(|text| template::holes(text)),
+            &names,
+        )?;
         let fixes = rule.fix_for.values().chain([&rule.fix]).chain(&rule.title).chain(&rule.kind);
         all_known("fix", "value", fixes.flat_map(|fix| template::holes(fix)), &names)?;
     }

@@ -65,6 +65,10 @@ impl<'p> Tails<'p> {
         let tails = path.rmatch_indices('/').take(Self::MOST).map(|(at, _)| &path[at + 1..]);
         Self(std::iter::once(path).chain(tails).collect())
     }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &'p str> {
+        self.0.iter().copied()
+    }
 }
 
 /// The text before a pattern's first wildcard.

@@ -40,6 +40,12 @@ impl Pattern {
         self.regex().is_ok_and(|regex| regex.is_match(text))
     }
 
+    /// The first part of `text` that matches.
+    pub(crate) fn find(&self, text: &str) -> Option<String> {
+        let found = self.regex().ok()?.find(text.as_bytes())?;
+        Some(String::from_utf8_lossy(found.as_bytes()).into_owned())
+    }
+
     pub(crate) fn values(&self, text: &[u8]) -> Option<Values> {
         let regex = self.regex().ok()?;
         let captures = regex.captures(text)?;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Globs, Pattern, Role};
+use super::{Globs, Pattern, Role, Sign};
 use crate::model::{Cause, Confidence, Tool, Verdict, words};
 
 /// A verdict and the conditions under which it holds.
@@ -27,7 +27,10 @@ pub(crate) struct Rule {
     pub(crate) verdict: Verdict,
     /// How the toolchain fails; given exactly when the verdict is `toolchain-mismatch`.
     pub(crate) cause: Option<Cause>,
-    /// How sure the verdict is.
+    /// What the verdict takes for granted beyond its conditions, as a sentence. Findings list it
+    /// among their facts.
+    pub(crate) assumes: Option<String>,
+    /// How far that can be trusted. A finding is as sure as the weakest of its facts.
     #[serde(default = "high")]
     pub(crate) confidence: Confidence,
     /// Who prints the message. By default it is the sanitizer that the line names, or `asan`.
@@ -57,6 +60,17 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
+    /// The confidence of its findings, unless a fact has a weaker basis than usual.
+    pub(crate) fn best_confidence(&self) -> Confidence {
+        let facts = self.when.signs.iter().map(|sign| sign.usual_basis().confidence());
+        facts.fold(self.confidence, Ord::max)
+    }
+
+    /// The kind of a finding that has no report to take one from.
+    pub(crate) fn default_kind(&self) -> String {
+        self.cause.map_or_else(|| self.id.clone(), |cause| cause.to_string())
+    }
+
     /// Stands in when users' rules have replaced every rule that would hold.
     pub(crate) fn undecided() -> &'static Self {
         static RULE: LazyLock<Rule> = LazyLock::new(|| {
@@ -111,7 +125,7 @@ pub(crate) struct When {
 }
 
 impl When {
-    /// Whether a condition says something of the code or the report, beyond its sort.
+    /// Whether a condition names code or a fact, and not just a sort of report such as "any leak".
     pub(super) fn names_code(&self) -> bool {
         let globs = [&self.function, &self.file, &self.module, &self.message];
         globs.iter().any(|globs| !globs.is_empty())
@@ -156,111 +170,5 @@ words! {
         Link,
         /// What `sanlog doctor` finds in a binary.
         Binary,
-    }
-}
-
-words! {
-    /// A fact that sanlog derives from a report.
-    pub(crate) enum Sign {
-        /// Past the runtime and the standard libraries, the innermost frame is the project's.
-        InProject,
-        /// The stack has a third-party frame before any of the project's.
-        InLibrary,
-        /// The innermost frame is in an unloaded library or in generated code.
-        InUnknown,
-        /// The report shows no stack.
-        NoStack,
-        /// A library called the project's frame.
-        Callback,
-        /// The project called the library, with no unloaded code between.
-        ProjectCalled,
-        /// The stack holds a frame of the project.
-        ProjectOnStack,
-        /// A rule knows the library by name.
-        KnownLibrary,
-        /// The library is where a distribution installs it, or has a versioned file name.
-        Packaged,
-        /// The library is surely not the project's: a rule knows it, or a distribution installed it.
-        Foreign,
-        /// The library that was called left the work to another one.
-        AcrossLibraries,
-        /// The stack passes through a library's known one-time set-up.
-        OneTime,
-        /// The library's code ran from the loader, or under `pthread_once` or the like.
-        RunOnce,
-        /// The stack is whole, and is a thread that the library runs for itself.
-        OwnThread,
-        /// The outermost function of the library has a name.
-        EntryNamed,
-        /// That function is known to return an object that must be released.
-        EntryHandle,
-        /// Its name says that it makes something: create, new, open, dup.
-        EntryCreates,
-        /// Its name says that it sets up the whole library.
-        EntrySetsUp,
-        /// Its name says that it initialises something, perhaps one object.
-        EntryInitialises,
-        /// Its name says that it acts and returns nothing to keep: launch, draw, send.
-        EntryActs,
-        /// The library called the allocator itself, and not through the C or C++ library.
-        AllocatedThere,
-        /// The record holds more than one block.
-        ManyBlocks,
-        /// Another leaked block points to this one.
-        Indirect,
-        /// The whole report has only indirect leaks.
-        Cycle,
-        /// A pointer to the block's interior is left.
-        Possible,
-        /// The project allocated the block, or it is one of the project's variables.
-        ProjectMemory,
-        /// The project freed the block, itself or through an earlier call to the library.
-        ProjectFreed,
-        /// A library allocated the block.
-        LibraryMemory,
-        /// The block was allocated in the same call from the project, or with none.
-        SameCall,
-        /// The access writes one byte, just past the end of the block.
-        OnePastEnd,
-        /// The address is in the sanitizer's shadow memory, or in the gap inside it.
-        InShadow,
-        /// The address is in the zero page.
-        NullAddress,
-        /// The library's frames have no source lines.
-        NoSource,
-        /// The faulting line is in a header.
-        InHeader,
-        /// The stack passes through the system's prebuilt C++ library before it reaches the project.
-        InSystemLibrary,
-        /// The other access of a race is the project's own.
-        OtherInProject,
-        /// The log shows the whole link command.
-        CommandShown,
-        /// The link command asks for every runtime that is missing.
-        FlagInCommand,
-        /// The link makes an ELF shared library.
-        SharedLibrary,
-    }
-}
-
-/// A set of [`Sign`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Signs(u64);
-
-impl FromIterator<(Sign, bool)> for Signs {
-    fn from_iter<I: IntoIterator<Item = (Sign, bool)>>(facts: I) -> Self {
-        let mut signs = Self::default();
-        facts.into_iter().for_each(|(sign, holds)| signs.set(sign, holds));
-        signs
-    }
-}
-
-impl Signs {
-    pub(crate) fn set(&mut self, sign: Sign, holds: bool) {
-        self.0 |= u64::from(holds) << sign as u32;
-    }
-
-    pub(crate) fn has(self, sign: Sign) -> bool {
-        self.0 >> sign as u32 & 1 == 1
     }
 }

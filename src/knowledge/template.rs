@@ -17,7 +17,6 @@ pub(crate) fn fill<'v>(text: &str, value: impl Fn(&str) -> Option<&'v str>) -> S
 }
 
 /// `text` as it reads with no log at hand.
-#[cfg(feature = "cli")]
 pub(crate) fn general(text: &str) -> String {
     fill(text, |_| None)
 }

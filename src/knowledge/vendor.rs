@@ -21,6 +21,10 @@ pub(crate) struct Vendor {
     name: Option<String>,
     /// How programs use it. By default it is a `library`.
     role: Option<Role>,
+    /// True for an API that other libraries implement or link in, such as MPI, OpenCL or EGL. Its
+    /// `functions`, `one-time` and `handles` then hold in any library, and else only in its own.
+    #[serde(default)]
+    pub(crate) shared_api: bool,
     /// Its executables and shared libraries.
     #[serde(default)]
     pub(crate) modules: Globs,
@@ -58,6 +62,14 @@ impl Vendor {
         self.role.unwrap_or_default()
     }
 
+    /// Whether its `functions` name it even inside a library that its `modules` do not match: it is
+    /// a shared API, has no library of its own, or is compiled into whatever uses it.
+    pub(crate) fn lives_anywhere(&self) -> bool {
+        self.shared_api
+            || self.modules.is_empty()
+            || !matches!(self.role(), Role::Library | Role::Runtime | Role::Internal)
+    }
+
     /// The call that releases what `function` returns, if it is known to return a handle.
     pub(crate) fn release_for(&self, function: &str) -> Option<String> {
         self.handles
@@ -77,6 +89,7 @@ impl Vendor {
 
     /// Adds the lists of `more`, and takes whatever else it sets.
     pub(super) fn extend(&mut self, more: Self) {
+        self.shared_api |= more.shared_api;
         self.modules.extend(more.modules);
         self.files.extend(more.files);
         self.functions.extend(more.functions);

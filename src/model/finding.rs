@@ -1,15 +1,18 @@
 //! A finding: one thing to fix.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Cause, Confidence, Memory, Novelty, Owner, StackRole, Symbol, Tool, Verdict};
+use super::fact::Fact;
+use super::memory::Memory;
+use super::trace::{Record, Trace};
+use super::vocabulary::{Cause, Confidence, Novelty, Tool, Verdict};
+use crate::names::normal_path;
 
 /// One thing to fix, however many tests, ranks or values hit it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Finding {
     /// Short, unique in the result, and the same however the log is prefixed or encoded.
@@ -25,7 +28,7 @@ pub struct Finding {
     pub kind: String,
     /// How the toolchain fails; null for every other verdict.
     pub cause: Option<Cause>,
-    /// How sure the verdict is.
+    /// How sure the verdict is: as sure as the weakest of its facts.
     pub confidence: Confidence,
     /// The id of the rule that decided.
     pub rule: String,
@@ -35,6 +38,8 @@ pub struct Finding {
     pub message: String,
     /// Why it has this verdict, in plain words.
     pub reason: String,
+    /// What the verdict rests on. Empty in a result that was saved without its facts.
+    pub facts: Vec<Fact>,
     /// The log lines that decided, without their prefixes.
     pub evidence: Vec<String>,
     /// What to do next. Lines after the first may hold commands to paste.
@@ -67,9 +72,20 @@ pub struct Finding {
     pub garbled: bool,
     /// How it stands against the baseline, when there is one.
     pub baseline: Option<Novelty>,
-    /// Every distinct report or leak record behind it. A saved result does not keep them.
-    #[serde(skip)]
-    pub(crate) records: Vec<Record>,
+    /// Every distinct report or leak record behind it, sorted. `None` when some came from a
+    /// result that was saved without them.
+    pub(crate) records: Option<Vec<Record>>,
+}
+
+impl Finding {
+    /// True unless a baseline has it.
+    pub fn is_new(&self) -> bool {
+        matches!(self.baseline, None | Some(Novelty::New))
+    }
+
+    pub(crate) fn records(&self) -> &[Record] {
+        self.records.as_deref().unwrap_or_default()
+    }
 }
 
 /// A place in the project's code. Each field is null when unknown.
@@ -90,6 +106,14 @@ pub struct Location {
     pub source: Option<String>,
     /// The module's file name and the offset in it, when the frame has no source file.
     pub module: Option<String>,
+}
+
+impl Location {
+    /// What stands before `path` in `file`: the project's root, as the log spells it.
+    pub(crate) fn root(&self) -> Option<String> {
+        let file = normal_path(self.file.as_ref()?);
+        file.strip_suffix(self.path.as_ref()?).filter(|root| root.ends_with('/')).map(Into::into)
+    }
 }
 
 /// Third-party code.
@@ -136,65 +160,4 @@ pub struct Sighting {
     pub line: u64,
     /// How many reports in this input showed it.
     pub count: u64,
-}
-
-/// A stack whose frames have owners.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct Trace {
-    /// What the stack shows.
-    pub role: StackRole,
-    /// The heading above the stack.
-    pub label: Option<Arc<str>>,
-    /// The frames, innermost first.
-    pub frames: Arc<[OwnedFrame]>,
-}
-
-/// A frame and whose it is.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[non_exhaustive]
-pub struct OwnedFrame {
-    /// The place in the code, with what sanlog resolved from the binaries.
-    #[serde(flatten)]
-    pub symbol: Arc<Symbol>,
-    /// Whose code it is.
-    pub owner: Owner,
-    /// The library's name, for a vendor's frame.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub vendor: Option<Arc<str>>,
-    /// What the log itself printed, where that is less than `symbol`.
-    #[serde(skip)]
-    pub(crate) bare: Option<Arc<Symbol>>,
-    /// True for a vendor's function that runs once and hands nothing back, such as `MPI_Init`.
-    #[serde(skip)]
-    pub(crate) one_time: bool,
-}
-
-impl OwnedFrame {
-    /// The names that the sanitizer's runtime saw, which are all that a suppression can match.
-    pub(crate) fn printed(&self) -> &Symbol {
-        self.bare.as_ref().unwrap_or(&self.symbol)
-    }
-}
-
-/// One distinct report or leak record, kept whole so that suppressions can be tried on it.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Record {
-    /// A fault's stacks in the report's order, or a leak's one allocation stack.
-    pub(crate) stacks: Vec<Trace>,
-    /// UBSan's location, or the SUMMARY's.
-    pub(crate) site: Option<Arc<Symbol>>,
-    /// The report's first line.
-    pub(crate) message: String,
-    /// The types under which a suppression file must list it; several where the message cannot
-    /// tell them apart, and none where nothing suppresses it.
-    pub(crate) suppression_types: Vec<String>,
-    /// The global variable that was accessed.
-    pub(crate) global: Option<String>,
-    /// True for a leak that another leaked block points to.
-    pub(crate) indirect: bool,
-    /// True when the first stack stops before the start of its thread.
-    pub(crate) truncated: bool,
-    /// True when the report was mixed with another.
-    pub(crate) garbled: bool,
 }

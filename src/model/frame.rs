@@ -16,6 +16,13 @@ use crate::names::file_name;
 #[non_exhaustive]
 pub struct Address(pub u64);
 
+impl Address {
+    /// Whether it is a null pointer, or one plus the offset of a member.
+    pub(crate) fn is_in_zero_page(self) -> bool {
+        self.0 < 4096
+    }
+}
+
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:#x}", self.0)

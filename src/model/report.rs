@@ -1,14 +1,16 @@
-//! The result of a triage, as `--format json` saves it.
+//! The result of a triage.
 
 use std::collections::BTreeSet;
+use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, Outcome, Verdict};
+use super::finding::Finding;
+use super::vocabulary::{Outcome, Verdict};
 
 /// Everything that was found in some inputs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
     /// The version of this format.
@@ -25,8 +27,7 @@ pub struct Report {
     pub inputs: Vec<Input>,
     /// What could not be read, and other things to know about this result.
     pub problems: Vec<Problem>,
-    /// The templates in the logs' tables of suppressions used. A saved result does not keep them.
-    #[serde(skip)]
+    /// The templates in the logs' tables of suppressions used.
     pub(crate) suppressions_used: BTreeSet<String>,
 }
 
@@ -39,6 +40,17 @@ impl Report {
     /// False when an input was read only in part, so that findings may be missing.
     pub fn is_complete(&self) -> bool {
         !self.problems.iter().any(|problem| problem.incomplete)
+    }
+
+    /// Whether its inputs were read by more than one CI job.
+    pub(crate) fn has_several_jobs(&self) -> bool {
+        self.inputs.windows(2).any(|pair| pair[0].job != pair[1].job)
+    }
+}
+
+impl From<Problem> for Report {
+    fn from(problem: Problem) -> Self {
+        Self { problems: vec![problem], ..Self::default() }
     }
 }
 
@@ -110,5 +122,12 @@ impl Problem {
     /// A problem that cost at most some detail.
     pub(crate) fn note(input: impl Into<String>, message: impl ToString) -> Self {
         Self { incomplete: false, ..Self::error(input, message) }
+    }
+}
+
+/// Writes `INPUT: MESSAGE`.
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.input, self.message)
     }
 }

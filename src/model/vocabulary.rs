@@ -34,11 +34,11 @@ words! {
 words! {
     /// How sure a verdict is. The order is surest first.
     pub enum Confidence {
-        /// The log shows it directly, or a rule names this very case.
+        /// The log, a binary or a source file shows it, or an entry names this very case.
         High,
-        /// It follows from what is known of the library or tool.
+        /// It rests on a guess from a name or a path, or on what is usual for the library or tool.
         Medium,
-        /// It follows from general signs only.
+        /// It rests on a rule of thumb.
         Low,
     }
 }

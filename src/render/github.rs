@@ -2,8 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::story::silence::Silence;
-use super::story::{Anchor, Base, headline, is_fresh};
+use super::story::{Anchor, Base, headline};
 use super::words::{count, head};
 use super::{View, escape_controls, text};
 use crate::model::{Finding, Verdict};
@@ -14,8 +13,7 @@ const MOST_OF_A_LEVEL: usize = 10;
 const MESSAGE_WIDTH: usize = 4000;
 const TITLE_WIDTH: usize = 250;
 
-pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
-    let silence = Silence::of(view);
+pub(super) fn write(view: &View<'_>, out: &mut dyn Write) -> io::Result<()> {
     for level in ["error", "warning", "notice"] {
         let mut room = MOST_OF_A_LEVEL;
         if level == "error" && !view.report.is_complete() {
@@ -28,7 +26,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
         let fitting = if findings.len() > room { room - 1 } else { findings.len() };
         let (annotated, others) = findings.split_at(fitting);
         for finding in annotated {
-            annotate_finding(out, level, finding, silence.as_ref())?;
+            annotate_finding(out, level, finding, view)?;
         }
         if !others.is_empty() {
             let more = count(others.len(), "more finding");
@@ -43,24 +41,24 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
 }
 
 /// Findings that the baseline knows get no annotation: they would crowd out the new ones.
-fn level_of(view: View<'_>, finding: &Finding) -> Option<&'static str> {
-    is_fresh(finding).then(|| match finding.verdict {
+fn level_of(view: &View<'_>, finding: &Finding) -> Option<&'static str> {
+    finding.is_new().then(|| match finding.verdict {
         _ if view.gate.fails(finding) => "error",
         Verdict::VendorLeak => "notice",
         _ => "warning",
     })
 }
 
-fn unread(view: View<'_>) -> String {
+fn unread(view: &View<'_>) -> String {
     let problems = view.report.problems.iter().filter(|problem| problem.incomplete);
-    problems.map(|problem| format!("{}: {}\n", problem.input, problem.message)).collect()
+    problems.map(|problem| format!("{problem}\n")).collect()
 }
 
 fn annotate_finding(
     out: &mut dyn Write,
     level: &str,
     finding: &Finding,
-    silence: Option<&Silence>,
+    view: &View<'_>,
 ) -> io::Result<()> {
     let headline = headline(finding);
     let title = head(&headline, TITLE_WIDTH);
@@ -71,7 +69,7 @@ fn annotate_finding(
         Base::Machine | Base::Log => &[("title", &*title)],
     };
     // The step's log shows the message without the title.
-    annotate(out, level, properties, &format!("{headline}\n{}", text::body(finding, silence)))
+    annotate(out, level, properties, &format!("{headline}\n{}", text::body(finding, view)))
 }
 
 fn annotate(
@@ -91,7 +89,7 @@ fn annotate(
     writeln!(out, "::{level} {properties}::{}", escape(&head(&message, MESSAGE_WIDTH)))
 }
 
-/// Harmless text has no carriage return left to escape.
-fn escape(harmless: &str) -> String {
-    harmless.replace('%', "%25").replace('\n', "%0A")
+/// For text that has been through `escape_controls`, and so has no carriage return.
+fn escape(text: &str) -> String {
+    text.replace('%', "%25").replace('\n', "%0A")
 }

@@ -29,7 +29,7 @@ struct Lines {
 }
 
 /// Known findings are listed too, or GitLab would show them as fixed.
-pub(super) fn issues(view: View<'_>) -> Vec<Issue<'_>> {
+pub(super) fn issues<'a>(view: &View<'a>) -> Vec<Issue<'a>> {
     view.by_urgency().into_iter().map(issue).collect()
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 
-use super::escape::{is_hidden, opens_command};
+use crate::escape::{is_hidden, opens_command};
 
 /// Values nested deeper than this share a line, so that a frame or a shadow row takes one.
 const INDENTED_LEVELS: usize = 6;

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::story::silence::Silence;
 use super::story::{Anchor, Base, Site, closing, headline};
 use super::words::{count, head};
 use super::{View, escape_controls, text};
@@ -14,7 +13,7 @@ use crate::model::{Finding, Problem};
 /// GitLab reads files of less than 30 MB.
 const MOST_BYTES: usize = 29_000_000;
 
-pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(view: &View<'_>, out: &mut dyn Write) -> io::Result<()> {
     let cases = cases(view, MOST_BYTES)?;
     let total = |wanted| cases.iter().filter(|case| case.outcome == Some(wanted)).count();
     let totals = [cases.len(), total("failure"), total("error"), total("skipped")];
@@ -33,14 +32,13 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "{}", escape_controls(&String::from_utf8_lossy(xml.get_ref())))
 }
 
-fn cases(view: View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
+fn cases(view: &View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
     let report = view.report;
-    let silence = Silence::of(view);
     let unread = report.problems.iter().filter(|problem| problem.incomplete);
     let mut findings = view.by_urgency();
     findings.sort_by_key(|finding| !view.gate.fails(finding));
     let all = (unread.clone().map(Case::unread))
-        .chain(findings.iter().map(|finding| Case::found(view, finding, silence.as_ref())));
+        .chain(findings.iter().map(|finding| Case::found(view, finding)));
 
     let mut cases = Vec::new();
     let mut bytes = 0;
@@ -76,7 +74,7 @@ struct Case {
 }
 
 impl Case {
-    fn found(view: View<'_>, finding: &Finding, silence: Option<&Silence>) -> Self {
+    fn found(view: &View<'_>, finding: &Finding) -> Self {
         let anchor = Anchor::of(finding);
         let within = Site::of(finding).name.map(|name| format!(" in {}", head(&name, 100)));
         let message = headline(finding);
@@ -93,7 +91,7 @@ impl Case {
             outcome: Some(if view.gate.fails(finding) { "failure" } else { "skipped" }),
             kind: finding.kind.clone(),
             // GitLab shows the body and not the message.
-            body: format!("{message}\n{}", text::body(finding, silence)),
+            body: format!("{message}\n{}", text::body(finding, view)),
             message,
         }
     }
@@ -101,7 +99,7 @@ impl Case {
     fn unread(problem: &Problem) -> Self {
         Self {
             class: "sanlog.input".to_owned(),
-            name: format!("{}: {}", problem.input, problem.message),
+            name: problem.to_string(),
             file: None,
             outcome: Some("error"),
             kind: "input-not-read".to_owned(),
@@ -134,7 +132,6 @@ impl Case {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::render::Gate;
     use crate::{Rules, Triage};
 
     #[test]
@@ -143,7 +140,7 @@ mod tests {
         let line = |n| format!("a.c:{n}:1: runtime error: division by zero\n");
         let log: String = (1..=9).map(line).collect();
         let report = Triage::new(&rules).read_text("log", &mut log.as_bytes());
-        let view = View { report: &report, rules: &rules, gate: &Gate::default(), command: &[] };
+        let view = &View::new(&report, &rules);
         let all = cases(view, usize::MAX).unwrap();
         let room = all[..2].iter().map(|case| case.size().unwrap()).sum();
         let [_, _, rest] = &cases(view, room).unwrap()[..] else { panic!("not three cases") };

@@ -3,8 +3,7 @@
 //! Backslashes do not stop GitHub from linking `@name`, `#12` or an address. Code does, so
 //! whatever is not a plain word is set as code.
 
-use super::story::silence::Silence;
-use super::story::{self, Site, Step, closing, is_fresh, spread, standing};
+use super::story::{self, Site, Step, closing, spread, standing};
 use super::words::{count, head, tail};
 use super::{View, escape_controls, text};
 use crate::model::Finding;
@@ -16,7 +15,7 @@ const MOST_PROBLEMS: usize = 10;
 const TABLE_HEADER: &str =
     "| # | verdict | what | where | seen | id |\n| --: | --- | --- | --- | --- | --- |\n";
 
-pub(super) fn render(view: View<'_>) -> String {
+pub(super) fn render(view: &View<'_>) -> String {
     let mut page = escape_controls(&opening(view)).into_owned();
     let findings = view.by_urgency();
     let numbered = || findings.iter().copied().zip(1..);
@@ -27,9 +26,8 @@ pub(super) fn render(view: View<'_>) -> String {
         let left = findings.len() + view.report.gone.len() - fill(&mut page, rows, MOST_BYTES / 2);
         page += &left_out(left, "more row");
     }
-    let silence = Silence::of(view);
-    let fresh = numbered().filter(|(finding, _)| is_fresh(finding));
-    let sections = fresh.clone().map(|(finding, n)| section(n, finding, silence.as_ref()));
+    let fresh = numbered().filter(|(finding, _)| finding.is_new());
+    let sections = fresh.clone().map(|(finding, n)| section(n, finding, view));
     let left = fresh.count() - fill(&mut page, sections, MOST_BYTES);
     page + &left_out(left, "more section")
 }
@@ -51,7 +49,7 @@ fn left_out(how_many: usize, noun: &str) -> String {
 }
 
 /// The tally, the tests' account and the problems come first, where no limit can cut them.
-fn opening(view: View<'_>) -> String {
+fn opening(view: &View<'_>) -> String {
     let mut items = String::new();
     for entry in closing::account(view.report, MOST_TESTS) {
         let indent = if entry.nested { "  " } else { "" };
@@ -72,7 +70,7 @@ fn row(number: &str, finding: &Finding) -> String {
     let Site { name, position } = Site::of(finding);
     let place = [name, position].into_iter().flatten().map(|part| code(&tail(&part, 100)));
     let place = place.collect::<Vec<_>>().join(" ");
-    let emphasis = if is_fresh(finding) { "**" } else { "" };
+    let emphasis = if finding.is_new() { "**" } else { "" };
     let verdict = format!("{emphasis}{}{emphasis}", standing(finding));
     let what = prose(&head(&story::what(finding), 100));
     let cells = [number, &verdict, &what, &place, &spread(finding), &code(&finding.id)];
@@ -81,14 +79,14 @@ fn row(number: &str, finding: &Finding) -> String {
     format!("| {} |\n", cells.join(" | "))
 }
 
-fn section(number: usize, finding: &Finding, silence: Option<&Silence>) -> String {
+fn section(number: usize, finding: &Finding, view: &View<'_>) -> String {
     let mut section = format!(
         "\n### {number}. {}\n\n{}\n\n{}",
         prose(&story::headline(finding)),
         prose(&story::reasoning(finding)),
-        block(&text::evidence(finding)),
+        block(&text::evidence(finding, view)),
     );
-    let steps = story::steps(finding, silence);
+    let steps = story::steps(finding, view);
     let runs = steps.chunk_by(|a, b| matches!((a, b), (Step::Command(_), Step::Command(_))));
     for (index, run) in runs.enumerate() {
         let label = if index == 0 { "**Fix:** " } else { "" };

@@ -1,13 +1,14 @@
-//! LinkLineKind the user what becomes of each finding, and what a log could not show.
+//! Tells the user what becomes of each finding, and what a log could not show.
 
 use std::fmt;
 
 use strum::VariantArray;
 
 use super::coverage::{Coverage, Fate, Forecast};
-use super::evidence::{Item, Wish};
-use super::rule::Reach;
-use super::{Dialect, Evidence, Plan, Rule};
+use super::dialect::Dialect;
+use super::plan::Plan;
+use super::rule::{Reach, Rule};
+use super::testbed::{Intent, Item, Testbed};
 use crate::model::{Finding, Symbol, Verdict};
 
 const VERIFY: &str = "`sanlog suppress -o FILE --verify -- COMMAND`";
@@ -22,15 +23,14 @@ pub(crate) struct Account {
 
 impl Account {
     /// What the logs say that `rules` will do.
-    pub(crate) fn forecast(evidence: &Evidence<'_>, rules: &[&Rule]) -> Self {
-        let coverage = Coverage::new(evidence, rules);
-        let mut account =
-            Self::of(evidence.items.iter().map(|i| (i.finding, coverage.forecast(i))));
+    pub(crate) fn forecast(testbed: &Testbed<'_>, rules: &[&Rule]) -> Self {
+        let coverage = Coverage::new(testbed, rules);
+        let mut account = Self::of(testbed.items.iter().map(|i| (i.finding, coverage.forecast(i))));
         let at_risk = |item: &&Item<'_>| {
-            let mut cases = evidence.cases[item.cases.clone()].iter();
-            item.wish == Wish::Keep && coverage.any() && cases.any(|case| case.record.indirect)
+            let mut cases = testbed.cases[item.cases.clone()].iter();
+            item.intent == Intent::Keep && coverage.any() && cases.any(|case| case.record.indirect)
         };
-        account.warn_of(evidence.items.iter().filter(at_risk), |ids| {
+        account.warn_of(testbed.items.iter().filter(at_risk), |ids| {
             format!(
                 "indirect leaks must stay in {ids}. The runtime also hides every block that is \
                  reachable from a suppressed one, and a log does not show what points where. To \
@@ -38,7 +38,7 @@ impl Account {
             )
         });
         let is_cut = |item: &&Item<'_>| item.finding.cut && !item.cases.is_empty();
-        account.warn_of(evidence.items.iter().filter(is_cut), |ids| {
+        account.warn_of(testbed.items.iter().filter(is_cut), |ids| {
             format!("the report of {ids} is cut, so the rules were not tried on what followed.")
         });
         account.explain_leftovers(&coverage);
@@ -52,13 +52,14 @@ impl Account {
 
     /// Adds the way out for findings that no rule could be made for.
     pub(super) fn explain_leftovers(&mut self, coverage: &Coverage<'_>) {
-        let evidence = coverage.evidence;
-        let dialect = evidence.dialect;
+        let testbed = coverage.testbed;
+        let dialect = testbed.dialect;
         let (mut unloaded, mut short, mut garbled, mut nameless) = (vec![], vec![], vec![], vec![]);
-        for item in &evidence.items {
-            let wanted = item.wish.wants_rule();
-            let undecided = item.wish == Wish::Keep && item.finding.verdict == Verdict::NeedsReview;
-            let mut left: Vec<_> = coverage.left(item).iter().map(|&c| evidence.cases[c]).collect();
+        for item in &testbed.items {
+            let wanted = item.intent.wants_rule();
+            let undecided =
+                item.intent == Intent::Keep && item.finding.verdict == Verdict::NeedsReview;
+            let mut left: Vec<_> = coverage.left(item).iter().map(|&c| testbed.cases[c]).collect();
             if left.len() < item.cases.len() {
                 left.retain(|case| !case.record.indirect);
             }

@@ -4,22 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::account::{abridge, describe};
 use super::coverage::Coverage;
-use super::evidence::{Hit, spare};
-use super::rule::Reach;
-use super::syntax::Entry;
-use super::{Evidence, Listing, Plan, Remark, Rule, Severity, template};
+use super::plan::Plan;
+use super::rule::{Reach, Rule};
+use super::syntax::{Entry, Listing, Remark, Severity};
+use super::template;
+use super::testbed::{Hit, Testbed, spare};
 
 /// All that can be said against the rules of `listing`, beyond its syntax, in the order of its
 /// lines. `used` holds the templates that the logs list as used; it is `None` without logs.
 pub(crate) fn audit(
     listing: &Listing,
-    evidence: &Evidence<'_>,
+    testbed: &Testbed<'_>,
     used: Option<&BTreeSet<String>>,
 ) -> Vec<Remark> {
     let rules = listing.rules();
     let mut audit = Audit {
         entries: &listing.entries,
-        coverage: Coverage::new(evidence, &rules),
+        coverage: Coverage::new(testbed, &rules),
         remarks: Vec::new(),
         faulty: BTreeSet::new(),
         needless: BTreeSet::new(),
@@ -55,7 +56,7 @@ impl Audit<'_> {
     }
 
     fn too_wide(&mut self) {
-        let evidence = self.coverage.evidence;
+        let testbed = self.coverage.testbed;
         for (index, Entry { rule, .. }) in self.entries.iter().enumerate() {
             if template::matches_everything(&rule.template) {
                 self.say(index, Severity::Error, "matches everything");
@@ -66,8 +67,8 @@ impl Audit<'_> {
 
             // For each finding that must stay, whether the rule surely matches it.
             let mut victims = BTreeMap::new();
-            for hit in self.coverage.hits[index].iter().filter(|hit| evidence.must_stay(hit)) {
-                *victims.entry(evidence.cases[hit.case].finding).or_insert(false) |= hit.sure;
+            for hit in self.coverage.hits[index].iter().filter(|hit| testbed.must_stay(hit)) {
+                *victims.entry(testbed.cases[hit.case].finding).or_insert(false) |= hit.sure;
             }
             for (sure, severity, verb) in
                 [(true, Severity::Error, "hides"), (false, Severity::Warning, "may hide")]
@@ -77,10 +78,10 @@ impl Audit<'_> {
                 let Some(&first) = victims.first() else { continue };
                 let mut why = format!(
                     "{verb} a finding that must stay: {}",
-                    describe(evidence.items[first].finding)
+                    describe(testbed.items[first].finding)
                 );
                 let others: Vec<_> =
-                    victims[1..].iter().map(|&f| &evidence.items[f].finding.id).collect();
+                    victims[1..].iter().map(|&f| &testbed.items[f].finding.id).collect();
                 if !others.is_empty() {
                     why += &format!("; also {}", abridge(&others));
                 }
@@ -149,14 +150,14 @@ impl Audit<'_> {
 
     /// Offers what `sanlog suppress` would write in place of a rule, where that is better.
     fn narrower(&mut self) {
-        let evidence = self.coverage.evidence;
-        let plan = Plan::new(evidence, &[]);
+        let testbed = self.coverage.testbed;
+        let plan = Plan::new(testbed, &[]);
         let planned = plan.rules();
-        let better = Coverage::new(evidence, &planned);
+        let better = Coverage::new(testbed, &planned);
         for index in
             (0..self.entries.len()).filter(|i| !self.needless.contains(i)).collect::<Vec<_>>()
         {
-            let wanted = |hit: &&Hit| hit.sure && evidence.item_of(hit.case).wish.wants_rule();
+            let wanted = |hit: &&Hit| hit.sure && testbed.item_of(hit.case).intent.wants_rule();
             let hits: Vec<&Hit> = self.coverage.hits[index].iter().filter(wanted).collect();
             let reach = hits.iter().map(|hit| hit.reach).max().unwrap_or(Reach::OneTime);
             let offers: Vec<(Hit, &Rule)> =

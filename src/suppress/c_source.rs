@@ -4,7 +4,7 @@
 
 use std::fmt::Write;
 
-use super::Dialect;
+use super::dialect::Dialect;
 
 /// The line that ends the literals.
 const END: &str = "        \"\";\n";

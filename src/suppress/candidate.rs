@@ -1,8 +1,9 @@
 //! The rules that could hide one case, best first.
 
-use super::rule::Reach;
+use super::dialect::Dialect;
+use super::rule::{Reach, Rule};
 use super::subject::{Case, is_one_time};
-use super::{Dialect, Rule};
+use crate::knowledge::SUPPRESSIONS;
 use crate::model::{Finding, OwnedFrame, Owner, Symbol};
 use crate::names::{base_name, qualified_name};
 
@@ -95,7 +96,7 @@ impl List<'_> {
     }
 
     fn add_vendor(&mut self, stack: &[OwnedFrame], finding: &Finding) {
-        // What lies beyond a frame of the project has called the project, and will again.
+        // A rule for a frame that calls the project would also hide the project's own leaks.
         let inner = stack.iter().take_while(|frame| frame.owner != Owner::Project);
         let mut frames: Vec<_> =
             inner.enumerate().filter(|(_, f)| f.owner == Owner::Vendor).collect();
@@ -135,15 +136,7 @@ impl List<'_> {
 
 /// False for `main`, and for allocators and their wrappers, which serve every caller.
 fn is_usable(function: &str) -> bool {
-    const ALLOCATORS: [&str; 9] = [
-        "alloc", "alloc0", "alloc_n", "alloc0_n", "allocate", "memalign", "strdup", "strndup",
-        "memdup",
-    ];
-    let name = base_name(function).to_lowercase();
-    let allocates = ALLOCATORS.iter().any(|ending| name.ends_with(ending))
-        || name.contains("malloc")
-        || name.starts_with("operator new");
-    !allocates && function != "main"
+    function != "main" && !SUPPRESSIONS.allocators.matches(base_name(function).to_lowercase())
 }
 
 /// The frame's function, unless it is a plain word such as `init`, which the project may use too.

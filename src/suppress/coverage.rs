@@ -1,9 +1,9 @@
 //! What a set of rules would do to each finding, judged from logs alone.
 
-use super::dialect::Shortfall;
-use super::evidence::{Hit, Item, Wish, suppressible_by};
+use super::dialect::{Dialect, Shortfall};
+use super::rule::Rule;
 use super::subject::Case;
-use super::{Dialect, Evidence, Rule};
+use super::testbed::{Hit, Intent, Item, Testbed, suppressible_by};
 use crate::model::Owner;
 
 /// What becomes of a finding.
@@ -22,7 +22,7 @@ pub(super) type Forecast = (Fate, Option<String>);
 
 /// Rules, and the cases that they match.
 pub(super) struct Coverage<'a> {
-    pub(super) evidence: &'a Evidence<'a>,
+    pub(super) testbed: &'a Testbed<'a>,
     pub(super) rules: &'a [&'a Rule],
     /// By rule.
     pub(super) hits: Vec<Vec<Hit>>,
@@ -36,9 +36,9 @@ pub(super) struct Coverage<'a> {
 }
 
 impl<'a> Coverage<'a> {
-    pub(super) fn new(evidence: &'a Evidence<'a>, rules: &'a [&'a Rule]) -> Self {
-        let hits = evidence.hits_and_guesses(rules);
-        let mut best: Vec<Option<(Hit, usize)>> = vec![None; evidence.cases.len()];
+    pub(super) fn new(testbed: &'a Testbed<'a>, rules: &'a [&'a Rule]) -> Self {
+        let hits = testbed.hits_and_guesses(rules);
+        let mut best: Vec<Option<(Hit, usize)>> = vec![None; testbed.cases.len()];
         for (rule, hits) in hits.iter().enumerate() {
             for &hit in hits {
                 let rank = |hit: Hit| (!hit.sure, hit.depth);
@@ -54,13 +54,16 @@ impl<'a> Coverage<'a> {
             kinds
         };
         Self {
-            evidence,
+            testbed,
             rules,
             hits,
             best,
             by_name: kinds(&|rule| !rule.template.contains(['/', '.'])),
             by_library: kinds(&|rule| rule.library_stem().is_some()),
-            leak_stays: evidence.items.iter().any(|i| i.wish == Wish::Keep && !i.cases.is_empty()),
+            leak_stays: testbed
+                .items
+                .iter()
+                .any(|i| i.intent == Intent::Keep && !i.cases.is_empty()),
         }
     }
 
@@ -91,8 +94,8 @@ impl<'a> Coverage<'a> {
         if Shortfall::of(rule.kind) == Some(Shortfall::IgnoredBefore22) {
             (Fate::CannotTell, Some(Shortfall::IgnoredBefore22.describe(rule.kind)))
         } else if left.is_empty() {
-            (Fate::Hidden, (item.wish != Wish::Hide).then(|| format!("by {rule}")))
-        } else if left.iter().all(|&case| self.evidence.cases[case].record.indirect) {
+            (Fate::Hidden, (item.intent != Intent::Hide).then(|| format!("by {rule}")))
+        } else if left.iter().all(|&case| self.testbed.cases[case].record.indirect) {
             let why = format!(
                 "no rule matches {count} of its {total} records, but those are indirect: they go \
                  with the blocks that point to them, except under GCC 11"
@@ -104,7 +107,7 @@ impl<'a> Coverage<'a> {
     }
 
     fn without_cases(&self, item: &Item<'_>) -> Forecast {
-        let (finding, dialect) = (item.finding, self.evidence.dialect);
+        let (finding, dialect) = (item.finding, self.testbed.dialect);
         match suppressible_by(finding) {
             Some(other) if finding.verdict == other.noise() && other != Dialect::Asan => {
                 (Fate::Kept, Some(format!("it needs a file of its own: --tool {}", other.tool())))
@@ -113,8 +116,10 @@ impl<'a> Coverage<'a> {
                 Fate::Kept,
                 Some(format!("{} reported it, not {}", finding.tool, dialect.runtime())),
             ),
-            _ if item.wish.wants_rule() => (Fate::Kept, Some("no rule can hide this kind".into())),
-            _ if finding.tool == dialect.tool() && finding.records.is_empty() && self.any() => {
+            _ if item.intent.wants_rule() => {
+                (Fate::Kept, Some("no rule can hide this kind".into()))
+            }
+            _ if finding.tool == dialect.tool() && finding.records().is_empty() && self.any() => {
                 (Fate::CannotTell, Some("the log shows no stack for it".into()))
             }
             _ => (Fate::Kept, None),
@@ -127,16 +132,16 @@ impl<'a> Coverage<'a> {
 
     /// Why a case that no rule surely matches may be hidden all the same.
     fn doubt(&self, item: &Item<'_>, position: usize) -> Option<String> {
-        let case = &self.evidence.cases[position];
+        let case = &self.testbed.cases[position];
         if let Some((_, rule)) = self.best[position] {
             return Some(format!(
                 "{} may match a name that the log does not show",
                 self.rules[rule]
             ));
         }
-        let stackless = self.evidence.dialect != Dialect::Ubsan
-            && case.frames(self.evidence.dialect).next().is_none();
-        let why = if !self.any() || item.wish.wants_rule() {
+        let stackless = self.testbed.dialect != Dialect::Ubsan
+            && case.frames(self.testbed.dialect).next().is_none();
+        let why = if !self.any() || item.intent.wants_rule() {
             return None;
         } else if case.record.garbled {
             "its report is mixed with another, so its stack is not known"
@@ -146,7 +151,7 @@ impl<'a> Coverage<'a> {
             "it is an indirect leak, which is hidden if a suppressed block points to it"
         } else if self.by_library.contains(&case.kind) && self.hides_a_module(case) {
             "a library rule may match: frames that print a source file do not show their module"
-        } else if self.evidence.dialect == Dialect::Ubsan
+        } else if self.testbed.dialect == Dialect::Ubsan
             && self.by_name.contains(&case.kind)
             && case.frames(Dialect::Ubsan).next().is_none()
         {
@@ -158,7 +163,7 @@ impl<'a> Coverage<'a> {
     }
 
     fn hides_a_module(&self, case: &Case<'_>) -> bool {
-        case.frames(self.evidence.dialect).any(|frame| {
+        case.frames(self.testbed.dialect).any(|frame| {
             matches!(frame.owner, Owner::Vendor | Owner::Unknown)
                 && frame.printed().module.is_none()
                 && frame.printed().file.is_some()

@@ -1,10 +1,13 @@
 //! The four kinds of suppression file. No runtime accepts another's types.
 
-use crate::model::{Finding, Tool, Verdict};
+use crate::knowledge::{RUNTIMES, SUPPRESSIONS, Sanitizer};
+use crate::model::{Tool, Verdict};
 
 /// The sanitizer that a suppression file is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Dialect {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Dialect {
     /// Leaks, also under AddressSanitizer
     Lsan,
     /// Undefined behaviour
@@ -15,46 +18,8 @@ pub(crate) enum Dialect {
     Asan,
 }
 
-/// UBSan's names are neither the words of its SUMMARY nor always those of `-fsanitize=`.
-const UBSAN_TYPES: &[&str] = &[
-    "alignment",
-    "bool",
-    "bounds",
-    "cfi",
-    "enum",
-    "float-cast-overflow",
-    "float-divide-by-zero",
-    "function",
-    "implicit-integer-sign-change",
-    "implicit-signed-integer-truncation",
-    "implicit-signed-integer-truncation,implicit-integer-sign-change",
-    "implicit-unsigned-integer-truncation",
-    "integer-divide-by-zero",
-    "invalid-builtin-use",
-    "invalid-objc-cast",
-    "local-bounds",
-    "nonnull-attribute",
-    "null",
-    "nullability-arg",
-    "nullability-assign",
-    "nullability-return",
-    "object-size",
-    "pointer-overflow",
-    "return",
-    "returns-nonnull-attribute",
-    "shift-base",
-    "shift-exponent",
-    "signed-integer-overflow",
-    "undefined",
-    "unreachable",
-    "unsigned-integer-overflow",
-    "vla-bound",
-    "vptr",
-    "vptr_check",
-];
-
 impl Dialect {
-    pub(super) const ALL: [Self; 4] = [Self::Lsan, Self::Ubsan, Self::Tsan, Self::Asan];
+    pub(crate) const ALL: [Self; 4] = [Self::Lsan, Self::Ubsan, Self::Tsan, Self::Asan];
 
     /// The tool whose findings the file can hide.
     pub(crate) fn tool(self) -> Tool {
@@ -66,28 +31,22 @@ impl Dialect {
         }
     }
 
-    /// The dialect that can hide `finding`.
-    pub(super) fn of(finding: &Finding) -> Option<Self> {
-        Self::ALL.into_iter().find(|dialect| dialect.tool() == finding.tool)
+    /// The dialect that can hide what `tool` reports.
+    pub(crate) fn of(tool: Tool) -> Option<Self> {
+        Self::ALL.into_iter().find(|dialect| dialect.tool() == tool)
     }
 
-    pub(crate) fn runtime(self) -> &'static str {
-        match self {
-            Self::Lsan => "LeakSanitizer",
-            Self::Ubsan => "UndefinedBehaviorSanitizer",
-            Self::Tsan => "ThreadSanitizer",
-            Self::Asan => "AddressSanitizer",
-        }
+    fn sanitizer(self) -> &'static Sanitizer {
+        RUNTIMES.of_tool(self.tool()).expect("the table has every sanitizer")
+    }
+
+    pub(super) fn runtime(self) -> &'static str {
+        &self.sanitizer().full_name
     }
 
     /// The environment variable that names the file.
-    pub(crate) fn variable(self) -> &'static str {
-        match self {
-            Self::Lsan => "LSAN_OPTIONS",
-            Self::Ubsan => "UBSAN_OPTIONS",
-            Self::Tsan => "TSAN_OPTIONS",
-            Self::Asan => "ASAN_OPTIONS",
-        }
+    pub(super) fn variable(self) -> &'static str {
+        &self.sanitizer().variable
     }
 
     /// The verdict that is hidden without being asked for.
@@ -96,26 +55,13 @@ impl Dialect {
     }
 
     /// The types that the runtime parses. It dies on any other.
-    pub(super) fn types(self) -> &'static [&'static str] {
-        match self {
-            Self::Lsan => &["leak"],
-            Self::Ubsan => UBSAN_TYPES,
-            Self::Tsan => {
-                &["race", "race_top", "mutex", "thread", "signal", "deadlock", "called_from_lib"]
-            }
-            Self::Asan => &[
-                "interceptor_name",
-                "interceptor_via_fun",
-                "interceptor_via_lib",
-                "odr_violation",
-                "alloc_dealloc_mismatch",
-            ],
-        }
+    pub(super) fn types(self) -> impl Iterator<Item = &'static str> {
+        SUPPRESSIONS.types[&self.tool()].iter().map(String::as_str)
     }
 
     /// The type spelt `name`, if the runtime parses it.
     pub(super) fn parse_type(self, name: &str) -> Option<&'static str> {
-        self.types().iter().copied().find(|known| *known == name)
+        self.types().find(|known| *known == name)
     }
 }
 
@@ -129,12 +75,12 @@ pub(super) enum Shortfall {
 
 impl Shortfall {
     pub(super) fn of(kind: &str) -> Option<Self> {
-        match kind {
-            "undefined" | "return" | "unreachable" => Some(Self::NeverWorks),
-            "invalid-builtin-use" => Some(Self::IgnoredBefore22),
-            "local-bounds" | "alloc_dealloc_mismatch" => Some(Self::FatalBefore22),
-            _ => None,
-        }
+        let lists = [
+            (&SUPPRESSIONS.never_work, Self::NeverWorks),
+            (&SUPPRESSIONS.ignored_before_llvm_22, Self::IgnoredBefore22),
+            (&SUPPRESSIONS.fatal_before_llvm_22, Self::FatalBefore22),
+        ];
+        lists.into_iter().find_map(|(kinds, shortfall)| kinds.matches(kind).then_some(shortfall))
     }
 
     pub(super) fn describe(self, kind: &str) -> String {

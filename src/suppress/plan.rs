@@ -6,9 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::candidate::{Candidate, candidates};
-use super::evidence::{Hit, Item, Wish, spare};
-use super::rule::Reach;
-use super::{Evidence, Rule};
+use super::rule::{Reach, Rule};
+use super::testbed::{Hit, Intent, Item, Testbed, spare};
 use crate::model::Finding;
 
 /// The rules to add to a file.
@@ -38,7 +37,7 @@ pub(super) enum Purpose {
 impl Purpose {
     fn of(item: &Item<'_>) -> Self {
         let Finding { vendor, kind, fingerprint, verdict, location, .. } = item.finding;
-        if item.wish == Wish::Include {
+        if item.intent == Intent::Include {
             let place = location.function.as_ref().or(location.file.as_ref());
             let place = place.map(|place| format!(" in {place}")).unwrap_or_default();
             let what = format!("{verdict}, {kind}{place}");
@@ -49,7 +48,7 @@ impl Purpose {
     }
 }
 
-/// What one candidate would do to the evidence.
+/// What one candidate would do to the testbed.
 struct Trial<'a> {
     /// The cases that it hides and that still need a rule.
     hides: Vec<usize>,
@@ -60,9 +59,9 @@ struct Trial<'a> {
 
 impl Plan {
     /// Plans rules for the cases that should go, except those that a `settled` rule matches.
-    pub(crate) fn new(evidence: &Evidence<'_>, settled: &[&Rule]) -> Self {
-        let open = open_cases(evidence, settled);
-        let trials = try_candidates(evidence, &open);
+    pub(crate) fn new(testbed: &Testbed<'_>, settled: &[&Rule]) -> Self {
+        let open = open_cases(testbed, settled);
+        let trials = try_candidates(testbed, &open);
         let mut plan = Self::default();
         let mut chosen = BTreeSet::new();
         for (case, candidates) in &open {
@@ -91,8 +90,8 @@ impl Plan {
         for ((rule, trial), _) in chosen.into_iter().zip(spare(&hides)).filter(|(_, spare)| !spare)
         {
             let items: BTreeSet<_> =
-                trial.hides.iter().map(|&c| evidence.cases[c].finding).collect();
-            let purposes = items.iter().map(|&item| Purpose::of(&evidence.items[item])).collect();
+                trial.hides.iter().map(|&c| testbed.cases[c].finding).collect();
+            let purposes = items.iter().map(|&item| Purpose::of(&testbed.items[item])).collect();
             plan.additions.push(Addition { purposes, reach: trial.reach, rule: rule.clone() });
         }
         plan.additions.sort();
@@ -105,16 +104,16 @@ impl Plan {
 }
 
 /// The cases that still need a rule, each with its candidates.
-fn open_cases(evidence: &Evidence<'_>, settled: &[&Rule]) -> BTreeMap<usize, Vec<Candidate>> {
-    let hits = evidence.hits(settled).into_iter().flatten();
+fn open_cases(testbed: &Testbed<'_>, settled: &[&Rule]) -> BTreeMap<usize, Vec<Candidate>> {
+    let hits = testbed.hits(settled).into_iter().flatten();
     let done: BTreeSet<usize> = hits.filter(|hit| hit.sure).map(|hit| hit.case).collect();
     let mut open = BTreeMap::new();
-    for item in evidence.items.iter().filter(|item| item.wish.wants_rule()) {
-        let has_direct = evidence.cases[item.cases.clone()].iter().any(|c| !c.record.indirect);
+    for item in testbed.items.iter().filter(|item| item.intent.wants_rule()) {
+        let has_direct = testbed.cases[item.cases.clone()].iter().any(|c| !c.record.indirect);
         for position in item.cases.clone().filter(|position| !done.contains(position)) {
-            let case = &evidence.cases[position];
-            let included = item.wish == Wish::Include;
-            let mut candidates = candidates(case, item.finding, included, evidence.dialect);
+            let case = &testbed.cases[position];
+            let included = item.intent == Intent::Include;
+            let mut candidates = candidates(case, item.finding, included, testbed.dialect);
             // A block goes with the one that points to it, and its own stack may be that of any
             // object of the library. Only GCC 11 needs a rule for it, so that must be harmless.
             if case.record.indirect && has_direct {
@@ -128,7 +127,7 @@ fn open_cases(evidence: &Evidence<'_>, settled: &[&Rule]) -> BTreeMap<usize, Vec
 
 /// Tries each distinct candidate on every case. Those that match most stacks are left out.
 fn try_candidates<'c, 'e>(
-    evidence: &Evidence<'e>,
+    testbed: &Testbed<'e>,
     open: &'c BTreeMap<usize, Vec<Candidate>>,
 ) -> HashMap<&'c Rule, Trial<'e>> {
     let mut reaches: HashMap<&Rule, Reach> = HashMap::default();
@@ -138,10 +137,7 @@ fn try_candidates<'c, 'e>(
     let rules: Vec<&Rule> =
         reaches.keys().copied().filter(|rule| rule.matches_most_stacks().is_none()).collect();
     let trial = |rule: &Rule, hits: Vec<Hit>| Trial {
-        victim: hits
-            .iter()
-            .find(|h| evidence.must_stay(h))
-            .map(|h| evidence.item_of(h.case).finding),
+        victim: hits.iter().find(|h| testbed.must_stay(h)).map(|h| testbed.item_of(h.case).finding),
         hides: hits
             .iter()
             .filter(|h| h.sure && open.contains_key(&h.case))
@@ -149,5 +145,5 @@ fn try_candidates<'c, 'e>(
             .collect(),
         reach: reaches[rule],
     };
-    rules.iter().zip(evidence.hits(&rules)).map(|(&rule, hits)| (rule, trial(rule, hits))).collect()
+    rules.iter().zip(testbed.hits(&rules)).map(|(&rule, hits)| (rule, trial(rule, hits))).collect()
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::template;
+use crate::knowledge::SUPPRESSIONS;
 use crate::names::{file_name, unversioned_name};
 
 /// `type:template`.
@@ -23,31 +24,6 @@ pub(super) enum Reach {
     Library,
 }
 
-/// Names that stand in the stacks of most findings, whoever is at fault, and what each is.
-/// A log need not show them: a frame with a source file hides its module.
-const EVERYWHERE: &[(&str, &str)] = &[
-    ("__interceptor_malloc", "the allocator"),
-    ("__interceptor_calloc", "the allocator"),
-    ("__interceptor_realloc", "the allocator"),
-    ("__interceptor_strdup", "the allocator"),
-    ("__interceptor_posix_memalign", "the allocator"),
-    ("operator new(unsigned long)", "the allocator"),
-    ("operator new[](unsigned long)", "the allocator"),
-    ("main", "the program's entry point"),
-    ("_start", "the program's entry point"),
-    ("__libc_start_main", "the C library's start-up code"),
-    ("__libc_start_call_main", "the C library's start-up code"),
-    ("start_thread", "the start of every thread"),
-    ("/usr/lib/libc.so.6", "the C library"),
-    ("/usr/lib/libpthread.so.0", "the C library"),
-    ("/usr/lib/libstdc++.so.6", "the C++ library"),
-    ("/usr/lib/libc++.so.1", "the C++ library"),
-    ("/usr/lib/libasan.so.8", "the sanitizer's runtime"),
-    ("/usr/lib/liblsan.so.0", "the sanitizer's runtime"),
-    ("/usr/lib/libtsan.so.2", "the sanitizer's runtime"),
-    ("/usr/lib/libclang_rt.asan-x86_64.so", "the sanitizer's runtime"),
-];
-
 impl Rule {
     /// Matches one function or variable, by its whole name.
     pub(super) fn exact(kind: &'static str, name: &str) -> Self {
@@ -62,10 +38,12 @@ impl Rule {
 
     /// Matches a source file by the end of its path, so that it holds in another checkout.
     pub(super) fn file(kind: &'static str, path: &str) -> Self {
-        const COMMON_FOLDERS: [&str; 6] = ["src", "source", "include", "lib", "detail", ".."];
         let mut starts = path.rmatch_indices('/').map(|(slash, _)| slash).skip(1);
         let distinctive = |start: &usize| {
-            path[start + 1..].split('/').next().is_some_and(|name| !COMMON_FOLDERS.contains(&name))
+            path[start + 1..]
+                .split('/')
+                .next()
+                .is_some_and(|name| !SUPPRESSIONS.common_folders.matches(name))
         };
         let tail = &path[starts.find(distinctive).unwrap_or(0)..];
         Self { kind, template: format!("{}$", template::quote(tail.trim_start())) }
@@ -79,11 +57,11 @@ impl Rule {
             "interceptor_via_lib" => Some(false),
             _ => return None, // The other types look at one frame only.
         };
-        EVERYWHERE
-            .iter()
+        let groups = SUPPRESSIONS.everywhere.iter();
+        (groups.flat_map(|group| group.names.iter().map(|name| (name, &*group.what))))
             .filter(|(name, _)| names_functions != Some(name.starts_with('/')))
             .find(|(name, _)| template::matches(&self.template, name))
-            .map(|&(name, what)| (file_name(name), what))
+            .map(|(name, what)| (file_name(name), what))
     }
 
     /// `acme`, when the template seems meant for a library such as `libacme.so`.

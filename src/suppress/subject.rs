@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Dialect;
-use super::dialect::Shortfall;
+use super::dialect::{Dialect, Shortfall};
 use super::rule::Reach;
+use crate::knowledge::SUPPRESSIONS;
 use crate::model::{Finding, OwnedFrame, Owner, Record, StackRole, Symbol};
 use crate::names::{qualified_name, unversioned_name};
 
@@ -14,7 +14,7 @@ pub(super) const INTERCEPTED: &str = "interceptor_via_fun";
 /// One report under one suppression type. A message that fits several types gives a case for each.
 #[derive(Clone, Copy)]
 pub(super) struct Case<'a> {
-    /// The position of its finding in the evidence.
+    /// The position of its finding in the testbed.
     pub(super) finding: usize,
     pub(super) record: &'a Record,
     pub(super) kind: &'static str,
@@ -47,11 +47,10 @@ pub(super) fn kinds(dialect: Dialect, finding: &Finding, record: &Record) -> Vec
 }
 
 fn asan_kind(error: &str, record: &Record) -> Option<&'static str> {
-    const ACCESSES: [&str; 5] = ["-buffer-", "use-after-", "-param", "container-", "unknown-crash"];
     match error {
         "odr-violation" => Some("odr_violation"),
         "alloc-dealloc-mismatch" => Some("alloc_dealloc_mismatch"),
-        _ if ACCESSES.iter().any(|access| error.contains(access)) => {
+        _ if SUPPRESSIONS.accesses.matches(error) => {
             intercepted_call(record.stacks.first()?.frames.first()?).map(|_| INTERCEPTED)
         }
         _ => None,
@@ -66,8 +65,7 @@ fn intercepted_call(frame: &OwnedFrame) -> Option<&str> {
     let intercepts =
         frame.owner == Owner::Sanitizer || frame.owner == Owner::System && in_executable;
     let name = function.as_deref().filter(|_| intercepts)?;
-    let prefixes = ["__interceptor_", "___interceptor_", "wrap_"];
-    let call = prefixes.iter().find_map(|prefix| name.strip_prefix(prefix));
+    let call = SUPPRESSIONS.intercepted_by(name);
     call.or_else(|| (!name.starts_with('_') && !name.contains(['(', ':', ' '])).then_some(name))
 }
 

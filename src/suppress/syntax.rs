@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::dialect::Shortfall;
-use super::{Dialect, Rule};
+use super::dialect::{Dialect, Shortfall};
+use super::rule::Rule;
 
 /// Starts the comment above a rule for a chosen finding. The finding's fingerprint follows.
 pub(super) const ON_PURPOSE: &str = "# Suppressed on purpose (--include ";
@@ -25,19 +25,28 @@ pub(crate) struct Entry {
     pub(super) on_purpose: Vec<String>,
 }
 
-/// Something to say about one line.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Remark {
-    pub(crate) line: usize,
-    pub(crate) severity: Severity,
-    pub(crate) message: String,
+/// Something to say about one line of a suppression file.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The line, from 1.
+    pub line: usize,
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
 }
 
+/// How much a [`Remark`] matters. The order is worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Severity {
+#[non_exhaustive]
+pub enum Severity {
+    /// The runtime cannot use the file, or the rule hides a finding that must stay.
     Error,
+    /// The rule does other than it seems to, or nothing.
     Warning,
+    /// The rule could be better.
     Note,
 }
 
@@ -132,7 +141,7 @@ fn type_hint(name: &str, dialect: Dialect) -> String {
         known.len().abs_diff(meant.len()) <= 2 && strsim::damerau_levenshtein(known, &meant) <= 2
             || meant.len() > 3 && known.contains(&meant)
     };
-    let mut types: Vec<&str> = dialect.types().iter().copied().filter(near).collect();
+    let mut types: Vec<&str> = dialect.types().filter(near).collect();
     if types.is_empty() {
         types.extend(dialect.types());
     }

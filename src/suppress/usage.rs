@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use super::coverage::Coverage;
-use super::evidence::Hit;
-use super::rule::Reach;
-use super::{Dialect, Evidence, Rule};
+use super::dialect::Dialect;
+use super::rule::{Reach, Rule};
+use super::testbed::{Hit, Testbed};
+use crate::evidence::options::assignment;
 use crate::model::{OwnedFrame, Owner};
 
 /// The runtime's default `malloc_context_size`.
 const DEFAULT_DEPTH: usize = 30;
 
-/// How to run a program so that the rules match what they matched in the evidence.
+/// How to run a program so that the rules match what they matched in the testbed.
 pub(crate) struct Usage {
     pub(crate) dialect: Dialect,
     /// The deepest frame that a rule must reach.
@@ -21,14 +22,14 @@ pub(crate) struct Usage {
 }
 
 impl Usage {
-    /// `accurate` says that the evidence is known to come from the accurate unwinder.
-    pub(crate) fn new(evidence: &Evidence<'_>, rules: &[&Rule], accurate: bool) -> Self {
-        let (coverage, dialect) = (Coverage::new(evidence, rules), evidence.dialect);
-        let hits: Vec<Hit> = (0..evidence.cases.len())
+    /// `accurate` says that the testbed is known to come from the accurate unwinder.
+    pub(crate) fn new(testbed: &Testbed<'_>, rules: &[&Rule], accurate: bool) -> Self {
+        let (coverage, dialect) = (Coverage::new(testbed, rules), testbed.dialect);
+        let hits: Vec<Hit> = (0..testbed.cases.len())
             .filter_map(|case| Some(coverage.hider(case)?.0))
-            .filter(|hit| !evidence.must_stay(hit))
+            .filter(|hit| !testbed.must_stay(hit))
             .collect();
-        let mut stacks = evidence.cases.iter().flat_map(|case| case.stacks(dialect));
+        let mut stacks = testbed.cases.iter().flat_map(|case| case.stacks(dialect));
         let printed_file = |hit: &Hit| dialect == Dialect::Ubsan && hit.reach == Reach::File;
         Self {
             dialect,
@@ -55,11 +56,9 @@ impl Usage {
     /// Rules that are compiled in have no path, and may need no assignment.
     pub(crate) fn assignment(&self, path: Option<&Path>) -> Option<String> {
         let mut value = self.options();
-        if let Some(path) = path.map(Path::to_string_lossy) {
-            let separated = path.contains([':', ',', ' ', '\t', '\n']);
-            let quote = if path.contains('"') { "'" } else { "\"" };
-            let quote = if separated { quote } else { "" };
-            value = format!("suppressions={quote}{path}{quote}{value}");
+        if let Some(path) = path {
+            let file = assignment("suppressions", path.as_os_str())?;
+            value = format!("{}{value}", file.display());
         }
         let value = value.trim_start_matches(':');
         let variable = self.dialect.variable();

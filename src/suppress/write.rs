@@ -1,10 +1,10 @@
 //! The text of a suppression file. It holds no date, size or path, so it changes only with its rules.
 
-use super::plan::Purpose;
+use super::dialect::Dialect;
+use super::plan::{Addition, Purpose};
 use super::rule::Reach;
 use super::syntax::ON_PURPOSE;
-use super::{Addition, Dialect};
-use crate::render::escape_controls;
+use crate::escape::escape_controls;
 
 /// The lines that must follow `existing`, the text of a file, to give it `additions`.
 /// `assignment` sets the options that they need, if they need any.

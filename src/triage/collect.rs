@@ -1,13 +1,19 @@
-//! Counts the events of one log by what is distinct about them, so that each is judged once.
+//! Counts the reports of one log by their signatures, so that each is judged once.
 
-use crate::model::event::{Body, Fault, Leaks, Link, Message, TestEnd};
-use crate::model::{Frame, Leaked, Outcome, Tool};
-use crate::scan::Item;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+
+use crate::judge::Signature;
+use crate::knowledge::Rules;
+use crate::model::event::{Body, Event, TestEnd};
+use crate::model::{Leaked, Outcome};
+use crate::scan::Item;
 
 /// Reading stops at this many distinct reports in one log.
 pub(super) const MAX_DISTINCT: usize = 250_000;
@@ -17,77 +23,87 @@ pub(super) const MAX_FRAMES: usize = 2_000_000;
 /// A test, and the case inside it.
 pub(super) type Test = (Option<Arc<str>>, Option<Arc<str>>);
 
-/// A report, and all its repeats.
+/// All the reports that have one signature.
 pub(super) struct Distinct {
-    pub(super) body: Body,
+    /// The first of them.
+    pub(super) sample: Body,
     pub(super) line: u64,
     pub(super) count: u64,
     pub(super) tests: BTreeSet<Test>,
-    /// For leaks, the sums of each record over the repeats.
+    /// For leaks, the sums of each record.
     pub(super) leaked: Vec<Leaked>,
 }
 
+impl Distinct {
+    fn add(&mut self, event: &Event, test: &Test) {
+        if !(event.again && self.tests.contains(test)) {
+            (self.line, self.count) = (self.line.min(event.line), self.count + 1);
+            self.leaked.iter_mut().zip(amounts(&event.body)).for_each(|(sum, more)| sum.add(more));
+        }
+    }
+}
+
+/// In the order of their first appearance.
+pub(super) type Reports = IndexMap<Signature, Distinct, RandomState>;
+
 #[derive(Default)]
 pub(super) struct Collection {
-    pub(super) reports: Vec<Distinct>,
+    pub(super) reports: Reports,
     /// The results that runners gave.
     pub(super) outcomes: HashMap<Arc<str>, Outcome>,
     pub(super) suppressions_used: BTreeSet<String>,
     /// The line at which a limit was passed.
     pub(super) full_at: Option<u64>,
-    by_key: HashMap<Box<[u8]>, usize>,
-    key: Vec<u8>,
+    /// The position in `reports` of each repeat's id, which spares it a signature.
+    repeats: HashMap<usize, usize>,
     frames: usize,
     /// The reports without a test, each with the line of its last repeat.
     unclaimed: HashMap<usize, u64>,
 }
 
 impl Collection {
-    pub(super) fn add(&mut self, item: Item<'_>) -> ControlFlow<()> {
+    pub(super) fn add(&mut self, item: Item<'_>, rules: &Rules) -> ControlFlow<()> {
         let event = item.event();
         let (test, line) = ((event.test.clone(), event.case.clone()), event.line);
-        self.key.clear();
         match &event.body {
-            Body::Fault(fault) => fault_key(fault, &mut self.key),
-            Body::Leaks(leaks) => leaks_key(leaks, &mut self.key),
-            Body::Link(link) => link_key(link, &mut self.key),
-            Body::Message(message) => message_key(message, &mut self.key),
             Body::Suppressions(table) => {
                 self.suppressions_used.extend(table.used.iter().map(|row| row.template.clone()));
             }
             Body::Test(end) => self.end_test(test.clone(), end),
+            _ => {}
         }
-        if self.key.is_empty() {
-            return ControlFlow::Continue(());
-        }
-
-        let known = self.by_key.get(&self.key[..]).copied();
-        let index = known.unwrap_or(self.reports.len());
-        if known.is_none() {
-            self.frames += self.key.len() / size_of::<usize>();
-            self.by_key.insert(self.key[..].into(), index);
-            let (body, tests) = (item.into_event().body, BTreeSet::new());
-            let leaked = amounts(&body).collect();
-            self.reports.push(Distinct { body, line, count: 1, tests, leaked });
-        } else if !(event.again && self.reports[index].tests.contains(&test)) {
-            let report = &mut self.reports[index];
-            (report.line, report.count) = (report.line.min(line), report.count + 1);
-            report
-                .leaked
-                .iter_mut()
-                .zip(amounts(&event.body))
-                .for_each(|(sum, more)| sum.add(more));
-        }
-        if test == (None, None) {
-            self.unclaimed.insert(index, line);
-        } else {
-            self.reports[index].tests.insert(test);
+        match self.count(item, &test, rules) {
+            Some(index) if test == (None, None) => drop(self.unclaimed.insert(index, line)),
+            Some(index) => drop(self.reports[index].tests.insert(test)),
+            None => {}
         }
         if self.reports.len() > MAX_DISTINCT || self.frames > MAX_FRAMES {
             self.full_at = Some(line);
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())
+    }
+
+    /// Counts a report, and gives the position of its signature.
+    fn count(&mut self, item: Item<'_>, test: &Test, rules: &Rules) -> Option<usize> {
+        let repeat = if let Item::Repeat { id, .. } = item { Some(id) } else { None };
+        if let Some(&index) = repeat.and_then(|id| self.repeats.get(&id)) {
+            self.reports[index].add(item.event(), test);
+            return Some(index);
+        }
+        let entry = self.reports.entry(Signature::of(&item.event().body, rules)?);
+        let index = entry.index();
+        self.repeats.extend(repeat.map(|id| (id, index)));
+        match entry {
+            Entry::Occupied(known) => known.into_mut().add(item.event(), test),
+            Entry::Vacant(new) => {
+                self.frames += new.key().symbols().count();
+                let Event { line, body: sample, .. } = item.into_event();
+                let leaked = amounts(&sample).collect();
+                new.insert(Distinct { sample, line, count: 1, tests: BTreeSet::new(), leaked });
+            }
+        }
+        Some(index)
     }
 
     fn end_test(&mut self, test: Test, end: &TestEnd) {
@@ -100,7 +116,7 @@ impl Collection {
                 claimed = true;
             }
         }
-        // A suite has too many cases to keep those that pass without a word.
+        // A suite may have a million cases, so those that pass with no report are not kept.
         let idle =
             test.0.is_none() && end.since.is_some() && !claimed && end.outcome != Outcome::Failed;
         if let Some(name) = test.0.or(test.1).filter(|_| !idle) {
@@ -113,63 +129,4 @@ impl Collection {
 fn amounts(body: &Body) -> impl Iterator<Item = Leaked> {
     let records = if let Body::Leaks(leaks) = body { &leaks.records[..] } else { &[] };
     records.iter().map(|leak| Leaked { bytes: leak.bytes, blocks: leak.blocks, records: 1 })
-}
-
-/// Frames that print alike share one symbol, which the collection keeps alive, so its address
-/// stands for the frame.
-fn frames_key(frames: &[Frame], key: &mut Vec<u8>) {
-    key.extend(frames.len().to_ne_bytes());
-    for frame in frames {
-        key.extend(Arc::as_ptr(&frame.symbol).addr().to_ne_bytes());
-    }
-}
-
-fn fault_key(fault: &Fault, key: &mut Vec<u8>) {
-    let access = fault.memory.access;
-    let flags = [fault.cut, fault.garbled, access.is_some_and(|access| access.write)];
-    let signs = [super::fault::is_one_past_end(fault), super::fault::is_null(fault)];
-    key.extend([b'F', fault.tool as u8]);
-    key.extend(flags.iter().chain(&signs).map(|&flag| u8::from(flag)));
-    key.extend(fault.site.as_ref().map_or(0, |site| Arc::as_ptr(site).addr()).to_ne_bytes());
-    key.extend(fault.kind.as_bytes());
-    // One line of code can race on different globals, and a suppression may name one.
-    if fault.tool == Tool::Tsan {
-        key.extend(super::fault::global(fault).unwrap_or_default().as_bytes());
-    }
-    for stack in &fault.stacks {
-        key.push(stack.role as u8);
-        frames_key(&stack.frames, key);
-    }
-}
-
-fn leaks_key(leaks: &Leaks, key: &mut Vec<u8>) {
-    key.extend([
-        b'L',
-        leaks.tool as u8,
-        leaks.omits.into(),
-        leaks.cut.into(),
-        leaks.garbled.into(),
-    ]);
-    for leak in &leaks.records {
-        key.extend([leak.loss as u8, (leak.blocks > 1).into()]);
-        frames_key(&leak.frames, key);
-        // A record without a stack has only its size to tell it from another.
-        if leak.frames.is_empty() {
-            key.extend(leak.bytes.to_ne_bytes());
-        }
-    }
-}
-
-fn link_key(link: &Link, key: &mut Vec<u8>) {
-    key.push(b'K');
-    for part in link.target.iter().chain(&link.command).chain(link.symbols.keys()) {
-        key.extend(part.bytes().chain([0]));
-    }
-}
-
-fn message_key(message: &Message, key: &mut Vec<u8>) {
-    key.extend([b'M', message.tool as u8]);
-    for part in [&message.rule].into_iter().chain(message.values.values()) {
-        key.extend(part.bytes().chain([0]));
-    }
 }

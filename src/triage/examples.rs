@@ -1,11 +1,12 @@
 //! Runs the examples that the entries of rule files carry.
 
-use super::Triage;
+use super::setup::Triage;
 use crate::knowledge::Pattern;
 
 impl Triage<'_> {
-    /// A sentence on each example that does not do what it claims.
-    pub(crate) fn failing_examples(&self) -> Vec<String> {
+    /// Runs the examples in the rule files that were added, and gives a sentence on each that does
+    /// not do what it claims.
+    pub fn failing_examples(&self) -> Vec<String> {
         let entries = &self.rules.entries;
         let mut failures = Vec::new();
         for rule in &entries.rules {
@@ -69,7 +70,7 @@ mod tests {
 
     /// The built-in grammars with their examples, through the loader of users' files.
     fn loaded() -> Rules {
-        let mut rules = Rules { entries: File::default() };
+        let mut rules = Rules::of(File::default());
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("grammars");
         // A later file is tried first, and rules name vendors and clues.
         for folder in ["vendors", "", "rules"] {

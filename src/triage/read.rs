@@ -2,28 +2,32 @@
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::ControlFlow;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::Triage;
-use crate::input::{self, Found, LogFile, Tally};
+use super::collect::{Collection, MAX_DISTINCT, MAX_FRAMES};
+use super::conclude::conclude;
+use super::setup::Triage;
+use crate::input::{self, Content, Found, Log, LogFile};
 use crate::model::event::Event;
-use crate::model::{Problem, Report};
+use crate::model::{Input, Problem, Report};
+use crate::results::{Tally, copies_among};
+use crate::scan::{Detail, Item};
 
 impl Triage<'_> {
     /// The findings in `log`, which may be plain text, XML or JSON lines, compressed or in an
-    /// archive. They call it `name`.
+    /// archive, or a saved result. They call it `name`.
     ///
     /// What cannot be read is named in [`Report::problems`], and the rest is still reported.
     pub fn read(&self, name: &str, mut log: impl Read) -> Report {
-        let mut tally = Tally::default();
-        let problems = input::unpack(name, &mut log, &mut |name, text| {
-            tally.add(self.read_text(name, text.into_log()?));
-            Ok(())
-        });
+        let tally = Mutex::default();
+        let problems =
+            input::unpack(name, &mut log, &mut |name, content| self.take_in(name, content, &tally));
+        let mut tally = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
         tally.add_problems(problems);
-        tally.finish(input::copies_among)
+        tally.finish(copies_among)
     }
 
     /// The findings in some files and folders, each file read as by [`Triage::read`].
@@ -61,16 +65,12 @@ impl Triage<'_> {
     ) -> Report {
         let queue = Mutex::new(found.files.iter());
         let tally = Mutex::new(Tally::default());
-        let tallied = || tally.lock().unwrap_or_else(PoisonError::into_inner);
-        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let next = || lock(&queue).next();
         let work = || {
             while let Some((file, source)) = next().and_then(|file| Some((file, open(file)?))) {
-                let problems = file.unpack(source, &mut |name, text| {
-                    let report = self.read_text(name, text.into_log()?);
-                    tallied().add(report);
-                    Ok(())
-                });
-                tallied().add_problems(problems);
+                let problems =
+                    file.unpack(source, &mut |name, content| self.take_in(name, content, &tally));
+                lock(&tally).add_problems(problems);
             }
         };
         let files = found.files.len();
@@ -85,8 +85,57 @@ impl Triage<'_> {
 
         let mut tally = tally.into_inner().unwrap_or_else(PoisonError::into_inner);
         tally.add_problems(found.problems.clone());
-        let mut report = tally.finish(input::copies_among);
+        let mut report = tally.finish(copies_among);
         report.problems.extend(found.without_logs(report.inputs.iter().map(|input| &*input.name)));
         report
     }
+
+    fn take_in(&self, name: &str, content: Content<'_>, tally: &Mutex<Tally>) -> io::Result<()> {
+        match content {
+            Content::Log(text) => {
+                let report = self.read_text(name, text);
+                lock(tally).add(report);
+            }
+            Content::SavedResult(saved) => {
+                let mut json = Vec::new();
+                saved.read_to_end(&mut json)?;
+                let report = Report::from_json(&json).map_err(io::Error::other)?;
+                lock(tally).add_saved(report);
+            }
+        }
+        Ok(())
+    }
+
+    /// The findings of one plain UTF-8 log. A read error becomes a problem of the report.
+    pub(crate) fn read_text(&self, name: &str, text: &mut dyn Log) -> Report {
+        let mut collection = Collection::default();
+        let mut collect = |item: Item<'_>| collection.add(item, self.rules);
+        let scanned = self.scanner.scan(name, text, Detail::Counting, &mut collect);
+        let full = collection.full_at.map(|line| {
+            let limit = format!("{MAX_DISTINCT} distinct reports or {MAX_FRAMES} frames in them");
+            Problem::error(name, format!("read only to line {line}: it has more than {limit}"))
+        });
+        let mut report = conclude(name, collection, &scanned.clues, self.rules, &self.machine);
+        report.inputs.push(Input { job: None, name: name.to_owned(), lines: scanned.lines });
+        report.problems.extend(scanned.problems.into_iter().chain(full));
+        Report::merge([report])
+    }
+
+    /// Hands over the events of one plain UTF-8 log as they are read.
+    pub(crate) fn parse_text(
+        &self,
+        name: &str,
+        text: &mut dyn Log,
+        each: &mut dyn FnMut(Event),
+    ) -> Vec<Problem> {
+        let mut each = |item: Item<'_>| {
+            each(item.into_event());
+            ControlFlow::Continue(())
+        };
+        self.scanner.scan(name, text, Detail::Exact, &mut each).problems
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

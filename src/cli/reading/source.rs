@@ -3,10 +3,12 @@
 use std::fs::File;
 use std::io::{self, Read};
 
+use anyhow::Context;
+
 use super::progress::Progress;
-use super::{Echo, Pipe, Signals, Stream};
 use crate::input::{Found, LogFile};
 use crate::model::Problem;
+use crate::run::{Echo, Pipe, Signals, Stream};
 
 const STDIN: &str = "<stdin>";
 
@@ -19,7 +21,8 @@ pub(in crate::cli) struct Sources {
 
 impl Sources {
     pub(super) fn new(tee: Option<Stream>) -> anyhow::Result<Self> {
-        Ok(Self { signals: Signals::catch(&[])?, tee: tee.map(Echo::new), progress: None })
+        let signals = Signals::catch(&[]).context("cannot catch signals")?;
+        Ok(Self { signals, tee: tee.map(Echo::new), progress: None })
     }
 
     /// Shows progress through `found`, unless the log itself is on show.

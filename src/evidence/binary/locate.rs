@@ -1,7 +1,6 @@
 //! Finds the binary that a log names, and the files that hold its debug information.
 
 use std::collections::HashMap;
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -10,6 +9,7 @@ use object::Object;
 use walkdir::WalkDir;
 
 use super::file::{Elf, OpenError, path_from};
+use crate::evidence::environment::Environment;
 use crate::names::{file_name, normal_path};
 
 /// Where the system keeps separate debug files.
@@ -35,22 +35,33 @@ pub(crate) enum Miss {
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
     folders: Vec<PathBuf>,
+    environment: Environment,
     names: OnceLock<HashMap<OsString, Vec<PathBuf>>>,
     /// This opens every file, so it is built only when names do not lead to the right one.
     build_ids: OnceLock<HashMap<String, Vec<PathBuf>>>,
 }
 
 impl Catalog {
-    pub(crate) fn new(folders: Vec<PathBuf>) -> Self {
-        Self { folders, ..Self::default() }
+    pub(crate) fn new(folders: Vec<PathBuf>, environment: Environment) -> Self {
+        Self { folders, environment, ..Self::default() }
+    }
+
+    pub(crate) fn has_folders(&self) -> bool {
+        !self.folders.is_empty()
+    }
+
+    /// The binary at the path that a log gives, on trust.
+    pub(crate) fn as_logged(&self, module: &str) -> Result<Elf, Miss> {
+        let path = Path::new(module);
+        if self.environment.reaches(path) { open(path) } else { Err(Miss::Absent) }
     }
 
     /// The binary whose build id is `wanted`, or failing that its debug file.
     pub(crate) fn by_build_id(&self, module: &str, wanted: &str) -> Result<Elf, Miss> {
         let mut miss = Miss::Absent;
-        let named = self.named(file_name(module).as_ref()).iter().map(PathBuf::as_path);
-        for path in [Path::new(module)].into_iter().chain(named) {
-            match open(path) {
+        let named = self.named(file_name(module).as_ref()).iter().map(|path| open(path));
+        for opened in [self.as_logged(module)].into_iter().chain(named) {
+            match opened {
                 Ok(elf) if elf.build_id.as_deref() == Some(wanted) => return Ok(elf),
                 Ok(Elf { path, build_id, .. }) => {
                     let found = build_id.unwrap_or_else(|| "missing".to_owned());
@@ -127,7 +138,7 @@ impl Catalog {
     /// The files that have this build id, in the system's stores and then below the folders.
     fn with_build_id<'a>(&'a self, id: &'a str) -> impl Iterator<Item = Elf> + 'a {
         let listed = std::iter::once_with(move || self.build_ids().get(id)).flatten().flatten();
-        let paths = stored(id).into_iter().chain(listed.cloned());
+        let paths = stored(id, &self.environment).into_iter().chain(listed.cloned());
         paths
             .filter_map(|path| Elf::open(&path).ok())
             .filter(move |elf| elf.build_id.as_deref() == Some(id))
@@ -159,8 +170,7 @@ impl Catalog {
     }
 }
 
-/// The binary at `path`, on trust.
-pub(crate) fn open(path: &Path) -> Result<Elf, Miss> {
+fn open(path: &Path) -> Result<Elf, Miss> {
     Elf::open(path).map_err(|error| match error {
         OpenError::Missing => Miss::Absent,
         error => Miss::Unusable(path.to_owned(), error),
@@ -168,12 +178,13 @@ pub(crate) fn open(path: &Path) -> Result<Elf, Miss> {
 }
 
 /// Where the system's packages and a debuginfod client would have put the files of a build.
-fn stored(id: &str) -> Vec<PathBuf> {
+fn stored(id: &str, environment: &Environment) -> Vec<PathBuf> {
     // The id comes from a log, and is about to become part of a path.
     if id.len() < 3 || !id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Vec::new();
     }
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let variable =
+        |name| environment.variable(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let home = variable("HOME");
     let cache = variable("XDG_CACHE_HOME").or_else(|| Some(home.as_ref()?.join(".cache")));
     let clients = [

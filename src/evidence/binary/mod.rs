@@ -1,12 +1,15 @@
 //! Finds, symbolizes and inspects object files. Nothing here runs them.
 
+mod build;
 mod dwarf;
 pub(crate) mod file;
-pub(crate) mod locate;
+mod loader;
+mod locate;
 mod module;
-#[cfg(feature = "cli")]
 pub(crate) mod rewrite;
 mod symbolizer;
 mod symbols;
 
-pub(crate) use symbolizer::Symbolizer;
+pub(crate) use build::{Build, FileKind};
+pub(crate) use loader::{Loader, Missing, Process, matching};
+pub(crate) use symbolizer::{Purpose, Symbolizer};

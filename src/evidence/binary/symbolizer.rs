@@ -1,34 +1,41 @@
 //! Resolves bare frames, from binaries that can be trusted to be the ones that ran.
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::file::Elf;
-use super::locate::{self, Catalog, Miss};
+use super::locate::{Catalog, Miss};
 use super::module::{Gap, Module};
+use crate::evidence::environment::Environment;
 use crate::model::{Problem, Symbol};
 use crate::names::base_name;
 
+/// Why frames are resolved, which decides what a binary without a build id is trusted for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Purpose {
+    /// The log may come from any build, so only the folders that the user named are trusted.
+    #[default]
+    Triage,
+    /// The binaries at the log's paths have just run.
+    Run,
+    /// `sanlog symbolize` trusts those paths too, reads debug files of any size, and explains
+    /// every frame that stays bare.
+    Symbolize,
+}
+
 /// Resolves bare frames. It opens each module once and can be shared between threads.
-#[derive(Default)]
 pub(crate) struct Symbolizer {
-    /// Folders to search for the binaries that frames name.
-    pub(crate) folders: Vec<PathBuf>,
-    /// Whether to trust a binary at the logged path when the log has no build id.
-    pub(crate) trust_paths: bool,
-    /// True when symbolizing is the whole job, not a step of a triage.
-    on_request: bool,
-    catalog: OnceLock<Catalog>,
+    catalog: Catalog,
+    purpose: Purpose,
     /// By the path in the log. One path may have stood for several builds.
-    modules: Mutex<BTreeMap<String, Builds>>,
+    modules: Mutex<BTreeMap<String, Versions>>,
 }
 
 /// By build id. Each has its own lock, so that opening one module does not hold up the others.
-type Builds = BTreeMap<Option<String>, Arc<Mutex<Option<Build>>>>;
+type Versions = BTreeMap<Option<String>, Arc<Mutex<Option<Version>>>>;
 
-struct Build {
+struct Version {
     module: Result<Module, Miss>,
     /// Why one of its frames stayed bare.
     gap: Option<Gap>,
@@ -38,21 +45,22 @@ struct Build {
 }
 
 impl Symbolizer {
-    /// One that trusts logged paths, reads debug files of any size and explains every bare frame.
-    #[cfg(feature = "cli")]
-    pub(crate) fn on_request(folders: Vec<PathBuf>) -> Self {
-        Self { folders, trust_paths: true, on_request: true, ..Self::default() }
+    /// `folders` are searched for the binaries that frames name.
+    pub(crate) fn new(folders: Vec<PathBuf>, environment: Environment, purpose: Purpose) -> Self {
+        Self { catalog: Catalog::new(folders, environment), purpose, modules: Mutex::default() }
     }
 
     /// What `symbol` stands for, inlined calls first, or `None` if that would add nothing.
     pub(crate) fn resolve(&self, symbol: &Symbol) -> Option<Vec<Symbol>> {
         let (name, offset) = (symbol.module.as_ref()?, symbol.offset?.0);
-        let may_trust = symbol.build_id.is_some() || self.trust_paths || !self.folders.is_empty();
+        let may_trust = symbol.build_id.is_some()
+            || self.purpose != Purpose::Triage
+            || self.catalog.has_folders();
         if symbol.file.is_some() || !may_trust {
             return None;
         }
         let build_id = symbol.build_id.as_ref().map(|id| id.to_ascii_lowercase());
-        let catalog = self.catalog.get_or_init(|| Catalog::new(self.folders.clone()));
+        let catalog = &self.catalog;
         let slot = Arc::clone(
             lock(&self.modules)
                 .entry(name.clone())
@@ -62,9 +70,10 @@ impl Symbolizer {
         );
         let mut slot = lock(&slot);
         let build = slot.get_or_insert_with(|| {
-            let binary = self.locate(catalog, name, build_id.as_deref());
-            let module = binary.map(|binary| Module::open(binary, catalog, self.on_request));
-            Build { module, gap: None, has_lines: false, has_nameless: false }
+            let binary = self.locate(name, build_id.as_deref());
+            let module = binary
+                .map(|binary| Module::open(binary, catalog, self.purpose == Purpose::Symbolize));
+            Version { module, gap: None, has_lines: false, has_nameless: false }
         });
         let Ok(module) = &build.module else {
             build.has_nameless |= symbol.function.is_none();
@@ -99,13 +108,12 @@ impl Symbolizer {
     }
 
     /// The problem of each module that has one.
-    #[cfg(feature = "cli")]
     pub(crate) fn problems(&self) -> Vec<Problem> {
         let modules: Vec<_> = lock(&self.modules).keys().cloned().collect();
         modules.iter().filter_map(|module| self.problem(module)).collect()
     }
 
-    fn explain(&self, module: &str, build: &Build) -> Option<String> {
+    fn explain(&self, module: &str, build: &Version) -> Option<String> {
         let routine = match (&build.module, &build.gap) {
             (Err(_), _) if !build.has_nameless => true,
             // Another machine has other system libraries.
@@ -114,7 +122,7 @@ impl Symbolizer {
             _ => false,
         };
         match (&build.module, &build.gap) {
-            _ if routine && !self.on_request => None,
+            _ if routine && self.purpose != Purpose::Symbolize => None,
             // Every program has code with a name and no lines, such as `_start`.
             (_, Some(Gap::NotCovered)) if build.has_lines && !build.has_nameless => None,
             (Err(miss), _) => Some(format!("frames stay bare: {miss}")),
@@ -123,24 +131,18 @@ impl Symbolizer {
         }
     }
 
-    fn locate(&self, catalog: &Catalog, module: &str, build_id: Option<&str>) -> Result<Elf, Miss> {
-        let logged = || locate::open(Path::new(module));
-        match build_id {
-            Some(id) => catalog.by_build_id(module, id),
-            None if !self.trust_paths => catalog.by_name(module),
-            // Whoever names a folder has the log's binaries there, whatever lies at the old path.
-            None if self.on_request => match catalog.by_name(module) {
-                Err(Miss::Absent) => logged(),
+    fn locate(&self, module: &str, build_id: Option<&str>) -> Result<Elf, Miss> {
+        let catalog = &self.catalog;
+        match (build_id, self.purpose) {
+            (Some(id), _) => catalog.by_build_id(module, id),
+            (None, Purpose::Triage) => catalog.by_name(module),
+            (None, Purpose::Run) => catalog.as_logged(module).or_else(|_| catalog.by_name(module)),
+            // A folder that the user names wins over whatever now lies at the logged path.
+            (None, Purpose::Symbolize) => match catalog.by_name(module) {
+                Err(Miss::Absent) => catalog.as_logged(module),
                 found => found,
             },
-            None => logged().or_else(|_| catalog.by_name(module)),
         }
-    }
-}
-
-impl fmt::Debug for Symbolizer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Symbolizer").field("folders", &self.folders).finish_non_exhaustive()
     }
 }
 

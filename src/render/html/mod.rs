@@ -7,15 +7,15 @@ use std::io::{self, Write};
 use askama::Template;
 
 use super::story::frames::{self, Root};
-use super::story::silence::Silence;
 use super::story::{self, Site, Step, access, closing, shadow};
 use super::{View, escape_controls, words};
+use crate::knowledge::ShadowClass;
 use crate::model::{Finding, Report, Shadow, ShadowRow, Verdict};
 
 /// How many frames of a stack are listed. Only recursion goes deeper.
 const MOST_FRAMES: usize = 64;
 
-pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(view: &View<'_>, out: &mut dyn Write) -> io::Result<()> {
     let report = view.report;
     let tests: BTreeSet<&str> = (report.findings.iter().chain(&report.gone))
         .flat_map(|finding| finding.tests.iter().map(String::as_str))
@@ -23,7 +23,6 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
     let tests: Vec<&str> = tests.into_iter().collect();
     let findings = view.by_urgency().into_iter().chain(&report.gone);
     let verdicts = findings.clone().map(|finding| finding.verdict).collect();
-    let silence = Silence::of(view);
 
     // In pieces, so that the page is never in memory as a whole.
     let mut put = |piece: askama::Result<String>| {
@@ -31,7 +30,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
     };
     put(Top { view, verdicts, tests: &tests, leaks: leaks_by_owner(report) }.render())?;
     for finding in findings {
-        put(Card::new(finding, &tests, silence.as_ref()).render())?;
+        put(Card::new(finding, &tests, view).render())?;
     }
     writeln!(out, "</main>\n<script>\n{}</script>\n</body>\n</html>", include_str!("page.js"))
 }
@@ -40,7 +39,7 @@ pub(super) fn write(view: View<'_>, out: &mut dyn Write) -> io::Result<()> {
 #[derive(Template)]
 #[template(path = "top.html", config = "src/render/html/askama.toml")]
 struct Top<'a> {
-    view: View<'a>,
+    view: &'a View<'a>,
     verdicts: BTreeSet<Verdict>,
     tests: &'a [&'a str],
     leaks: Vec<Bar>,
@@ -84,6 +83,7 @@ fn leaks_by_owner(report: &Report) -> Vec<Bar> {
 #[template(path = "card.html", config = "src/render/html/askama.toml")]
 struct Card<'a> {
     finding: &'a Finding,
+    view: &'a View<'a>,
     site: Site,
     root: Root,
     steps: Vec<Step<'a>>,
@@ -93,13 +93,14 @@ struct Card<'a> {
 }
 
 impl<'a> Card<'a> {
-    fn new(finding: &'a Finding, tests: &[&str], silence: Option<&'a Silence>) -> Self {
+    fn new(finding: &'a Finding, tests: &[&str], view: &'a View<'_>) -> Self {
         let place = |test: &String| tests.binary_search(&test.as_str()).ok();
         Self {
             finding,
+            view,
             site: Site::of(finding),
             root: Root::of(finding),
-            steps: story::steps(finding, silence),
+            steps: story::steps(finding, view),
             tests: finding.tests.iter().filter_map(place).collect(),
             shadow: finding.memory.as_ref().and_then(|memory| memory.shadow.as_ref()),
         }
@@ -109,7 +110,7 @@ impl<'a> Card<'a> {
 /// One shadow byte of the memory map.
 struct Cell {
     value: u8,
-    class: shadow::Class,
+    class: ShadowClass,
     marked: bool,
 }
 

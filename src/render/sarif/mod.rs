@@ -8,7 +8,6 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use self::model::*;
 use super::story::frames::{self, Root};
-use super::story::silence::Silence;
 use super::story::{self, Anchor, Base, Step, access};
 use super::words::{self, count, head, spaced};
 use super::{View, escape_controls};
@@ -29,10 +28,9 @@ const MACHINE_ROOT: &str = "FILESYSTEM";
 const UNSAFE_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b'+');
 
-pub(super) fn log(view: View<'_>) -> Log<'_> {
+pub(super) fn log<'a>(view: &View<'a>) -> Log<'a> {
     let mut findings = view.by_urgency();
     findings.truncate(MOST_RESULTS);
-    let silence = Silence::of(view);
     let mut rules = Vec::new();
     let mut indexes = BTreeMap::new();
     let mut results = Vec::new();
@@ -42,7 +40,7 @@ pub(super) fn log(view: View<'_>) -> Log<'_> {
             rules.len() - 1
         });
         let with_stacks = results.len() < MOST_WITH_STACKS;
-        results.push(result(finding, rule_index, with_stacks, silence.as_ref()));
+        results.push(result(finding, rule_index, with_stacks, view));
     }
     let driver = Driver { name: "sanlog", semantic_version: env!("CARGO_PKG_VERSION"), rules };
     let machine = ArtifactLocation { uri: "file:///".to_owned(), uri_base_id: None };
@@ -61,7 +59,7 @@ pub(super) fn log(view: View<'_>) -> Log<'_> {
 fn invocation(report: &Report) -> Invocation {
     let problems = report.problems.iter().map(|problem| Notification {
         level: if problem.incomplete { "error" } else { "warning" },
-        message: message(&format!("{}: {}", problem.input, problem.message)),
+        message: message(&problem.to_string()),
     });
     let limits = [(MOST_WITH_STACKS, "stacks of the"), (MOST_RESULTS, "whole of the")];
     let cuts = limits.into_iter().filter(|(most, _)| report.findings.len() > *most);
@@ -78,7 +76,7 @@ fn invocation(report: &Report) -> Invocation {
 }
 
 /// The rule that decided `finding`. A merged result may name one that is not loaded here.
-fn rule<'a>(view: View<'_>, finding: &'a Finding) -> Rule<'a> {
+fn rule<'a>(view: &View<'_>, finding: &'a Finding) -> Rule<'a> {
     let summary = format!("{}: {}", spaced(finding.verdict), spaced(&finding.rule));
     let help = view.rules.help(&finding.rule).filter(|help| !help.trim().is_empty());
     let help = help.unwrap_or_else(|| summary.clone());
@@ -108,7 +106,7 @@ fn result<'a>(
     finding: &'a Finding,
     rule_index: usize,
     with_stacks: bool,
-    silence: Option<&Silence>,
+    view: &View<'_>,
 ) -> Result<'a> {
     let root = Root::of(finding);
     let traces = finding.stacks.iter().filter(|trace| with_stacks && !trace.frames.is_empty());
@@ -122,7 +120,7 @@ fn result<'a>(
         rule_id: &finding.rule,
         rule_index,
         level: level(finding.verdict),
-        message: message(&explanation(finding, silence)),
+        message: message(&explanation(finding, view)),
         locations: [location(Some(Anchor::of(finding)), finding.location.function.as_deref())],
         partial_fingerprints: keys.map(|key| (key, &*finding.fingerprint)).into(),
         baseline_state: finding.baseline.map(|novelty| match novelty {
@@ -154,11 +152,14 @@ fn distinct<T: PartialEq>(items: impl Iterator<Item = T>) -> Vec<T> {
     kept
 }
 
-fn explanation(finding: &Finding, silence: Option<&Silence>) -> String {
+fn explanation(finding: &Finding, view: &View<'_>) -> String {
     let mut lines = vec![format!("{}.", story::headline(finding)), story::reasoning(finding)];
+    lines.extend(story::grounds(finding).map(|fact| format!("because: {fact}")));
     lines.extend(access::describe(finding));
-    lines.extend(story::facts(finding).iter().map(|(label, fact)| format!("{label}: {fact}")));
-    let steps = story::steps(finding, silence).into_iter();
+    lines.extend(
+        story::figures(finding, view).iter().map(|(label, fact)| format!("{label}: {fact}")),
+    );
+    let steps = story::steps(finding, view).into_iter();
     lines.extend(steps.map(|(Step::Advice(line) | Step::Command(line))| line.to_owned()));
     lines.join("\n")
 }

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::shadow::{Class, Dump, class};
+use super::shadow::{Dump, class};
+use crate::knowledge::ShadowClass;
 use crate::model::{Access, Address, Block, Finding, Memory, Owner, Place, Shadow, StackRole};
 use crate::render::words::{count, head, number};
 
@@ -11,8 +12,6 @@ use crate::render::words::{count, head, number};
 const MARGIN: i128 = 6;
 /// A block up to this size is drawn whole.
 const SMALL_BLOCK: i128 = 32;
-/// Below this address lies the page that a null pointer leads to.
-const ZERO_PAGE: u64 = 4096;
 
 /// What the report says of the access and the shadow bytes, in a sentence or two.
 pub(in crate::render) fn describe(finding: &Finding) -> Option<String> {
@@ -41,14 +40,14 @@ pub(in crate::render) fn draw(finding: &Finding) -> Option<Picture> {
 fn stray(memory: &Memory) -> Option<String> {
     let address = memory.address?;
     let poisoned =
-        memory.shadow.as_ref().and_then(Shadow::marked).map(class) == Some(Class::Poisoned);
+        memory.shadow.as_ref().and_then(Shadow::marked).map(class) == Some(ShadowClass::Poisoned);
     let place = match memory.places.first() {
         // A pool that maps its own memory is unknown to the checker, but no wild pointer.
         Some(Place::Wild) if poisoned => "",
         Some(Place::Wild) => ", which is in no object that the checker knows",
         Some(Place::Shadow) => ", which is in the sanitizer's own shadow memory",
         Some(Place::Stack(_)) => ", on the stack",
-        _ if address.0 < ZERO_PAGE => ", in the zero page, as through a null pointer",
+        _ if address.is_in_zero_page() => ", in the zero page, as through a null pointer",
         _ => "",
     };
     Some(format!("{} at {address}{place}.", action(memory.access?)))
@@ -163,9 +162,9 @@ impl<'a> Hit<'a> {
         match (self.dump_says(offset), self.dump.as_ref().and_then(Dump::culprit).map(class)) {
             (Some(true), _) => '=',
             _ if !inside => '.',
-            (Some(false), _) | (None, Some(Class::Dead)) => 'x',
+            (Some(false), _) | (None, Some(ShadowClass::Dead)) => 'x',
             // The dump ends before the block does, and poison can lie anywhere in it.
-            (None, Some(Class::Poisoned)) => '?',
+            (None, Some(ShadowClass::Poisoned)) => '?',
             (None, _) if self.freed => 'x',
             (None, _) => '=',
         }

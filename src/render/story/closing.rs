@@ -7,7 +7,7 @@ use crate::render::View;
 use crate::render::words::{count, list, number, spaced};
 
 /// A few sentences: how many findings there are, how many fail, and whether some may be missing.
-pub(in crate::render) fn tally(view: View<'_>) -> String {
+pub(in crate::render) fn tally(view: &View<'_>) -> String {
     let report = view.report;
     let mut sentences = Vec::new();
     if report.findings.is_empty() {

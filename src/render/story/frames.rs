@@ -115,11 +115,7 @@ pub(in crate::render) struct Root(Option<String>);
 
 impl Root {
     pub(in crate::render) fn of(finding: &Finding) -> Self {
-        let Location { file, path, .. } = &finding.location;
-        let root = file.as_ref().zip(path.as_ref()).and_then(|(file, path)| {
-            normal_path(file).strip_suffix(path.as_str()).map(str::to_owned)
-        });
-        Self(root.filter(|root| root.ends_with('/')))
+        Self(finding.location.root())
     }
 
     /// `file` from the root on, if it is below it.

@@ -4,14 +4,14 @@ pub(super) mod access;
 pub(super) mod closing;
 pub(super) mod frames;
 pub(super) mod shadow;
-pub(super) mod silence;
 
 use std::collections::BTreeSet;
 
-use self::silence::Silence;
+use super::view::View;
 use super::words::{self, count, list, spaced};
-use crate::model::{Confidence, Finding, Novelty, Sighting, Verdict};
+use crate::model::{Confidence, Finding, Sighting, Verdict};
 use crate::names::{file_name, is_absolute, normal_path};
+use crate::suppress::Silence;
 
 /// How many tests, jobs, inputs or symbols a sentence names before it counts the rest.
 const NAMES: usize = 6;
@@ -22,11 +22,6 @@ pub(super) fn standing(finding: &Finding) -> String {
         Some(novelty) => format!("{novelty} {}", spaced(finding.verdict)),
         None => spaced(finding.verdict),
     }
-}
-
-/// True unless the baseline has it.
-pub(super) fn is_fresh(finding: &Finding) -> bool {
-    matches!(finding.baseline, None | Some(Novelty::New))
 }
 
 /// The title, and for a leak its size: `memory-leak, 1.6 KiB`.
@@ -157,8 +152,8 @@ fn jobs(finding: &Finding) -> BTreeSet<&str> {
     finding.seen.iter().filter_map(|seen| seen.job.as_deref()).collect()
 }
 
-/// Labelled facts that follow the stacks: how much leaked, which symbols lack, where it was seen.
-pub(super) fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
+/// Labelled lines that follow the stacks: how much leaked, which symbols lack, where it was seen.
+pub(super) fn figures(finding: &Finding, view: &View<'_>) -> Vec<(&'static str, String)> {
     let leaked = finding.leaked.map(|leaked| {
         format!("{} in {}", words::size(leaked.bytes), count(leaked.blocks, "block"))
     });
@@ -167,14 +162,14 @@ pub(super) fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
         0 | 1 => places,
         times => format!("{}, first at {places}", how_often(times)),
     };
-    let facts = [
+    let figures = [
         ("leaked", leaked.unwrap_or_default()),
         ("undefined", list(&finding.symbols, NAMES / 2)),
         ("seen", seen),
         ("tests", list(&finding.tests, NAMES)),
-        ("jobs", list(jobs(finding), NAMES * 4)),
+        ("jobs", list(jobs(finding).into_iter().filter(|_| view.names_jobs), NAMES * 4)),
     ];
-    facts.into_iter().filter(|(_, fact)| !fact.is_empty()).collect()
+    figures.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }
 
 /// The reason, and why to take it with care.
@@ -188,6 +183,14 @@ pub(super) fn reasoning(finding: &Finding) -> String {
     [&*words::head(finding.reason.trim(), 2000)].into_iter().chain(caveats).collect()
 }
 
+/// What the verdict rests on, each fact with its basis: `The report shows no stack. (log)`.
+pub(super) fn grounds(finding: &Finding) -> impl Iterator<Item = String> {
+    let facts = finding.facts.iter();
+    let facts = facts.map(|fact| format!("{} ({})", words::ends(&fact.sentence, 400), fact.basis));
+    let unsaved = || "The sanlog that saved this result did not record its facts.".to_owned();
+    facts.chain(finding.facts.is_empty().then(unsaved))
+}
+
 /// A line of a fix.
 pub(super) enum Step<'a> {
     Advice(&'a str),
@@ -196,13 +199,14 @@ pub(super) enum Step<'a> {
 }
 
 /// What to do next. In a fix, a command stands indented on a line of its own.
-pub(super) fn steps<'a>(finding: &'a Finding, silence: Option<&'a Silence>) -> Vec<Step<'a>> {
+pub(super) fn steps<'a>(finding: &'a Finding, view: &'a View<'_>) -> Vec<Step<'a>> {
     let lines = finding.fix.lines().filter(|line| !line.trim().is_empty());
     let step = |line: &'a str| {
         if line.starts_with([' ', '\t']) { Step::Command(line.trim()) } else { Step::Advice(line) }
     };
     let mut steps: Vec<_> = lines.map(step).collect();
-    if let Some(silence) = silence.filter(|_| Silence::applies_to(finding)) {
+    if Silence::applies_to(finding) {
+        let silence = &view.silence;
         steps.extend([Step::Advice(silence.advice), Step::Command(&silence.command)]);
     }
     steps

@@ -1,55 +1,22 @@
-//! What AddressSanitizer's shadow bytes mean.
+//! Reads AddressSanitizer's shadow dump.
 
+use crate::knowledge::{ShadowClass, shadow_value};
 use crate::model::Shadow;
 
 /// How many of the program's bytes one shadow byte describes.
 const GRANULE: i128 = 8;
 
-/// What a shadow value says of its eight bytes, in broad classes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-#[strum(serialize_all = "kebab-case")]
-pub(in crate::render) enum Class {
-    Valid,
-    /// Only the first bytes are valid.
-    Partial,
-    /// Padding between objects.
-    Redzone,
-    /// A whole object whose life has ended, or not begun.
-    Dead,
-    /// Any other bytes that may not be used.
-    Poisoned,
-}
-
-/// The class of a shadow value and its meaning. The values are part of ASan's ABI.
-fn decode(value: u8) -> (Class, Option<&'static str>) {
-    let (class, meaning) = match value {
-        0x00 => (Class::Valid, "valid memory"),
-        0x01..=0x07 => (Class::Partial, "partly valid memory"),
-        0xfa => (Class::Redzone, "the redzone around heap blocks"),
-        0xf1..=0xf3 => (Class::Redzone, "the redzone around local variables"),
-        0xf9 => (Class::Redzone, "the redzone around global variables"),
-        0xca | 0xcb => (Class::Redzone, "the redzone around an alloca or a variable-length array"),
-        0xbb => (Class::Redzone, "the redzone between an object's members"),
-        0xac => (Class::Redzone, "the element count before an array from new[]"),
-        0xfd => (Class::Dead, "freed heap memory"),
-        0xf5 => (Class::Dead, "the frame of a function that has returned"),
-        0xf8 => (Class::Dead, "a local variable whose scope has ended"),
-        0xf6 => (Class::Dead, "a global variable that is not yet initialised"),
-        0xf7 => (Class::Poisoned, "memory that the program itself poisoned"),
-        0xfc => (Class::Poisoned, "a container's unused capacity"),
-        _ => return (Class::Poisoned, None),
-    };
-    (class, Some(meaning))
-}
-
-pub(in crate::render) fn class(value: u8) -> Class {
-    decode(value).0
+pub(in crate::render) fn class(value: u8) -> ShadowClass {
+    shadow_value(value).map_or(ShadowClass::Poisoned, |known| known.class)
 }
 
 /// What `value` marks; for one that a later runtime added, what the report's legend calls it.
 pub(in crate::render) fn meaning(shadow: &Shadow, value: u8) -> &str {
     let legend = shadow.legend.get(&value).map(|label| &**label);
-    decode(value).1.or(legend).unwrap_or("memory that may not be used")
+    shadow_value(value)
+        .map(|known| &*known.meaning)
+        .or(legend)
+        .unwrap_or("memory that may not be used")
 }
 
 /// A dump read from its bracketed byte. The rows' labels are not needed, which is as well: they

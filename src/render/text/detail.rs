@@ -7,8 +7,8 @@ use super::page::{ALARM, BOLD, COMMAND, DIM, PLAIN, Page, VENDOR, flat};
 use crate::model::{Finding, OwnedFrame, Owner, StackRole, Trace};
 use crate::names::file_name;
 use crate::render::story::frames::{self, Root, Row};
-use crate::render::story::silence::Silence;
 use crate::render::story::{self, Site, Step, access};
+use crate::render::view::View;
 use crate::render::words::{count, ends, head, tail};
 
 /// Room for the longest label and a gap.
@@ -26,31 +26,41 @@ const NAME_WIDTH: usize = 48;
 pub(super) struct Detail<'a> {
     page: &'a mut Page,
     finding: &'a Finding,
+    view: &'a View<'a>,
     indent: usize,
     /// The label that the next line gets.
     label: &'static str,
 }
 
 impl<'a> Detail<'a> {
-    pub(super) fn new(page: &'a mut Page, finding: &'a Finding, indent: usize) -> Self {
-        Self { page, finding, indent, label: "" }
+    pub(super) fn new(
+        page: &'a mut Page,
+        finding: &'a Finding,
+        view: &'a View<'a>,
+        indent: usize,
+    ) -> Self {
+        Self { page, finding, view, indent, label: "" }
     }
 
-    pub(super) fn write_all(&mut self, silence: Option<&Silence>) {
+    pub(super) fn write_all(&mut self) {
         let indent = " ".repeat(self.indent);
         self.page.paragraph((PLAIN, &indent), PLAIN, &story::reasoning(self.finding));
         self.write_evidence();
-        self.fix(silence);
+        self.fix();
     }
 
     /// Everything between the reason and the fix.
     pub(super) fn write_evidence(&mut self) {
+        self.label = "because";
+        for fact in story::grounds(self.finding) {
+            self.paragraph(PLAIN, &fact);
+        }
         self.log_lines();
         self.access();
         self.stacks();
-        for (label, fact) in story::facts(self.finding) {
+        for (label, text) in story::figures(self.finding, self.view) {
             self.label = label;
-            self.paragraph(PLAIN, &head(&fact, 1000));
+            self.paragraph(PLAIN, &head(&text, 1000));
         }
     }
 
@@ -96,7 +106,8 @@ impl<'a> Detail<'a> {
         };
         self.label = "log";
         let mut news: Vec<_> = lines.iter().map(|line| line.trim()).collect();
-        news.retain(|line| !finding.reason.contains(line));
+        let is_fact = |line: &str| finding.facts.iter().any(|fact| fact.sentence == line);
+        news.retain(|line| !finding.reason.contains(line) && !is_fact(line));
         // One line shows the linker's wording, and the symbols are listed below.
         let names_symbol = |line: &str| finding.symbols.iter().any(|name| line.contains(name));
         news.dedup_by(|next, kept| names_symbol(next) && names_symbol(kept));
@@ -226,9 +237,9 @@ impl<'a> Detail<'a> {
         }
     }
 
-    fn fix(&mut self, silence: Option<&Silence>) {
+    fn fix(&mut self) {
         self.label = "fix";
-        for step in story::steps(self.finding, silence) {
+        for step in story::steps(self.finding, self.view) {
             match step {
                 Step::Advice(advice) => self.paragraph(PLAIN, &head(advice, 2000)),
                 Step::Command(command) => self.line(&[(PLAIN, "  "), (COMMAND, command)]),

@@ -8,8 +8,7 @@ use std::collections::BTreeMap;
 
 use self::detail::Detail;
 use self::page::{BOLD, DIM, PLAIN, Page, verdict_style};
-use super::story::silence::Silence;
-use super::story::{closing, is_fresh, standing};
+use super::story::{closing, standing};
 use super::words::{count, head};
 use super::{Screen, View};
 use crate::model::{Finding, Verdict};
@@ -19,48 +18,48 @@ const MOST_TOLD: usize = 50;
 /// How many tests each line of the account names.
 const MOST_TESTS: usize = 8;
 
-pub(super) fn render(view: View<'_>, screen: Screen) -> String {
-    let mut page = Page::new(screen);
+pub(super) fn render(view: &View<'_>) -> String {
+    let mut page = Page::new(view.screen);
     let findings = view.by_urgency();
     if !findings.is_empty() || !view.report.gone.is_empty() {
         table::write(&mut page, &findings, &view.report.gone);
         page.line(&[]);
-        details(&mut page, &findings, Silence::of(view).as_ref());
+        details(&mut page, &findings, view);
     }
     close(&mut page, view);
     page.finish()
 }
 
 /// One finding without its headline, for a format that holds plain text.
-pub(super) fn body(finding: &Finding, silence: Option<&Silence>) -> String {
-    let mut page = Page::new(Screen::FILE);
-    Detail::new(&mut page, finding, 0).write_all(silence);
+pub(super) fn body(finding: &Finding, view: &View<'_>) -> String {
+    let mut page = Page::new(Screen::default());
+    Detail::new(&mut page, finding, view, 0).write_all();
     page.finish()
 }
 
 /// The part of [`body`] between the reason and the fix.
-pub(super) fn evidence(finding: &Finding) -> String {
-    let mut page = Page::new(Screen::FILE);
-    Detail::new(&mut page, finding, 0).write_evidence();
+pub(super) fn evidence(finding: &Finding, view: &View<'_>) -> String {
+    let mut page = Page::new(Screen::default());
+    Detail::new(&mut page, finding, view, 0).write_evidence();
     page.finish()
 }
 
 /// The tally and the tests' account.
-pub(super) fn ending(view: View<'_>) -> String {
-    let mut page = Page::new(Screen::FILE);
+pub(super) fn ending(view: &View<'_>) -> String {
+    let mut page = Page::new(Screen::default());
     close(&mut page, view);
     page.finish()
 }
 
-fn details(page: &mut Page, findings: &[&Finding], silence: Option<&Silence>) {
+fn details(page: &mut Page, findings: &[&Finding], view: &View<'_>) {
     let indent = findings.len().to_string().len() + 2;
     let mut met: BTreeMap<Verdict, usize> = BTreeMap::new();
-    for (&finding, number) in findings.iter().zip(1..).filter(|(finding, _)| is_fresh(finding)) {
+    for (&finding, number) in findings.iter().zip(1..).filter(|(finding, _)| finding.is_new()) {
         let met = met.entry(finding.verdict).or_default();
         *met += 1;
         if *met <= MOST_TOLD {
             heading(page, &format!("{number:<indent$}"), finding);
-            Detail::new(page, finding, indent).write_all(silence);
+            Detail::new(page, finding, view, indent).write_all();
             page.line(&[]);
         }
     }
@@ -86,7 +85,7 @@ fn heading(page: &mut Page, number: &str, finding: &Finding) {
     }
 }
 
-fn close(page: &mut Page, view: View<'_>) {
+fn close(page: &mut Page, view: &View<'_>) {
     page.paragraph((PLAIN, ""), BOLD, &closing::tally(view));
     for entry in closing::account(view.report, MOST_TESTS) {
         let lead = if entry.nested { "  - " } else { "" };

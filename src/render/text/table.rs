@@ -6,7 +6,7 @@ use textwrap::core::display_width;
 use super::page::{DIM, PLAIN, Page, flat, verdict_style};
 use crate::model::Finding;
 use crate::names::file_name;
-use crate::render::story::{self, Site, is_fresh, log_position, spread, standing};
+use crate::render::story::{self, Site, log_position, spread, standing};
 use crate::render::words::{head, tail};
 
 const HEADER: [&str; 6] = ["#", "verdict", "what", "where", "seen", "id"];
@@ -85,7 +85,7 @@ impl<'a> Row<'a> {
     fn paint(&self, page: &Page, widths: &[usize]) -> Vec<String> {
         let verdict = verdict_style(self.finding.verdict);
         let fresh = [PLAIN, verdict, PLAIN, PLAIN, PLAIN, DIM];
-        let styles = if is_fresh(self.finding) { fresh } else { [DIM; 6] };
+        let styles = if self.finding.is_new() { fresh } else { [DIM; 6] };
         let cell = |(column, &width): (usize, &usize)| match column {
             WHERE => page.paint(styles[column], &self.place(width)),
             _ => page.paint(styles[column], &head(&self.cells[column], width)),

@@ -1,0 +1,109 @@
+//! Answers the judge's questions from this machine's binaries and sources.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::binary::{Purpose, Symbolizer};
+use super::checkout::checkout_around;
+use super::environment::Environment;
+use super::questions::Evidence;
+use super::sources::{Source, Sources};
+use crate::knowledge::Globs;
+use crate::model::{Problem, Symbol};
+use crate::names::{is_absolute, normal_path};
+
+/// Where evidence is looked for. It can be shared between threads.
+#[derive(Default)]
+pub(crate) struct Machine {
+    root: Option<PathBuf>,
+    binaries: Vec<PathBuf>,
+    environment: Environment,
+    purpose: Purpose,
+    checkout: OnceLock<Option<PathBuf>>,
+    symbolizer: OnceLock<Symbolizer>,
+}
+
+impl Machine {
+    /// The same places, with nothing yet read from them.
+    fn afresh(&self) -> Self {
+        let Self { root, binaries, environment, purpose, .. } = self;
+        let (root, binaries, environment) = (root.clone(), binaries.clone(), environment.clone());
+        Self { root, binaries, environment, purpose: *purpose, ..Self::default() }
+    }
+
+    pub(crate) fn with_root(&self, root: PathBuf) -> Self {
+        Self { root: Some(root), ..self.afresh() }
+    }
+
+    pub(crate) fn with_binaries(&self, folder: PathBuf) -> Self {
+        Self { binaries: [&self.binaries[..], &[folder]].concat(), ..self.afresh() }
+    }
+
+    pub(crate) fn with_environment(&self, environment: Environment) -> Self {
+        Self { environment, ..self.afresh() }
+    }
+
+    pub(crate) fn with_purpose(&self, purpose: Purpose) -> Self {
+        Self { purpose, ..self.afresh() }
+    }
+
+    pub(crate) fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    pub(crate) fn symbolizer(&self) -> &Symbolizer {
+        let new = || Symbolizer::new(self.binaries.clone(), self.environment.clone(), self.purpose);
+        self.symbolizer.get_or_init(new)
+    }
+
+    /// The evidence for one log. Only files with one of the `source_names` are read as sources.
+    pub(crate) fn inquiry<'m>(&'m self, source_names: &'m Globs) -> Inquiry<'m> {
+        let sources = self.checkout().map(|checkout| Sources::new(checkout, source_names));
+        Inquiry { machine: self, sources, unresolved: BTreeSet::new() }
+    }
+
+    /// The folder from which source lines are read.
+    fn checkout(&self) -> Option<&Path> {
+        let around = || self.environment.folder().map(checkout_around);
+        let find = || self.root.clone().or_else(around)?.canonicalize().ok();
+        self.checkout.get_or_init(find).as_deref()
+    }
+}
+
+pub(crate) struct Inquiry<'m> {
+    machine: &'m Machine,
+    sources: Option<Sources<'m>>,
+    /// The modules in which some frame stayed bare.
+    unresolved: BTreeSet<String>,
+}
+
+impl Inquiry<'_> {
+    /// Why frames stayed bare, where the user could do something about it.
+    pub(crate) fn problems(self) -> impl Iterator<Item = Problem> {
+        self.unresolved.into_iter().filter_map(|module| self.machine.symbolizer().problem(&module))
+    }
+}
+
+impl Evidence for Inquiry<'_> {
+    fn project_roots(&self) -> Vec<String> {
+        let Some(root) = self.machine.root() else { return Vec::new() };
+        let spellings = [Ok(root.to_owned()), std::path::absolute(root), root.canonicalize()];
+        let spellings = spellings.into_iter().flatten();
+        spellings
+            .map(|path| normal_path(&path.to_string_lossy()))
+            .filter(|it| is_absolute(it))
+            .collect()
+    }
+
+    fn calls_at(&mut self, frame: &Symbol) -> Option<Vec<Symbol>> {
+        let calls = self.machine.symbolizer().resolve(frame);
+        let module = frame.module.as_ref().filter(|it| !self.unresolved.contains(*it));
+        self.unresolved.extend(module.filter(|_| calls.is_none()).cloned());
+        calls
+    }
+
+    fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Source> {
+        self.sources.as_mut()?.find(logged, relative)
+    }
+}

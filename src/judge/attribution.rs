@@ -1,0 +1,125 @@
+//! Gives the frames of one log's stacks their owners, looking at each distinct frame once.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::owner::FrameOwner;
+use super::project::Project;
+use super::stack::{self, StackFacts};
+use crate::knowledge::{Role, Rules};
+use crate::model::{OwnedFrame, Owner, Symbol};
+use crate::names::is_library;
+
+/// For each bare frame that the binaries resolve, the calls that it stands for.
+pub(super) type Resolved = HashMap<Arc<Symbol>, Vec<Arc<Symbol>>>;
+
+pub(super) struct Attribution<'r> {
+    rules: &'r Rules,
+    pub(super) project: Project<'r>,
+    resolved: Resolved,
+    owners: HashMap<Arc<Symbol>, Rc<FrameOwner<'r>>>,
+}
+
+/// A frame whose owner may still change with its neighbours.
+struct Draft<'r> {
+    symbol: Arc<Symbol>,
+    bare: Option<Arc<Symbol>>,
+    whose: Rc<FrameOwner<'r>>,
+}
+
+impl<'r> Attribution<'r> {
+    pub(super) fn new(rules: &'r Rules, project: Project<'r>, resolved: Resolved) -> Self {
+        Self { rules, project, resolved, owners: HashMap::default() }
+    }
+
+    /// Reads a stack, innermost frame first. In an `intercepted` one, such as an allocation's,
+    /// frame 0 is the checker's own even if it lies in the program and has no name.
+    pub(super) fn read(&mut self, printed: &[Arc<Symbol>], intercepted: bool) -> StackFacts<'r> {
+        let Self { rules, project, resolved, owners } = self;
+        let mut drafts = Vec::with_capacity(printed.len());
+        for printed in printed {
+            let calls = printed.file.is_none().then(|| resolved.get(printed)).flatten();
+            for symbol in calls.map_or(std::slice::from_ref(printed), Vec::as_slice) {
+                let decide = || Rc::new(FrameOwner::of(symbol, rules.vendors(), project));
+                let whose = Rc::clone(owners.entry(Arc::clone(symbol)).or_insert_with(decide));
+                let bare = calls.map(|_| Arc::clone(printed));
+                drafts.push(Draft { symbol: Arc::clone(symbol), bare, whose });
+            }
+        }
+        if let Some(first) = drafts.first_mut().filter(|first| first.is_interceptor(intercepted)) {
+            let whose = Rc::make_mut(&mut first.whose);
+            (whose.owner, whose.library) = (Owner::Sanitizer, None);
+        }
+        adopt_presumed(&mut drafts);
+
+        let (frames, owners): (Vec<_>, Vec<_>) = drafts.into_iter().map(Draft::finish).unzip();
+        stack::read(frames.into(), &owners, rules)
+    }
+}
+
+impl<'r> Draft<'r> {
+    /// clang links its interceptors into the program, and prints them under the C library's names.
+    fn is_interceptor(&self, intercepted: bool) -> bool {
+        let in_program = self.symbol.module.as_deref().is_some_and(|m| !is_library(m));
+        let like_libc = self.whose.owner == Owner::System
+            && self.whose.name.as_deref().is_some_and(|name| !name.contains("::"));
+        self.symbol.file.is_none()
+            && (intercepted && self.symbol.function.is_none()
+                || like_libc && (intercepted || in_program))
+    }
+
+    fn folder(&self) -> Option<&str> {
+        self.symbol.file.as_deref()?.rsplit_once('/').map(|(folder, _)| folder)
+    }
+
+    /// Whether this frame's file may be part of the same source tree as `library`'s. Inside the
+    /// library's set-up a weak likeness will do, since that calls none of the project's code.
+    fn lies_with(&self, library: &Self, inside_set_up: bool) -> bool {
+        match (self.folder(), library.folder()) {
+            (None, None) => inside_set_up,
+            // Two trees may both have `src`, but hardly both `src/gallium`.
+            (Some(ours), Some(theirs)) if ours == theirs => {
+                inside_set_up || ours.trim_start_matches("../").contains('/')
+            }
+            (Some(ours), Some(theirs)) => {
+                let shared = ours.split('/').zip(theirs.split('/')).take_while(|(a, b)| a == b);
+                let relative = !ours.starts_with('/') && !theirs.starts_with('/');
+                // They must share more than `/home/NAME`.
+                inside_set_up && (relative || shared.count() > 3)
+            }
+            _ => false,
+        }
+    }
+
+    fn finish(self) -> (OwnedFrame, Rc<FrameOwner<'r>>) {
+        let Self { symbol, bare, whose } = self;
+        let (owner, vendor, one_time) = (whose.owner, whose.library.clone(), whose.one_time);
+        (OwnedFrame { symbol, owner, vendor, bare, one_time }, whose)
+    }
+}
+
+/// A library with debug information shows its files and no module, and no entry lists them all.
+/// So a frame joins the library that calls it if its file lies beside the caller's, and only the
+/// default had made it the project's.
+fn adopt_presumed(drafts: &mut [Draft<'_>]) {
+    let mut caller: Option<usize> = None;
+    let mut inside_set_up = false;
+    for index in (0..drafts.len()).rev() {
+        let Draft { symbol, whose, .. } = &drafts[index];
+        let has_source = symbol.file.is_some();
+        let is_known = whose.known.is_some_and(|vendor| vendor.role() != Role::Harness);
+        if whose.owner == Owner::Vendor && has_source && is_known {
+            (caller, inside_set_up) = (Some(index), inside_set_up || whose.one_time);
+        } else if whose.owner == Owner::Project {
+            let may_be_theirs = whose.presumed && has_source;
+            caller = caller
+                .filter(|&c| may_be_theirs && drafts[index].lies_with(&drafts[c], inside_set_up));
+            inside_set_up &= caller.is_some();
+            if let Some(library) = caller.map(|caller| Rc::clone(&drafts[caller].whose)) {
+                Rc::make_mut(&mut drafts[index].whose).join(&library);
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The code that one log's frames point at: whose it is, and where its source lies.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::attribution::{Attribution, Resolved};
+use super::project::Project;
+use super::stack::StackFacts;
+use crate::evidence::{Evidence, Source};
+use crate::knowledge::{Rules, Sign};
+use crate::model::{Location, Symbol};
+use crate::names::{is_absolute, normal_path};
+
+pub(super) struct Code<'r, 'e> {
+    pub(super) rules: &'r Rules,
+    attribution: Attribution<'r>,
+    evidence: &'e mut dyn Evidence,
+}
+
+impl<'r, 'e> Code<'r, 'e> {
+    /// Resolves the bare ones among a log's `frames`, and works out the project from them all.
+    pub(super) fn new<'s>(
+        rules: &'r Rules,
+        evidence: &'e mut dyn Evidence,
+        frames: impl Iterator<Item = &'s Arc<Symbol>>,
+    ) -> Self {
+        let mut seen = HashSet::default();
+        let frames: Vec<_> = frames.filter(|&frame| seen.insert(frame)).collect();
+        let bare = frames.iter().filter(|frame| frame.file.is_none() && frame.offset.is_some());
+        let resolved = bare.filter_map(|&frame| {
+            let calls = evidence.calls_at(frame)?;
+            Some((Arc::clone(frame), calls.into_iter().map(Arc::new).collect()))
+        });
+        let resolved: Resolved = resolved.collect();
+
+        let all = frames.into_iter().chain(resolved.values().flatten()).map(|frame| &**frame);
+        let project = Project::infer(rules, &evidence.project_roots(), all);
+        Self { rules, attribution: Attribution::new(rules, project, resolved), evidence }
+    }
+
+    /// See [`Attribution::read`].
+    pub(super) fn stack(&mut self, frames: &[Arc<Symbol>], intercepted: bool) -> StackFacts<'r> {
+        self.attribution.read(frames, intercepted)
+    }
+
+    /// Adds what the checkout shows of the project's frame.
+    pub(super) fn consult_source(&mut self, stack: &mut StackFacts<'r>) {
+        let file = stack.project_frame().and_then(|frame| frame.file.as_deref()).map(normal_path);
+        if let Some((_, Some(source))) = file.as_deref().map(|file| self.find(file)) {
+            stack.facts.add(Sign::InCheckout, true);
+            stack.values.push(("path", source.path.clone()));
+        }
+    }
+
+    pub(super) fn location(&mut self, frame: Option<&Arc<Symbol>>) -> Location {
+        let Some(frame) = frame else { return Location::default() };
+        let mut location = Location {
+            function: frame.function.clone(),
+            file: frame.file.clone(),
+            line: frame.line,
+            ..Location::default()
+        };
+        let Some(file) = frame.file.as_deref().map(normal_path) else {
+            let offset = frame.offset.map(|offset| format!("+{offset}")).unwrap_or_default();
+            location.module = frame.module_name().map(|module| format!("{module}{offset}"));
+            return location;
+        };
+        let (relative, source) = self.find(&file);
+        location.path = source.map(|source| &*source.path).or(relative).map(str::to_owned);
+        location.source = source.zip(frame.line).and_then(|(source, line)| source.line(line));
+        location
+    }
+
+    /// The normal path `file` from the project's root, and its copy in the checkout.
+    fn find<'f>(&mut self, file: &'f str) -> (Option<&'f str>, Option<&Source>) {
+        let relative = self.attribution.project.relative(file);
+        let relative = relative.or((!is_absolute(file)).then_some(file));
+        let relative = relative.map(|path| path.trim_start_matches("../"));
+        (relative, self.evidence.source(file, relative))
+    }
+}

@@ -1,0 +1,159 @@
+//! Judges the records of one leak report, and groups them into findings.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::code::Code;
+use super::leaders::{Judged, Leaders};
+use super::premises::Premises;
+use super::signature::{Frames, Leak, Leaks};
+use super::stack::StackFacts;
+use super::wording;
+use crate::knowledge::{Sign, Subject};
+use crate::model::event::Loss;
+use crate::model::{Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict};
+
+/// How many frames an excerpt lists.
+const EXCERPT_FRAMES: usize = 40;
+
+/// The allocation stacks that have been read. The reports of one log share most of them.
+pub(super) type Allocations<'r> = HashMap<(Frames, Tool), Rc<StackFacts<'r>>>;
+
+/// A finding, and the positions of its records in the report, in the order of `finding.records`.
+pub(super) struct Group {
+    pub(super) finding: Finding,
+    pub(super) members: Vec<usize>,
+}
+
+/// The findings of one report. `amounts` has each record's sums over the report's repeats.
+pub(super) fn judge<'r>(
+    leaks: &Leaks,
+    amounts: &[Leaked],
+    code: &mut Code<'r, '_>,
+    allocations: &mut Allocations<'r>,
+) -> Vec<Group> {
+    let rules = code.rules;
+    let report = LeakReport {
+        leaks,
+        is_cycle: leaks.records.iter().all(|leak| leak.loss == Loss::Indirect),
+        // A rule's `when.message` has no text to match in a leak.
+        message_rules: rules.matching_message(""),
+    };
+    let judged = leaks.records.iter().map(|leak| {
+        let stack = allocations.entry((leak.frames.clone(), leaks.tool)).or_insert_with(|| {
+            let mut stack = code.stack(&leak.frames, leaks.tool == Tool::Lsan);
+            code.consult_source(&mut stack);
+            Rc::new(stack)
+        });
+        let rule = report.premises(Some(leak), stack).rule(rules);
+        Judged { loss: leak.loss, stack: Rc::clone(stack), rule }
+    });
+    let judged: Vec<_> = judged.collect();
+    let leaders = Leaders::new(&judged);
+
+    // Leaders come first, largest first, so that a finding is worded after its main record.
+    let mut order: Vec<_> = (0..judged.len()).collect();
+    order.sort_by_key(|&at| {
+        (judged[at].loss, judged[at].rule.best_confidence(), Reverse(amounts[at].bytes))
+    });
+    let mut groups: Vec<Group> = Vec::new();
+    let mut group_at: HashMap<_, usize> = HashMap::default();
+    let mut group_of: Vec<Option<usize>> = vec![None; judged.len()];
+    for at in order {
+        let record = &judged[at];
+        let leader = leaders.of(record, &judged, &rules.entries.conventions.counted);
+        let group = leader.and_then(|leader| group_of[leader]).unwrap_or_else(|| {
+            *group_at.entry(place(record)).or_insert_with(|| {
+                let finding = report.finding(&leaks.records[at], record, code);
+                groups.push(Group { finding, members: Vec::new() });
+                groups.len() - 1
+            })
+        });
+        group_of[at] = Some(group);
+        let Group { finding, members } = &mut groups[group];
+        finding.leaked.get_or_insert_default().add(amounts[at]);
+        finding.records.get_or_insert_default().push(report.record(record));
+        members.push(at);
+    }
+
+    // Records that the log lacks must not pass for the vendor's because the others are.
+    let all_vendors = groups.iter().all(|group| group.finding.verdict == Verdict::VendorLeak);
+    if groups.is_empty() || leaks.omits && all_vendors {
+        groups.push(Group { finding: report.unseen(code), members: Vec::new() });
+    }
+    groups
+}
+
+struct LeakReport<'a> {
+    leaks: &'a Leaks,
+    is_cycle: bool,
+    message_rules: Vec<usize>,
+}
+
+impl LeakReport<'_> {
+    fn premises<'a>(&'a self, leak: Option<&Leak>, stack: &'a StackFacts<'a>) -> Premises<'a> {
+        let premises = Premises::new(Subject::Leak, self.leaks.tool, "memory-leak");
+        let premises = Premises { message_rules: &self.message_rules, ..premises };
+        let mut premises = premises.on(stack, stack.outer.as_ref());
+        if let Some(leak) = leak {
+            premises.facts.extend([
+                (Sign::Indirect, leak.loss == Loss::Indirect),
+                (Sign::Possible, leak.loss == Loss::Possible),
+                (Sign::ManyBlocks, leak.many_blocks),
+                (Sign::Cycle, self.is_cycle),
+            ]);
+        }
+        premises
+    }
+
+    fn finding(&self, leak: &Leak, record: &Judged<'_>, code: &mut Code<'_, '_>) -> Finding {
+        let Judged { stack, rule, .. } = record;
+        let mut finding = wording::finding(&self.premises(Some(leak), stack), rule, code.rules);
+        // A vendor's leaks are one finding, wherever the project called it from.
+        if rule.verdict != Verdict::VendorLeak {
+            finding.location = code.location(stack.project_frame());
+        }
+        finding.evidence.extend(stack.evidence_lines());
+        let listed = 0..stack.frames.len().min(EXCERPT_FRAMES);
+        finding.excerpt = listed.map(|at| format!("    {}\n", stack.frame_line(at))).collect();
+        Finding { cut: self.leaks.cut, garbled: self.leaks.garbled, ..finding }
+    }
+
+    /// The finding for the records that the log leaves out.
+    fn unseen(&self, code: &mut Code<'_, '_>) -> Finding {
+        let stack = code.stack(&[], false);
+        let premises = self.premises(None, &stack);
+        let evidence = vec!["LeakSanitizer: detected memory leaks".to_owned()];
+        let finding = wording::finding(&premises, premises.rule(code.rules), code.rules);
+        Finding { cut: true, evidence, ..finding }
+    }
+
+    fn record(&self, record: &Judged<'_>) -> Record {
+        Record {
+            stacks: vec![record.stack.trace(StackRole::Allocation)],
+            suppression_types: Vec::from_iter(
+                (self.leaks.tool == Tool::Lsan).then(|| "leak".into()),
+            ),
+            indirect: record.loss == Loss::Indirect,
+            truncated: record.stack.truncated,
+            garbled: self.leaks.garbled,
+            ..Record::default()
+        }
+    }
+}
+
+/// What makes two records of one report the same finding: their verdict, and their frame of the
+/// project or else their library.
+fn place(record: &Judged<'_>) -> (Verdict, String) {
+    let verdict = record.rule.verdict;
+    let frame = record.stack.project_frame().filter(|_| verdict != Verdict::VendorLeak);
+    let place = match frame.map(|frame| &**frame) {
+        Some(Symbol { file: Some(file), line: Some(line), .. }) => format!("{file}:{line}"),
+        Some(Symbol { function: Some(function), .. }) => function.clone(),
+        Some(bare) => bare.to_string(),
+        None => record.stack.outer.iter().map(|library| &*library.shown.name).collect(),
+    };
+    (verdict, place)
+}

@@ -1,0 +1,75 @@
+//! Judges the reports of one log. They share its project and its clues, and nothing else.
+
+use std::borrow::Cow;
+
+use foldhash::HashSet;
+
+use super::code::Code;
+use super::leak::{self, Allocations};
+use super::signature::Signature;
+use super::{fault, link, message, quote};
+use crate::evidence::Evidence;
+use crate::knowledge::{Rules, Values};
+use crate::model::event::Body;
+use crate::model::{Finding, Leaked};
+
+pub(crate) struct Judge<'r, 'e> {
+    code: Code<'r, 'e>,
+    allocations: Allocations<'r>,
+    clues: &'r Values,
+}
+
+impl<'r, 'e> Judge<'r, 'e> {
+    /// A judge for the log that has these `reports`, and shows these `clues` anywhere.
+    pub(crate) fn new<'s>(
+        rules: &'r Rules,
+        evidence: &'e mut dyn Evidence,
+        reports: impl Iterator<Item = &'s Signature>,
+        clues: &'r Values,
+    ) -> Self {
+        let code = Code::new(rules, evidence, reports.flat_map(Signature::symbols));
+        Self { code, allocations: Allocations::default(), clues }
+    }
+
+    /// The findings of the reports that have `signature`, in the words of `sample`, which is one of
+    /// them. `leaked` has the sums of each leak record. A leak's finding comes with its own line.
+    pub(crate) fn findings(
+        &mut self,
+        signature: &Signature,
+        sample: Body,
+        leaked: &[Leaked],
+    ) -> Vec<(Finding, Option<u64>)> {
+        let Self { code, allocations, clues } = self;
+        let finding = match (signature, sample) {
+            (Signature::Leaks(leaks), Body::Leaks(sample)) => {
+                let groups = leak::judge(leaks, leaked, code, allocations);
+                return groups.into_iter().map(|group| quote::leak(group, &sample)).collect();
+            }
+            (Signature::Fault(fault), Body::Fault(sample)) => {
+                Some(quote::fault(fault::judge(fault, code), *sample))
+            }
+            (Signature::Link(link), _) => Some(link::judge(link, code.rules)),
+            (Signature::Message(message), Body::Message(sample)) => {
+                let finding = message::judge(message, clues, code.rules);
+                finding.map(|finding| quote::message(finding, sample, code.rules))
+            }
+            _ => unreachable!("a signature is of its sample's sort"),
+        };
+        Vec::from_iter(finding.map(|finding| (finding, None)))
+    }
+}
+
+/// The ids of the rules whose findings only follow from another among `findings`.
+pub(crate) fn echoes<'r, 'f>(
+    findings: impl Iterator<Item = &'f Finding>,
+    rules: &'r Rules,
+) -> Vec<&'r str> {
+    let mut present: HashSet<Cow<'_, str>> = HashSet::default();
+    for finding in findings {
+        present.insert(finding.kind.as_str().into());
+        present.extend(finding.cause.map(|cause| cause.to_string().into()));
+    }
+    let all = rules.entries.rules.iter();
+    let echoes = all.filter(|rule| rule.echo_of.iter().any(|name| present.contains(&**name)));
+    echoes.map(|rule| &*rule.id).collect()
+}

@@ -1,0 +1,34 @@
+//! From observations to findings. It is pure: what it needs of this machine it asks of
+//! [`Evidence`](crate::evidence::Evidence).
+//!
+//! 1. `signature` reduces a report to what a verdict may depend on.
+//! 2. `owner`, `attribution` and `project` say whose each frame is; `stack` and `entry` derive
+//!    facts from that; `fault`, `leak` and `link` add those of the whole report.
+//! 3. `premises` finds the first rule that holds; `wording` and `grounds` make its finding.
+//! 4. `quote` adds the words and numbers of one report that had this signature.
+
+mod attribution;
+mod code;
+mod entry;
+mod facts;
+mod fault;
+mod grounds;
+mod inspection;
+mod leaders;
+mod leak;
+mod link;
+mod log;
+mod message;
+mod owner;
+mod premises;
+mod project;
+mod quote;
+mod signature;
+mod stack;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+pub(crate) use inspection::Inspection;
+pub(crate) use log::{Judge, echoes};
+pub(crate) use signature::Signature;

@@ -1,0 +1,157 @@
+//! All of a report that its verdict may depend on.
+//!
+//! A verdict is reached from the signature alone, and reports with equal signatures are judged
+//! once. So a new fact about reports has to be a field here, and the derived `Hash` then tells
+//! reports apart by it. Process ids, addresses and sizes stay out, since they vary from run to run.
+
+use std::sync::Arc;
+
+use crate::knowledge::{Rules, Values};
+use crate::model::event::{self, Body, Frame, Link, Loss};
+use crate::model::{Place, StackRole, Symbol, Tool};
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Signature {
+    Fault(Fault),
+    Leaks(Leaks),
+    Link(Box<Link>),
+    Message(Message),
+}
+
+/// The frames of a stack as printed, innermost first.
+pub(super) type Frames = Arc<[Arc<Symbol>]>;
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Fault {
+    pub(super) tool: Tool,
+    pub(super) kind: String,
+    pub(super) site: Option<Arc<Symbol>>,
+    pub(super) stacks: Vec<(StackRole, Frames)>,
+    /// Whether the access is a write, where the report has one.
+    pub(super) write: Option<bool>,
+    /// True when it writes one byte just past its block, as a string's terminator would.
+    pub(super) one_past_end: bool,
+    pub(super) in_zero_page: bool,
+    pub(super) in_shadow: bool,
+    pub(super) global: Option<Box<Global>>,
+    /// The positions of the rules whose `when.message` matches its first line.
+    pub(super) message_rules: Vec<usize>,
+    /// The position of the kind whose UBSan message it has.
+    pub(super) ubsan_check: Option<usize>,
+    pub(super) cut: bool,
+    pub(super) garbled: bool,
+}
+
+/// The global variable that was accessed.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Global {
+    pub(super) name: Option<String>,
+    pub(super) defined_in: Option<String>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Leaks {
+    pub(super) tool: Tool,
+    pub(super) records: Vec<Leak>,
+    pub(super) omits: bool,
+    pub(super) cut: bool,
+    pub(super) garbled: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Leak {
+    pub(super) loss: Loss,
+    pub(super) many_blocks: bool,
+    pub(super) frames: Frames,
+    /// The size of a record without a stack, which has nothing else to tell it from another.
+    bytes: Option<u64>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Message {
+    pub(super) tool: Tool,
+    pub(super) rule: String,
+    pub(super) values: Values,
+    pub(super) clues: Values,
+}
+
+impl Signature {
+    /// `None` for an event that gets no verdict, such as a test's result.
+    pub(crate) fn of(body: &Body, rules: &Rules) -> Option<Self> {
+        Some(match body {
+            Body::Fault(fault) => Self::Fault(Fault::of(fault, rules)),
+            Body::Leaks(leaks) => Self::Leaks(Leaks::of(leaks)),
+            Body::Link(link) => Self::Link(link.clone()),
+            Body::Message(message) => Self::Message(Message {
+                tool: message.tool,
+                rule: message.rule.clone(),
+                values: message.values.clone(),
+                clues: message.clues.clone(),
+            }),
+            Body::Suppressions(_) | Body::Test(_) => return None,
+        })
+    }
+
+    /// The frames of all its stacks, and a fault's site.
+    pub(crate) fn symbols(&self) -> impl Iterator<Item = &Arc<Symbol>> {
+        let (stacks, site, leaks) = match self {
+            Self::Fault(fault) => (&fault.stacks[..], fault.site.as_ref(), &[][..]),
+            Self::Leaks(leaks) => (&[][..], None, &leaks.records[..]),
+            Self::Link(_) | Self::Message(_) => Default::default(),
+        };
+        let stacks = stacks.iter().map(|(_, frames)| frames);
+        let stacks = stacks.chain(leaks.iter().map(|leak| &leak.frames));
+        stacks.flat_map(|frames| frames.iter()).chain(site)
+    }
+}
+
+impl Fault {
+    fn of(fault: &event::Fault, rules: &Rules) -> Self {
+        let memory = &fault.memory;
+        let place = memory.places.first();
+        let at_end = place.and_then(Place::block).is_some_and(|block| {
+            block.size.is_some() && block.offset.and_then(|at| at.try_into().ok()) == block.size
+        });
+        let writes_a_byte = memory.access.is_some_and(|it| it.write && it.size == Some(1));
+        let global = match place {
+            Some(Place::Global(block)) => {
+                Some(Global { name: block.name.clone(), defined_in: block.defined_in.clone() })
+            }
+            _ => None,
+        };
+        let check =
+            || rules.entries.kinds.iter().position(|it| it.messages.matches(&fault.message));
+        Self {
+            tool: fault.tool,
+            kind: fault.kind.clone(),
+            site: fault.site.clone(),
+            stacks: fault.stacks.iter().map(|stack| (stack.role, frames(&stack.frames))).collect(),
+            write: memory.access.map(|access| access.write),
+            one_past_end: at_end && writes_a_byte,
+            in_zero_page: memory.address.is_some_and(|address| address.is_in_zero_page()),
+            in_shadow: memory.places.contains(&Place::Shadow),
+            global: global.map(Box::new),
+            message_rules: rules.matching_message(&fault.message),
+            ubsan_check: (fault.tool == Tool::Ubsan).then(check).flatten(),
+            cut: fault.cut,
+            garbled: fault.garbled,
+        }
+    }
+}
+
+impl Leaks {
+    fn of(leaks: &event::Leaks) -> Self {
+        let records = leaks.records.iter().map(|leak| Leak {
+            loss: leak.loss,
+            many_blocks: leak.blocks > 1,
+            frames: frames(&leak.frames),
+            bytes: leak.frames.is_empty().then_some(leak.bytes),
+        });
+        let event::Leaks { tool, omits, cut, garbled, .. } = *leaks;
+        Self { tool, records: records.collect(), omits, cut, garbled }
+    }
+}
+
+fn frames(frames: &[Frame]) -> Frames {
+    frames.iter().map(|frame| Arc::clone(&frame.symbol)).collect()
+}

@@ -1,0 +1,61 @@
+//! Fills in a rule's texts.
+
+use std::collections::BTreeSet;
+
+use super::grounds;
+use super::premises::Premises;
+use crate::knowledge::{Rule, Rules, Subject, template};
+use crate::model::{Finding, Location, Verdict};
+
+/// The finding that `rule` gives, without yet its place, stacks and counts.
+pub(super) fn finding(premises: &Premises<'_>, rule: &Rule, rules: &Rules) -> Finding {
+    let fill = |text: &str| template::fill(text, |name| premises.value(name, rules));
+    let advice = rule.fix_for.iter().filter(|(clue, _)| premises.clue(clue).is_some());
+    let fixes = [&rule.fix].into_iter().chain(advice.map(|(_, fix)| fix));
+    let mut fix: Vec<_> = fixes.map(|fix| fill(fix)).collect();
+    let mut reason = fill(&rule.reason).trim_start().to_owned();
+
+    let vendor = premises.library.map(|library| &library.shown);
+    let may_be_vendors_leak = premises.subject == Subject::Leak && rule.verdict != Verdict::UserBug;
+    let known = premises.library.and_then(|library| library.known);
+    if let Some(known) = known.filter(|_| may_be_vendors_leak) {
+        let version = vendor.and_then(|vendor| vendor.version.as_deref());
+        let notes = known.versions.iter().filter(|v| version.is_some_and(|n| v.version.matches(n)));
+        reason.extend(notes.flat_map(|version| [" ", &version.note]));
+        fix.extend(known.advice.clone());
+    }
+
+    let kind = rule.kind.as_deref().map_or_else(|| premises.kind.to_owned(), fill);
+    let facts = grounds::of(premises, rule, rules);
+    Finding {
+        id: String::new(),
+        fingerprint: String::new(),
+        verdict: rule.verdict,
+        tool: premises.tool,
+        title: rule.title.as_deref().map_or_else(|| kind.clone(), fill),
+        kind,
+        cause: rule.cause,
+        confidence: grounds::confidence(&facts),
+        rule: rule.id.clone(),
+        message: String::new(),
+        reason,
+        facts,
+        evidence: Vec::new(),
+        fix: fix.join("\n"),
+        location: Location::default(),
+        vendor: vendor.cloned(),
+        count: 0,
+        tests: BTreeSet::new(),
+        symbols: BTreeSet::new(),
+        target: None,
+        stacks: Vec::new(),
+        memory: None,
+        leaked: None,
+        seen: Vec::new(),
+        excerpt: String::new(),
+        cut: false,
+        garbled: false,
+        baseline: None,
+        records: Some(Vec::new()),
+    }
+}

@@ -1,0 +1,95 @@
+//! All the knowledge that one triage runs under.
+
+use std::sync::OnceLock;
+
+use super::vendor_index::{VendorIndex, Vendors};
+use super::{Family, File, Kind, Rule, RulesError, Source, template};
+
+/// The built-in knowledge of tools, vendors and verdicts, and whatever a project adds to it.
+#[derive(Debug)]
+pub struct Rules {
+    pub(crate) entries: File,
+    /// Built on first use, since a clean log needs none.
+    vendor_index: OnceLock<VendorIndex>,
+}
+
+impl Rules {
+    /// The built-in rules.
+    pub fn builtin() -> Self {
+        let json = include_str!(concat!(env!("OUT_DIR"), "/grammars.json"));
+        Self::of(serde_json::from_str(json).expect("the tests load the same grammars"))
+    }
+
+    pub(crate) fn of(entries: File) -> Self {
+        Self { entries, vendor_index: OnceLock::new() }
+    }
+
+    /// Adds the content of a rule file. Its entries are tried before those already here.
+    ///
+    /// # Errors
+    ///
+    /// The first mistake in `text`, under the file's `name`. Nothing is added then.
+    pub fn add(&mut self, name: &str, text: &str) -> Result<(), RulesError> {
+        let source = Source { name, text };
+        self.add_table(source, source.table()?)
+    }
+
+    pub(crate) fn add_table<'a>(
+        &mut self,
+        source: Source<'a>,
+        table: toml::Spanned<toml::de::DeTable<'a>>,
+    ) -> Result<(), RulesError> {
+        let more = source.entries(table, &self.entries)?;
+        self.entries.add(more);
+        self.vendor_index.take();
+        Ok(())
+    }
+
+    pub(crate) fn vendors(&self) -> Vendors<'_> {
+        let all = &self.entries.vendors;
+        Vendors { all, index: self.vendor_index.get_or_init(|| VendorIndex::new(all)) }
+    }
+
+    /// The positions of the rules whose `when.message` matches `message`.
+    pub(crate) fn matching_message(&self, message: &str) -> Vec<usize> {
+        let rules = &self.entries.rules;
+        (0..rules.len()).filter(|&at| rules[at].when.message.matches(message)).collect()
+    }
+
+    pub(crate) fn rule(&self, id: &str) -> Option<&Rule> {
+        self.entries.rules.iter().find(|rule| rule.id == id)
+    }
+
+    pub(crate) fn kind(&self, name: &str) -> Option<&Kind> {
+        let kinds = || self.entries.kinds.iter();
+        kinds().find(|kind| kind.name == name).or_else(|| kinds().find(|k| k.aliases.matches(name)))
+    }
+
+    /// Whether `rule` asks for clues, which are costly to find.
+    pub(crate) fn uses_clues(&self, rule: &Rule) -> bool {
+        let texts = [&rule.reason, &rule.fix].into_iter().chain(&rule.title);
+        let is_clue = |name: &str| self.entries.clues.iter().any(|clue| clue.name == name);
+        !rule.fix_for.is_empty()
+            || rule
+                .line
+                .as_ref()
+                .is_some_and(|line| !line.clues.is_empty() || !line.unless.is_empty())
+            || texts.flat_map(|text| template::holes(text)).any(is_clue)
+    }
+
+    /// The runtime that defines `symbol`, which is spelt as in C.
+    pub(crate) fn family(&self, symbol: &str) -> Option<&Family> {
+        self.entries.families.iter().find(|family| family.symbols.matches(symbol))
+    }
+
+    /// The JSON Schema of a rule file.
+    pub fn schema() -> schemars::Schema {
+        schemars::schema_for!(File)
+    }
+
+    /// The rule's general description, with no values filled in.
+    pub(crate) fn help(&self, rule: &str) -> Option<String> {
+        let rule = self.rule(rule)?;
+        Some(format!("{}\n\n{}", template::general(&rule.reason), template::general(&rule.fix)))
+    }
+}

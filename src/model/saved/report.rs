@@ -1,0 +1,74 @@
+//! The whole result as it is saved.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::finding::Finding;
+use crate::model::report::{Input, Problem, Report, TestRecord};
+
+saved_as!(Report, SavedReport);
+
+/// Everything that was found in some inputs.
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct SavedReport<'a> {
+    /// The version of this format.
+    schema_version: u32,
+    /// The version of the recipe that made the fingerprints.
+    fingerprint_version: u32,
+    /// The findings, worst first.
+    findings: Cow<'a, [Finding]>,
+    /// The baseline's findings that are no longer there.
+    gone: Cow<'a, [Finding]>,
+    /// The tests that failed or printed a report, by name.
+    tests: Cow<'a, [TestRecord]>,
+    /// The inputs that were read.
+    inputs: Cow<'a, [Input]>,
+    /// What could not be read, and other things to know about this result.
+    problems: Cow<'a, [Problem]>,
+    /// The templates in the logs' tables of suppressions used.
+    #[serde(default)]
+    suppressions_used: Cow<'a, BTreeSet<String>>,
+}
+
+impl<'a> From<&'a Report> for SavedReport<'a> {
+    fn from(report: &'a Report) -> Self {
+        let Report {
+            schema_version,
+            fingerprint_version,
+            findings,
+            gone,
+            tests,
+            inputs,
+            problems,
+            suppressions_used,
+        } = report;
+        Self {
+            schema_version: *schema_version,
+            fingerprint_version: *fingerprint_version,
+            findings: findings.into(),
+            gone: gone.into(),
+            tests: tests.into(),
+            inputs: inputs.into(),
+            problems: problems.into(),
+            suppressions_used: Cow::Borrowed(suppressions_used),
+        }
+    }
+}
+
+impl From<SavedReport<'_>> for Report {
+    fn from(saved: SavedReport<'_>) -> Self {
+        Self {
+            schema_version: saved.schema_version,
+            fingerprint_version: saved.fingerprint_version,
+            findings: saved.findings.into_owned(),
+            gone: saved.gone.into_owned(),
+            tests: saved.tests.into_owned(),
+            inputs: saved.inputs.into_owned(),
+            problems: saved.problems.into_owned(),
+            suppressions_used: saved.suppressions_used.into_owned(),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! From findings to a result: identity, merging, the baseline and the gate.
+
+mod baseline;
+mod copies;
+mod gate;
+mod identity;
+mod load;
+mod merge;
+mod tally;
+
+pub(crate) use copies::{RunCopy, copies_among};
+pub use gate::{Gate, Status};
+pub use load::ReportError;
+pub(crate) use tally::Tally;

@@ -1,0 +1,103 @@
+//! Gathers the results of many inputs into one, in which the copies of a run count once.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use super::copies::RunCopy;
+use crate::model::{Finding, Leaked, Problem, Report, Sighting};
+
+/// Its memory grows with the findings rather than with the reports.
+#[derive(Default)]
+pub(crate) struct Tally {
+    /// Each report stands for [`Tally::FAN_IN`] of the level before, so few are held and none is
+    /// merged often.
+    levels: Vec<Vec<Report>>,
+    /// What each input leaked, by finding and input: a merged finding keeps only the sum.
+    leaks: HashMap<(String, String), Leaked>,
+    /// Saved results, whose copies were counted once when they were made.
+    saved: Vec<Report>,
+}
+
+impl Tally {
+    const FAN_IN: usize = 8;
+
+    pub(crate) fn add(&mut self, mut report: Report) {
+        for finding in &report.findings {
+            if let (Some(leaked), [sighting]) = (finding.leaked, &finding.seen[..]) {
+                self.leaks.entry(leak_key(finding, sighting)).or_default().add(leaked);
+            }
+        }
+        for level in &mut self.levels {
+            level.push(report);
+            if level.len() < Self::FAN_IN {
+                return;
+            }
+            report = Report::merge(level.drain(..));
+        }
+        self.levels.push(vec![report]);
+    }
+
+    pub(crate) fn add_saved(&mut self, report: Report) {
+        self.saved.push(report);
+    }
+
+    pub(crate) fn add_problems(&mut self, problems: Vec<Problem>) {
+        if !problems.is_empty() {
+            self.add(Report { problems, ..Report::default() });
+        }
+    }
+
+    /// One report, in which the copies of a run count once. `copies` says which those are.
+    pub(crate) fn finish<C>(self, copies: impl FnOnce(&Report) -> C) -> Report
+    where
+        C: Fn(&str) -> Option<RunCopy>,
+    {
+        let mut reports: Vec<_> = self.levels.into_iter().flatten().collect();
+        let mut report =
+            if reports.len() == 1 { reports.remove(0) } else { Report::merge(reports) };
+        let copy_of = copies(&report);
+        let mut changed = false;
+        for finding in report.findings.iter_mut().filter(|finding| finding.seen.len() > 1) {
+            for repeat in take_repeats(&mut finding.seen, &copy_of) {
+                changed = true;
+                finding.count -= repeat.count;
+                let share = self.leaks.get(&leak_key(finding, &repeat));
+                if let (Some(total), Some(share)) = (&mut finding.leaked, share) {
+                    total.bytes = total.bytes.saturating_sub(share.bytes);
+                    total.blocks = total.blocks.saturating_sub(share.blocks);
+                    total.records = total.records.saturating_sub(share.records);
+                }
+            }
+        }
+        // Merging sorts the findings again, by their new counts.
+        match changed || !self.saved.is_empty() {
+            true => Report::merge([report].into_iter().chain(self.saved)),
+            false => report,
+        }
+    }
+}
+
+fn leak_key(finding: &Finding, sighting: &Sighting) -> (String, String) {
+    (finding.id.clone(), sighting.input.clone())
+}
+
+/// Removes the sightings in all but the fullest copy of each run.
+fn take_repeats(
+    seen: &mut Vec<Sighting>,
+    copy_of: &impl Fn(&str) -> Option<RunCopy>,
+) -> Vec<Sighting> {
+    let mut counts: HashMap<String, BTreeMap<String, u64>> = HashMap::new();
+    for sighting in seen.iter() {
+        if let Some(RunCopy { run, form }) = copy_of(&sighting.input) {
+            *counts.entry(run).or_default().entry(form).or_default() += sighting.count;
+        }
+    }
+    // Among equals, a text log wins over XML or JSON: its line numbers are those of the file.
+    let is_fullest = |copy: RunCopy| {
+        let is_text = |form: &str| form.ends_with(".log") || form.ends_with(".txt");
+        let forms = counts[&copy.run].iter();
+        let fullest = forms.min_by_key(|&(form, count)| Reverse((count, is_text(form))));
+        fullest.is_some_and(|(form, _)| *form == copy.form)
+    };
+    seen.extract_if(.., |sighting| !copy_of(&sighting.input).is_none_or(is_fullest)).collect()
+}

@@ -1,0 +1,160 @@
+//! The running command: its output, the signals meant for it, and its end.
+
+use std::ffi::{OsString, c_int};
+use std::fs::File;
+use std::io::{self, Read};
+use std::process::{Command, ExitStatus};
+use std::time::{Duration, Instant};
+
+use super::error::Reason;
+use super::pipe::Pipe;
+use super::signals::Signals;
+use crate::model::Problem;
+
+/// How long processes that outlive the command may keep its output open.
+const LINGER: Duration = Duration::from_secs(2);
+/// How long a command may take over the terminal's Ctrl-C before it is sent one of ours.
+const SECOND_INTERRUPT: Duration = Duration::from_secs(1);
+
+pub(super) struct Child<'a> {
+    /// Standard output and standard error. One pipe keeps a report after the line that names
+    /// its test.
+    output: Pipe,
+    process: Process<'a>,
+}
+
+struct Process<'a> {
+    name: String,
+    handle: std::process::Child,
+    signals: &'a Signals,
+    /// Whether it leads a process group, through which a signal reaches all that it started.
+    leads_group: bool,
+    /// A signal to pass on, and when.
+    pending: Option<(c_int, Instant)>,
+    ended: Option<Instant>,
+}
+
+impl<'a> Child<'a> {
+    pub(super) fn spawn(
+        command: &[OsString],
+        environment: Vec<(&str, OsString)>,
+        signals: &'a Signals,
+    ) -> Result<Self, Reason> {
+        let (program, arguments) = command.split_first().ok_or(Reason::NoCommand)?;
+        let name = program.to_string_lossy().into_owned();
+        let (reader, writer) = io::pipe()?;
+        let mut command = Command::new(program);
+        command.args(arguments).envs(environment).stdout(writer.try_clone()?).stderr(writer);
+        // In a group of its own it would miss the signals that nobody passes on.
+        let leads_group = signals.are_caught() && system::give_own_group(&mut command);
+        let handle = command.spawn().map_err(|error| Reason::Start(name.clone(), error))?;
+        let process = Process { name, handle, signals, leads_group, pending: None, ended: None };
+        Ok(Self { output: Pipe::new(File::from(system::Handle::from(reader))), process })
+    }
+
+    /// How the command ended, and why its reports may not all be in.
+    pub(super) fn wait(mut self) -> io::Result<(ExitStatus, Vec<Problem>)> {
+        while self.process.supervise().is_none() {
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        let Process { name, mut handle, signals, .. } = self.process;
+        let problem = if signals.interrupted() {
+            Some(Problem::error(name, "interrupted before its end"))
+        } else {
+            let message = "left a process running, whose later reports are not seen";
+            self.output.is_abandoned().then(|| Problem::note(name, message))
+        };
+        Ok((handle.wait()?, Vec::from_iter(problem)))
+    }
+}
+
+impl Read for Child<'_> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        self.output
+            .read(into, || self.process.supervise().is_some_and(|end| end.elapsed() > LINGER))
+    }
+}
+
+impl Process<'_> {
+    /// Passes signals on, and tells when the command ended, if it has.
+    fn supervise(&mut self) -> Option<Instant> {
+        if let Some(signal) = self.signals.take() {
+            // A terminal sends Ctrl-C to the whole group, and a second cuts a runner's summary.
+            let has_it = signal == signal_hook::consts::SIGINT && !self.leads_group;
+            let delay = if has_it { SECOND_INTERRUPT } else { Duration::ZERO };
+            self.pending = Some((signal, Instant::now() + delay));
+        }
+        // Once the command has been waited for, its id is safe to use only as that of a group.
+        if let Some((signal, _)) = self.pending.take_if(|(_, due)| *due <= Instant::now())
+            && (self.leads_group || self.ended.is_none())
+        {
+            system::send(&mut self.handle, signal, self.leads_group);
+        }
+        if self.ended.is_none() && !matches!(self.handle.try_wait(), Ok(None)) {
+            self.ended = Some(Instant::now());
+        }
+        self.ended
+    }
+}
+
+/// Catches the signals that are meant for the command.
+pub(super) fn catch_signals() -> Result<Signals, Reason> {
+    Signals::catch(system::other_signals()).map_err(Reason::Signals)
+}
+
+#[cfg(unix)]
+mod system {
+    use std::ffi::c_int;
+    pub(super) use std::os::fd::OwnedFd as Handle;
+    use std::os::unix::process::CommandExt;
+    use std::process::{Child, Command};
+
+    use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+    use signal_hook::consts::{SIGHUP, SIGQUIT};
+
+    /// To catch SIGHUP would undo `nohup`, so it is caught only where it is known not to be ignored.
+    pub(super) fn other_signals() -> &'static [c_int] {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        let ignored = mask.and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok());
+        match ignored {
+            Some(ignored) if ignored >> (SIGHUP - 1) & 1 == 0 => &[SIGQUIT, SIGHUP],
+            _ => &[SIGQUIT],
+        }
+    }
+
+    /// Not on a terminal, where only the foreground group may read the keyboard or get Ctrl-Z.
+    pub(super) fn give_own_group(command: &mut Command) -> bool {
+        let has_terminal = std::fs::File::open("/dev/tty").is_ok();
+        if !has_terminal {
+            command.process_group(0);
+        }
+        !has_terminal
+    }
+
+    pub(super) fn send(child: &mut Child, signal: c_int, to_group: bool) {
+        let kill = if to_group { kill_process_group } else { kill_process };
+        // It fails only when nobody is left to receive it.
+        let _ = Signal::from_named_raw(signal).map(|signal| kill(Pid::from_child(child), signal));
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::ffi::c_int;
+    pub(super) use std::os::windows::io::OwnedHandle as Handle;
+    use std::process::{Child, Command};
+
+    pub(super) fn other_signals() -> &'static [c_int] {
+        &[]
+    }
+
+    pub(super) fn give_own_group(_command: &mut Command) -> bool {
+        false
+    }
+
+    pub(super) fn send(child: &mut Child, _signal: c_int, _to_group: bool) {
+        // It fails only when the command has ended already.
+        let _ = child.kill();
+    }
+}

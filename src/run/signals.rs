@@ -1,0 +1,64 @@
+//! Puts off Ctrl-C and its kin, so that what was found can still be printed.
+
+use std::ffi::c_int;
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{SigId, flag, low_level};
+
+/// While this is set, a signal that was once caught ends the process as usual.
+static FATAL: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+
+/// Catches signals for as long as it lives. The default catches none.
+#[derive(Default)]
+pub(crate) struct Signals {
+    any: Arc<AtomicBool>,
+    latest: Arc<AtomicUsize>,
+    actions: Vec<SigId>,
+}
+
+impl Signals {
+    /// Catches SIGINT, SIGTERM and `others`.
+    pub(crate) fn catch(others: &[c_int]) -> io::Result<Self> {
+        FATAL.store(false, SeqCst);
+        let mut signals = Self::default();
+        for &signal in [SIGINT, SIGTERM].iter().chain(others) {
+            signals.register(signal)?;
+        }
+        Ok(signals)
+    }
+
+    fn register(&mut self, signal: c_int) -> io::Result<()> {
+        self.actions.push(flag::register(signal, self.any.clone())?);
+        self.actions.push(flag::register_usize(signal, self.latest.clone(), signal as usize)?);
+        flag::register_conditional_default(signal, FATAL.clone()).map(drop)
+    }
+
+    pub(super) fn are_caught(&self) -> bool {
+        !self.actions.is_empty()
+    }
+
+    /// Whether any has come.
+    pub(crate) fn interrupted(&self) -> bool {
+        self.any.load(SeqCst)
+    }
+
+    /// The latest one, once.
+    pub(crate) fn take(&self) -> Option<c_int> {
+        Some(self.latest.swap(0, SeqCst) as c_int).filter(|&signal| signal != 0)
+    }
+}
+
+impl Drop for Signals {
+    fn drop(&mut self) {
+        // `timeout` sends its signal twice, and the second must not cut the result short.
+        if self.are_caught() {
+            FATAL.store(!self.interrupted(), SeqCst);
+        }
+        for &action in &self.actions {
+            low_level::unregister(action);
+        }
+    }
+}

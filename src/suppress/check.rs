@@ -1,0 +1,58 @@
+//! Audits a suppression file, by itself and against logs.
+
+use super::account::Account;
+use super::audit::audit;
+use super::error::Result;
+use super::file::File;
+use super::syntax::{Remark, Severity};
+use super::testbed::Testbed;
+use crate::model::Report;
+use crate::results::Status;
+
+const ALREADY_SUPPRESSED: &str = "warning: these logs were made with suppressions, and cannot \
+                                  show what those hid. Check a log of a run without them too.";
+
+/// What is wrong with a suppression file.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Check {
+    /// In the order of the file's lines.
+    pub remarks: Vec<Remark>,
+    /// What becomes of each finding, and the counts, in lines.
+    pub summary: String,
+    /// A failure if any remark is an error, and trouble if a log was read only in part.
+    pub status: Status,
+}
+
+impl File {
+    /// Audits the rules line by line, and against the findings of some `logs` if there are any.
+    ///
+    /// # Errors
+    ///
+    /// If `logs` was saved without its records, or lacks an included finding.
+    pub fn check(&self, logs: Option<&Report>) -> Result<Check> {
+        let nothing = Report::default();
+        let report = logs.unwrap_or(&nothing);
+        let testbed = Testbed::new(&report.findings, &self.policy(report)?);
+        let judged = audit(&self.listing, &testbed, logs.map(|logs| &logs.suppressions_used));
+        let mut remarks = [self.remarks(), &judged].concat();
+        remarks.sort();
+
+        let count = |severity| remarks.iter().filter(|remark| remark.severity == severity).count();
+        let (errors, warnings) = (count(Severity::Error), count(Severity::Warning));
+        let (name, rules) = (self.name(), self.listing.entries.len());
+        let counts =
+            format!("Checked {name}. Rules: {rules}, errors: {errors}, warnings: {warnings}.");
+        let summary = if logs.is_some() {
+            let mut account = Account::forecast(&testbed, &self.listing.rules());
+            if !report.suppressions_used.is_empty() {
+                account.add(ALREADY_SUPPRESSED.to_owned());
+            }
+            format!("{account}{counts} Findings: {}.\n", account.totals())
+        } else {
+            format!("{counts} Give logs too, to see which findings the rules hide.\n")
+        };
+        let status = Status::of_reading(&report.problems).max(Status::failing_if(errors > 0));
+        Ok(Check { remarks, summary, status })
+    }
+}
