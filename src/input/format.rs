@@ -110,9 +110,15 @@ fn is_decisive(head: &[u8]) -> bool {
 }
 
 /// Whether a file that begins with these four bytes is an executable, library or object.
-#[cfg(feature = "cli")]
 pub(crate) fn is_binary(head: &[u8]) -> bool {
     by_signature(head) == Some(Format::Binary)
+}
+
+/// Whether a file that begins with `head` is gzip, zstd, xz, zip, or UTF-16 with a byte-order
+/// mark. Six bytes are enough to tell.
+pub(crate) fn is_packed(head: &[u8]) -> bool {
+    matches!(by_signature(head), Some(Format::Compressed(_) | Format::Zip))
+        || Encoding::for_bom(head).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
 fn by_signature(head: &[u8]) -> Option<Format> {

@@ -22,10 +22,9 @@ pub(crate) use self::find::{Found, LogFile};
 pub(crate) use self::limits::thread_limit;
 pub(crate) use self::log::{Log, Piece, TestBoundary, log_fn, text_of};
 pub(crate) use self::unpack::{Content, unpack};
-#[cfg(feature = "cli")]
 pub(crate) use self::{
     copies::RunCopy,
-    format::is_binary,
+    format::{is_binary, is_packed},
     lookahead::read_fn,
     test_log::{TestLog, outcome},
 };

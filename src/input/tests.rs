@@ -7,8 +7,10 @@ use flate2::write::ZlibEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::format::is_packed;
+use super::log::{Piece, TestBoundary};
 use super::lookahead::read_fn;
-use super::{Piece, TestBoundary, unpack};
+use super::unpack::unpack;
 use crate::model::{Outcome, Problem};
 
 /// A transcript ends here, so that an input that never ends fails its test.
@@ -66,6 +68,17 @@ fn utf16_is_known_with_or_without_its_mark() {
         }
     }
     assert_eq!(lines("\u{feff}{\"log\":\"inside\\n\"}\n"), ["inside"]);
+}
+
+#[test]
+fn six_bytes_tell_whether_a_file_is_packed() {
+    let compressed = [&b"\x1f\x8b\x08"[..], b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\0", b"PK\x03\x04"];
+    for head in compressed.into_iter().chain([&b"\xff\xfe"[..], b"\xfe\xff"]) {
+        assert!(is_packed(head), "{head:?}");
+    }
+    for head in [&b""[..], b"==1==E", b"\xef\xbb\xbfa", b"\x7fELF", b"a\0b\0c\0"] {
+        assert!(!is_packed(head), "{head:?}");
+    }
 }
 
 #[test]

@@ -5,19 +5,23 @@ use std::ops::Range;
 use super::behind::History;
 use super::blocks::Block;
 use super::cursor::Cursor;
+use super::line::Line;
+use super::matchers::Matchers;
 use super::prefilter::Hit;
 use super::prefix::{Numbering, Stream, Stripper};
+use super::quiet;
 use super::repeats::Repeats;
 use super::reports::Reports;
 use super::runner::{Runners, Running};
+use super::sink::{Detail, Sink};
 use super::toolchain::{Context, Toolchain};
-use super::{Detail, Item, Line, Scanner, Sink, Trigger, quiet};
+use super::trigger::Trigger;
 use crate::input::TestBoundary;
 use crate::knowledge::Marker;
 use crate::model::event::{Body, TestEnd};
 
 pub(super) struct Pass<'a, 's> {
-    scanner: &'a Scanner<'a>,
+    matchers: &'a Matchers<'a>,
     sink: Sink<'s>,
     numbering: Numbering,
     prefixes: Stripper<'a>,
@@ -34,24 +38,29 @@ pub(super) struct Pass<'a, 's> {
     /// Buffers for the hits of one block and of one line.
     hits: Vec<Hit>,
     line_hits: Vec<Hit>,
+    /// Turns the fast paths off, as `Scanner::plain` asks.
+    #[cfg(any(test, fuzzing))]
+    pub(super) plain: bool,
 }
 
 impl<'a, 's> Pass<'a, 's> {
-    pub(super) fn new(scanner: &'a Scanner<'a>, detail: Detail, sink: Sink<'s>) -> Self {
+    pub(super) fn new(matchers: &'a Matchers<'a>, detail: Detail, sink: Sink<'s>) -> Self {
         Self {
-            scanner,
+            matchers,
             sink,
             numbering: Numbering::default(),
-            prefixes: scanner.prefixes.stripper(),
+            prefixes: matchers.prefixes.stripper(),
             runners: Runners::default(),
-            reports: Reports::new(scanner.rules, &scanner.phrases),
-            toolchain: Toolchain::new(scanner.rules),
+            reports: Reports::new(matchers.rules, &matchers.phrases),
+            toolchain: Toolchain::new(matchers.rules),
             repeats: (detail == Detail::Counting).then(Repeats::default),
             number: 1,
             ends_with_break: true,
             opened: Vec::new(),
             hits: Vec::new(),
             line_hits: Vec::new(),
+            #[cfg(any(test, fuzzing))]
+            plain: false,
         }
     }
 
@@ -99,7 +108,7 @@ impl<'a, 's> Pass<'a, 's> {
     fn step_after_chatter(&mut self, block: &Block<'_>, cursor: &mut Cursor<'_>) {
         let start = *cursor;
         let (range, hits) = { start }.next_line();
-        let triggers = &self.scanner.triggers[..];
+        let triggers = &self.matchers.triggers[..];
         let may_open = !hits.is_empty() && hits.iter().all(|hit| triggers[hit.literal].is_report());
         if may_open && self.repeat(&start.text[range], cursor) {
             return;
@@ -128,7 +137,7 @@ impl<'a, 's> Pass<'a, 's> {
         let event = &mut known.event;
         let Running { test, case, again } = self.runners.running(&line).of(&event.body);
         (event.line, event.test, event.case, event.again) = (self.number, test, case, again);
-        (self.sink.each)(Item::Repeat { id: known.id, event });
+        self.sink.send_repeat(known.id, event);
         self.toolchain.report_started(self.number);
         cursor.advance(known.skip.0);
         self.number += known.skip.1;
@@ -146,7 +155,7 @@ impl<'a, 's> Pass<'a, 's> {
         while skip.is_none() && cursor.at < cursor.text.len() && self.reports.is_bare() {
             let before = (cursor.at - start, self.number - first_line);
             let (_, hits) = { *cursor }.next_line();
-            let triggers = &self.scanner.triggers;
+            let triggers = &self.matchers.triggers;
             let only_markers =
                 hits.iter().all(|hit| matches!(triggers[hit.literal], Trigger::Marker(_)));
             let taken = self.step(block, cursor).is_none();
@@ -168,15 +177,15 @@ impl<'a, 's> Pass<'a, 's> {
 
     fn find_hits(&mut self, text: &[u8], hits: &mut Vec<Hit>) {
         #[cfg(any(test, fuzzing))]
-        if self.scanner.plain {
-            return self.scanner.prefilter.find_plainly(text, hits);
+        if self.plain {
+            return self.matchers.prefilter.find_plainly(text, hits);
         }
-        self.scanner.prefilter.find(text, &mut self.opened, hits);
+        self.matchers.prefilter.find(text, &mut self.opened, hits);
     }
 
     fn reads_every_line(&self) -> bool {
         #[cfg(any(test, fuzzing))]
-        if self.scanner.plain {
+        if self.plain {
             return true;
         }
         self.reports.any_open() || self.toolchain.any_open() || self.runners.awaits_name()
@@ -187,7 +196,7 @@ impl<'a, 's> Pass<'a, 's> {
     #[inline]
     fn extend_bare(&mut self, line: &[u8], hits: &[Hit]) -> bool {
         let marks = |hit: &Hit| {
-            matches!(self.scanner.triggers[hit.literal], Trigger::Banner(_) | Trigger::Marker(_))
+            matches!(self.matchers.triggers[hit.literal], Trigger::Banner(_) | Trigger::Marker(_))
         };
         !(self.toolchain.any_open() || self.runners.awaits_name() || hits.iter().any(marks))
             && self.reports.extend_bare(line.trim_ascii(), self.number, &mut self.sink)
@@ -198,7 +207,7 @@ impl<'a, 's> Pass<'a, 's> {
         let history =
             History { text: &block.text[..block.start + range.end], offset: block.offset };
         let whole = &history.text[block.start + range.start..];
-        let triggers = &self.scanner.triggers;
+        let triggers = &self.matchers.triggers;
         let notable = hits.iter().any(|hit| {
             !matches!(triggers[hit.literal], Trigger::Marker(Marker { after: Some(_), .. }))
         });
@@ -241,11 +250,11 @@ impl<'a, 's> Pass<'a, 's> {
     /// A marker may share its line with the start of a report, so it does not take the line.
     fn read_markers(&mut self, line: &Line<'_>, hits: &[Hit]) {
         for hit in hits {
-            match self.scanner.triggers[hit.literal] {
+            match self.matchers.triggers[hit.literal] {
                 Trigger::Banner(banner) => self.runners.saw_banner(banner),
                 Trigger::Marker(marker) => {
                     let end =
-                        line.text.len().min(hit.at + self.scanner.prefilter.length(hit.literal));
+                        line.text.len().min(hit.at + self.matchers.prefilter.length(hit.literal));
                     let Some(ended) = self.runners.read(marker, line, end) else { continue };
                     if let Some(event) = ended {
                         if let Body::Test(TestEnd { since: Some(_), .. }) = event.body {
@@ -269,7 +278,7 @@ impl<'a, 's> Pass<'a, 's> {
         let Self { sink, prefixes, runners, reports, toolchain, .. } = self;
         for hit in hits {
             let context = Context { line, history, prefixes, runners };
-            let started = match self.scanner.triggers[hit.literal] {
+            let started = match self.matchers.triggers[hit.literal] {
                 Trigger::Banner(_) | Trigger::Marker(_) => false,
                 Trigger::Link(entry) => toolchain.open_link(entry, context, sink),
                 Trigger::Message(rule) => {

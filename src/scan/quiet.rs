@@ -3,9 +3,9 @@
 //! A large GoogleTest log has millions. In a run of them on one stream each undoes the one before
 //! it, so only the last few can matter to what follows.
 
-use super::Trigger;
 use super::prefilter::Hit;
 use super::prefix::Stream;
+use super::trigger::Trigger;
 use crate::knowledge::Output;
 use crate::model::Outcome;
 

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+use super::line::Line;
 use super::prefix::learned_key;
 use super::runner::{Runners, Running};
-use super::{Line, Sink};
+use super::sink::Sink;
 use crate::knowledge::{Dialect, Rules};
 use crate::parse::{self, Draft, Fit, Interner, Lead, Phrases, Tagged};
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Line;
+use super::line::Line;
 use super::prefix::Stream;
 use crate::input::TestBoundary;
 use crate::knowledge::{Marker, Output};

@@ -6,13 +6,14 @@ use memchr::memmem;
 
 use self::mention::is_mention;
 use super::behind::{Before, Behind, History, has_any, read_link_line};
+use super::line::Line;
 use super::prefix::Stripper;
 use super::runner::{Runners, Running};
-use super::{Line, Sink};
+use super::sink::Sink;
 use crate::knowledge::{LineTrigger, LinkLine, LinkLineKind, Rule, Rules, Values};
 use crate::model::Tool;
 use crate::model::event::{Body, Link, Message};
-use crate::parse::{LinkDraft, text};
+use crate::parse::{LinkDraft, named_tool, text};
 
 /// With more links failing at once, on separate streams, the oldest is closed.
 const MAX_OPEN_LINKS: usize = 32;
@@ -282,6 +283,6 @@ fn read_message(rule: &Rule, line: &[u8]) -> Option<Message> {
         Some(pattern) => pattern.values(line)?,
         None => Values::new(),
     };
-    let tool = rule.tool.or_else(|| crate::parse::named_tool(line)).unwrap_or(Tool::Asan);
+    let tool = rule.tool.or_else(|| named_tool(line)).unwrap_or(Tool::Asan);
     Some(Message { tool, rule: rule.id.clone(), text: text(line), values, clues: Values::new() })
 }

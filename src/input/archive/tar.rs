@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 
 use tar::{Archive, EntryType};
 
-use super::{Member, drain};
+use super::member::{Member, drain};
 use crate::input::compression::{cut_short, damaged, explain};
 use crate::input::limits::{Budget, MIB};
 use crate::input::lookahead::{Lookahead, read_fn};

@@ -9,7 +9,7 @@ use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 use memchr::memmem;
 
-use super::{Member, drain};
+use super::member::{Member, drain};
 use crate::input::compression::{cut_short, damaged, explain};
 use crate::input::limits::Budget;
 use crate::input::lookahead::{Lookahead, read_fn};

@@ -7,7 +7,8 @@ use memchr::{memchr, memmem};
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 
-use super::{Extract, Progress, Text};
+use super::extractor::{Extract, Progress};
+use super::text::Text;
 use crate::input::limits::{MIB, RECORD};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;

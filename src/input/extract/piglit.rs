@@ -4,8 +4,9 @@ use std::io::{self, BufRead};
 
 use serde::Deserialize;
 
+use super::extractor::{Extract, Progress};
 use super::json::salvage;
-use super::{Extract, Progress, Text};
+use super::text::Text;
 use crate::input::limits::RECORD;
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;

@@ -9,7 +9,8 @@ use flate2::bufread::ZlibDecoder;
 use memchr::memmem;
 
 use self::token::{Element, Tag, Token, Tokens};
-use super::{Extract, Progress, Text};
+use super::extractor::{Extract, Progress};
+use super::text::Text;
 use crate::input::limits::{Budget, MIB, RECORD};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;

@@ -1,0 +1,20 @@
+//! One line of a log, as the readers of reports, links and markers get it.
+
+use super::prefix::Stream;
+
+/// One line, without its known prefixes.
+pub(super) struct Line<'a> {
+    pub(super) text: &'a [u8],
+    pub(super) number: u64,
+    pub(super) stream: Stream,
+    /// True when it had no prefix.
+    pub(super) bare: bool,
+}
+
+impl<'a> Line<'a> {
+    /// Enough of the line around `at` for any pattern, so that a huge line costs no more.
+    pub(super) fn around(&self, at: usize) -> &'a [u8] {
+        const REACH: usize = 4096;
+        &self.text[at.saturating_sub(REACH)..self.text.len().min(at + REACH)]
+    }
+}

@@ -1,0 +1,56 @@
+//! The grammars, compiled into the form in which a scan searches for them.
+
+use super::prefilter::Prefilter;
+use super::prefix::Prefixes;
+use super::trigger::Trigger;
+use crate::knowledge::{LinkLineKind, Rules};
+use crate::parse::{self, Phrases};
+
+/// Built once for a set of rules, and only read by each scan.
+pub(super) struct Matchers<'r> {
+    pub(super) rules: &'r Rules,
+    pub(super) phrases: Phrases<'r>,
+    pub(super) prefixes: Prefixes<'r>,
+    pub(super) prefilter: Prefilter<'r>,
+    /// What each of the prefilter's literals may start, in the order in which they are tried.
+    pub(super) triggers: Vec<Trigger<'r>>,
+}
+
+impl<'r> Matchers<'r> {
+    pub(super) fn new(rules: &'r Rules) -> Self {
+        let entries = &rules.entries;
+        let phrases = Phrases::new(rules);
+        let mut banners: Vec<_> =
+            entries.markers.iter().filter_map(|m| m.after.as_deref()).collect();
+        banners.retain(|banner| !banner.is_empty());
+        banners.sort_unstable();
+        banners.dedup();
+        let each = |literals: &'r [String], trigger| literals.iter().map(move |l| (&**l, trigger));
+        let undefined =
+            entries.link_lines.iter().filter(|line| line.tells == LinkLineKind::Undefined);
+        let messages = entries.rules.iter().filter_map(|rule| Some((rule, rule.line.as_ref()?)));
+        let (literals, triggers): (_, Vec<_>) = (banners
+            .iter()
+            .map(|&text| (text, Trigger::Banner(text))))
+        .chain(entries.markers.iter().flat_map(|m| each(&m.literals, Trigger::Marker(m))))
+        .chain(parse::openers(&phrases).map(|(dialect, text)| (text, Trigger::Report(dialect))))
+        .chain(undefined.flat_map(|line| each(&line.literals, Trigger::Link(line))))
+        .chain(messages.flat_map(|(rule, line)| each(&line.literals, Trigger::Message(rule))))
+        .filter(|(literal, _)| !literal.is_empty())
+        .map(|(literal, trigger)| (literal.as_bytes(), trigger))
+        .unzip();
+        let gate = |trigger: &Trigger<'_>| match trigger {
+            Trigger::Marker(marker) => banners.binary_search(&marker.after.as_deref()?).ok(),
+            _ => None,
+        };
+        let gated =
+            triggers.iter().enumerate().filter_map(|(at, t)| Some((at, gate(t)?))).collect();
+        Self {
+            rules,
+            phrases,
+            prefixes: Prefixes::new(&entries.prefixes),
+            prefilter: Prefilter::new(literals, gated),
+            triggers,
+        }
+    }
+}

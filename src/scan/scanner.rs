@@ -1,0 +1,98 @@
+//! The entry point: reads a log block by block, and reports what stopped or limited the scan.
+
+use std::ops::ControlFlow;
+
+use super::behind::find_clue;
+use super::blocks::{Blocks, MAX_LINE, Next};
+use super::matchers::Matchers;
+use super::pass::Pass;
+use super::sink::{Detail, Item, Sink};
+use crate::input::Log;
+use crate::knowledge::{Rules, Values};
+use crate::model::Problem;
+use crate::parse::MAX_FRAMES;
+
+/// Scans any number of logs under one set of rules. It can be shared between threads.
+pub(crate) struct Scanner<'r> {
+    matchers: Matchers<'r>,
+    /// Whether to look at every line and find literals plainly, to check the fast way against.
+    #[cfg(any(test, fuzzing))]
+    pub(crate) plain: bool,
+}
+
+/// What a scan leaves besides its events.
+pub(crate) struct Scanned {
+    pub(crate) lines: u64,
+    /// The clues that are looked for in the whole log.
+    pub(crate) clues: Values,
+    pub(crate) problems: Vec<Problem>,
+}
+
+impl<'r> Scanner<'r> {
+    pub(crate) fn new(rules: &'r Rules) -> Self {
+        Self {
+            matchers: Matchers::new(rules),
+            #[cfg(any(test, fuzzing))]
+            plain: false,
+        }
+    }
+
+    /// Hands each event in `log` to `each`, until the log ends or `each` breaks off.
+    pub(crate) fn scan(
+        &self,
+        name: &str,
+        log: &mut dyn Log,
+        detail: Detail,
+        each: &mut dyn FnMut(Item<'_>) -> ControlFlow<()>,
+    ) -> Scanned {
+        let stopped = std::cell::Cell::new(false);
+        let mut each = |event: Item<'_>| stopped.set(stopped.get() || each(event).is_break());
+        let mut pass = Pass::new(&self.matchers, detail, Sink::new(&mut each));
+        #[cfg(any(test, fuzzing))]
+        {
+            pass.plain = self.plain;
+        }
+        let mut blocks = Blocks::new(log);
+        let mut sought: Vec<_> =
+            self.matchers.rules.entries.clues.iter().filter(|c| c.whole_log).collect();
+        let mut clues = Values::new();
+        let mut long_line = None;
+        while !stopped.get()
+            && let Some(next) = blocks.next()
+        {
+            let block = match next {
+                Next::Lines(block) => block,
+                Next::Test(boundary) => {
+                    pass.cross(&boundary);
+                    continue;
+                }
+            };
+            if block.is_piece {
+                long_line.get_or_insert(pass.line_number());
+            }
+            sought.retain(|clue| {
+                let value = find_clue(clue, &block.text[block.start..]);
+                value.map(|value| clues.insert(clue.name.clone(), value)).is_none()
+            });
+            pass.read(&block);
+        }
+        let (lines, overflowed) = pass.finish();
+
+        let long_line = long_line.map(|line| {
+            format!(
+                "line {line} is longer than {} MiB; such lines are read in pieces",
+                MAX_LINE >> 20
+            )
+        });
+        let overflowed = overflowed.map(|line| {
+            format!(
+                "the report on line {line} is too large; its stacks are cut at {MAX_FRAMES} frames"
+            )
+        });
+        let notes = long_line.into_iter().chain(overflowed).map(|note| Problem::note(name, note));
+        let error = blocks
+            .error
+            .map(|error| Problem::error(name, format!("read only to line {lines}: {error}")));
+        Scanned { lines, clues, problems: notes.chain(error).collect() }
+    }
+}

@@ -1,0 +1,64 @@
+//! What a scan hands to its caller, and the callback that takes it.
+
+use crate::model::event::Event;
+
+/// Whether the reader of a scan needs each report's own process id and addresses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Exact,
+    /// A report may come as an [`Item::Repeat`].
+    Counting,
+}
+
+/// What a scan hands over.
+pub(crate) enum Item<'a> {
+    Event(Event),
+    /// A report whose text is that of an earlier one, but for its process id and addresses.
+    /// `event` is the earlier one with this line and test. All its repeats have the same `id`.
+    Repeat {
+        id: usize,
+        event: &'a Event,
+    },
+}
+
+impl Item<'_> {
+    pub(crate) fn event(&self) -> &Event {
+        match self {
+            Self::Event(event) => event,
+            Self::Repeat { event, .. } => event,
+        }
+    }
+
+    pub(crate) fn into_event(self) -> Event {
+        match self {
+            Self::Event(event) => event,
+            Self::Repeat { event, .. } => event.clone(),
+        }
+    }
+}
+
+/// Where events go.
+pub(super) struct Sink<'a> {
+    each: &'a mut dyn FnMut(Item<'_>),
+    /// While it is there, a copy of each event is kept in it.
+    pub(super) copies: Option<Vec<Event>>,
+    /// The first report that had more frames or stacks than are kept.
+    pub(super) overflowed: Option<u64>,
+}
+
+impl<'a> Sink<'a> {
+    pub(super) fn new(each: &'a mut dyn FnMut(Item<'_>)) -> Self {
+        Self { each, copies: None, overflowed: None }
+    }
+
+    pub(super) fn send_repeat(&mut self, id: usize, event: &Event) {
+        (self.each)(Item::Repeat { id, event });
+    }
+
+    pub(super) fn send(&mut self, event: Event) {
+        if let Some(copies) = &mut self.copies {
+            copies.push(event.clone());
+        }
+        (self.each)(Item::Event(event));
+    }
+}
