@@ -6,17 +6,12 @@ use std::path::Path;
 
 use super::limits::MIB;
 use super::log::{Log, Piece, TestBoundary, log_fn};
+use crate::knowledge::TEST_RESULTS;
 use crate::model::Outcome;
 
 /// How a test ended, from the word that its runner has for it.
 pub(crate) fn outcome(result: &str) -> Outcome {
-    match &*result.to_ascii_lowercase() {
-        "ok" | "pass" | "passed" | "warn" | "expectedfail" => Outcome::Passed,
-        "fail" | "failed" | "error" | "crash" | "timeout" | "unexpectedpass" | "dmesg-fail" => {
-            Outcome::Failed
-        }
-        _ => Outcome::Unknown,
-    }
+    TEST_RESULTS.outcome(result)
 }
 
 /// The test that wrote a whole log.
@@ -66,7 +61,7 @@ impl TestLog {
         let failed = results
             .lines()
             .filter_map(|line| line.strip_prefix(":test-result:")?.split_whitespace().next())
-            .any(|result| matches!(result, "FAIL" | "XPASS" | "ERROR"));
+            .any(|result| TEST_RESULTS.automake_failed.iter().any(|word| word == result));
         let outcome = if failed { Outcome::Failed } else { Outcome::Passed };
         Some(Self::new(path.file_stem()?.to_string_lossy(), outcome))
     }
@@ -100,7 +95,7 @@ const SLASH: [char; 2] = ['/', '\\'];
 /// a leak at its exit. Failures are read from test.xml itself.
 fn bazel_outcome(log: &Path) -> Outcome {
     let xml = head_of(&log.with_extension("xml")).unwrap_or_default();
-    let passed = xml.contains("Generated test.log") && xml.contains(r#"failures="0" errors="0""#);
+    let passed = TEST_RESULTS.bazel_passed.iter().all(|text| xml.contains(text));
     if passed { Outcome::Passed } else { Outcome::Unknown }
 }
 

@@ -1,25 +1,31 @@
 //! Loads and checks the knowledge in `grammars/` and in users' rule files.
 
 mod check;
+mod compilers;
 mod file;
 mod glob;
 mod lines;
+mod mentions;
 mod pattern;
 mod rule;
 pub(crate) mod table;
 pub(crate) mod template;
+mod test_results;
 mod vendor;
 
 pub use check::RulesError;
 pub(crate) use check::{Source, VALUES, did_you_mean};
+pub(crate) use compilers::COMPILERS;
 pub(crate) use file::File;
 pub(crate) use glob::{Globs, Tails, is_match, literal_start};
 pub(crate) use lines::{
     CauseNote, Clue, Conventions, Dialect, Family, Kind, LinkLine, LinkLineKind, Marker, Meaning,
     Output, Phrase, Prefix,
 };
+pub(crate) use mentions::is_mention;
 pub(crate) use pattern::{Pattern, Values};
 pub(crate) use rule::{LineTrigger, Rule, Sign, Signs, Subject, When};
+pub(crate) use test_results::TEST_RESULTS;
 pub(crate) use vendor::{Role, Vendor};
 
 /// The built-in knowledge of tools, vendors and verdicts, and whatever a project adds to it.

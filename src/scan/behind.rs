@@ -12,7 +12,7 @@ use memchr::{memchr2, memmem, memrchr2};
 use self::command::Command;
 use super::blocks::WINDOW;
 use super::prefix::Stripper;
-use crate::knowledge::{Clue, LinkLine, LinkLineKind, Rules, Values};
+use crate::knowledge::{COMPILERS, Clue, LinkLine, LinkLineKind, Rules, Values};
 use crate::model::event::Link;
 use crate::names::file_name;
 use crate::parse::{LinkDraft, text};
@@ -99,7 +99,7 @@ impl<'r> Behind<'r> {
             let mut entries = self.rules.entries.link_lines.iter();
             match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, line)?))) {
                 Some((tells, values)) => self.note(&mut before, tells, values, line),
-                None if line.is_empty() || memmem::find(line, b"warning: ").is_some() => {}
+                None if line.is_empty() || has_any(line, &COMPILERS.warnings) => {}
                 None => before.distance += 1,
             }
         }

@@ -1,16 +1,13 @@
 //! The lines of compilers, linkers, loaders and runtimes that are no report of a fault.
 
-mod mention;
-
 use memchr::memmem;
 
-use self::mention::is_mention;
 use super::behind::{Before, Behind, History, has_any, read_link_line};
 use super::line::Line;
 use super::prefix::Stripper;
 use super::runner::{Runners, Running};
 use super::sink::Sink;
-use crate::knowledge::{LineTrigger, LinkLine, LinkLineKind, Rule, Rules, Values};
+use crate::knowledge::{LineTrigger, LinkLine, LinkLineKind, Rule, Rules, Values, is_mention};
 use crate::model::Tool;
 use crate::model::event::{Body, Link, Message};
 use crate::parse::{LinkDraft, named_tool, text};

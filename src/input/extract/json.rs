@@ -12,6 +12,7 @@ use super::text::Text;
 use crate::input::limits::{MIB, RECORD};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
+use crate::knowledge::TEST_RESULTS;
 use crate::model::Outcome;
 
 /// A log without a record in this many bytes is plain, and the rest of it is not even copied.
@@ -165,7 +166,7 @@ impl JsonLines {
             self.test = test;
         }
         text.push(output.as_bytes());
-        if matches!(action, "pass" | "fail" | "skip") && self.test.take().is_some() {
+        if TEST_RESULTS.go_ends.iter().any(|end| end == action) && self.test.take().is_some() {
             text.end_test(outcome(action));
         }
     }

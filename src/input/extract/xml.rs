@@ -14,11 +14,9 @@ use super::text::Text;
 use crate::input::limits::{Budget, MIB, RECORD};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
+use crate::knowledge::TEST_RESULTS;
 use crate::model::Outcome;
 use crate::names::file_name;
-
-/// What ctest leaves in the place of output that it cut.
-const CTEST_CUT: &[u8] = b"test output was removed since it exceeds the threshold";
 
 pub(in crate::input) struct Xml<'a> {
     budget: &'a Budget,
@@ -186,7 +184,7 @@ impl<'a> Xml<'a> {
             if let Some(case) = self.case.as_mut().filter(|case| case.output.len() < MIB) {
                 case.output.extend_from_slice(bytes);
             }
-            if memmem::find(bytes, CTEST_CUT).is_some() {
+            if memmem::find(bytes, TEST_RESULTS.ctest_cut.as_bytes()).is_some() {
                 text.note("ctest cut the output of some tests; its LastTest.log has all of it");
             }
             return text.push(bytes);

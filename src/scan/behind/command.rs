@@ -1,8 +1,7 @@
 //! What a compile or link command reads and writes.
 
+use crate::knowledge::COMPILERS;
 use crate::names::file_name;
-
-const SOURCES: [&str; 10] = ["c", "cc", "cpp", "cxx", "cu", "hip", "f", "f90", "m", "mm"];
 
 /// A line of the log that runs a compiler or a linker.
 #[derive(Clone)]
@@ -17,7 +16,7 @@ pub(super) struct Command {
 impl Command {
     pub(super) fn new(line: String, driver: String) -> Self {
         let command = Self { line, driver, links: false };
-        let stops = |word| matches!(word, "-c" | "/c" | "-dc" | "-E" | "-S");
+        let stops = |word| COMPILERS.no_link_flags.iter().any(|flag| flag == word);
         let links = !command.arguments().any(stops);
         Self { links, ..command }
     }
@@ -31,8 +30,9 @@ impl Command {
     }
 
     pub(super) fn has_source(&self) -> bool {
+        let sources = &COMPILERS.source_endings;
         let mut endings = self.arguments().filter_map(|word| Some(word.rsplit_once('.')?.1));
-        endings.any(|ending| SOURCES.iter().any(|source| ending.eq_ignore_ascii_case(source)))
+        endings.any(|ending| sources.iter().any(|source| ending.eq_ignore_ascii_case(source)))
     }
 
     pub(super) fn output(&self) -> Option<&str> {
