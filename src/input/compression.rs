@@ -1,5 +1,5 @@
-//! Decoders for gzip, zstd and xz. Each reads all the members, frames or streams of its input,
-//! and hands over what it could decode before it tells of damage.
+//! Decoders for gzip, zstd and xz. Each reads all the members, frames or streams of its input.
+//! Where the data is cut or damaged, it returns the text up to there before it returns the error.
 
 use std::io::{self, BufRead, ErrorKind, Read};
 
@@ -34,14 +34,15 @@ impl Codec {
                      unpack it into a pipe",
                     window / MIB
                 )),
-                _ => explain(self, error),
+                _ => in_format(self, error),
             })
         })
     }
 }
 
-/// Names the format whose decoder failed. An error that an outer layer explained passes as it is.
-pub(super) fn explain(format: impl std::fmt::Display, error: io::Error) -> io::Error {
+/// Rewords a decoder's error to name its format, as in "the gzip data is cut short". An error that
+/// an outer layer has already reworded passes as it is.
+pub(super) fn in_format(format: impl std::fmt::Display, error: io::Error) -> io::Error {
     match error.kind() {
         ErrorKind::UnexpectedEof => io::Error::other(format!("the {format} data is cut short")),
         ErrorKind::InvalidData | ErrorKind::InvalidInput => {
@@ -66,7 +67,8 @@ fn xz(input: &mut Lookahead<'_>, window: usize) -> impl Read {
         loop {
             let data = input.fill_buf()?;
             let ended = data.is_empty();
-            // Only once it has run dry is the decoder told of the end, which may make it fail.
+            // `Finish` fails on a cut stream, so it is sent only when the decoder has no more text
+            // to give.
             let mut step = stream.process(data, into, Action::Run)?;
             if ended && step.bytes_produced == 0 {
                 step = stream.process(data, into, Action::Finish)?;
@@ -124,8 +126,8 @@ impl<'a, 'b> Zstd<'a, 'b> {
         let one = || BlockDecodingStrategy::UptoBlocks(1);
         if let Err(error) = self.frame.decode_blocks(&mut *self.input, one()) {
             self.failure = Some(self.classify(error));
-            // The decoder holds a whole window of text back until its frame ends. If even this
-            // fails, the failure above is still the one to tell.
+            // The decoder holds back a whole window of text until its frame ends, so end the frame.
+            // If that fails too, the failure above is still the one to report.
             let _ = self.frame.decode_blocks(LAST_BLOCK, one());
         }
     }

@@ -1,4 +1,4 @@
-//! Lists the files behind the paths that a user names.
+//! Lists the files in or below the paths that a user names.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -28,7 +28,7 @@ impl LogFile {
     ) -> Vec<Problem> {
         let test = TestLog::by_path(&self.path);
         let mut layer = Layer::outermost(&self.name);
-        (layer.among_others, layer.test) = (self.in_folder, test.as_ref());
+        (layer.in_folder_or_archive, layer.test) = (self.in_folder, test.as_ref());
         match source {
             Ok(mut source) => layer.unpack(&mut source, visit),
             Err(error) => vec![Problem::error(&self.name, error)],
@@ -36,7 +36,7 @@ impl LogFile {
     }
 }
 
-/// The files behind some paths, each once, in a fixed order.
+/// The files in or below the paths that were added, each once, in a fixed order.
 #[derive(Default)]
 pub(crate) struct Found {
     pub(crate) files: Vec<LogFile>,
@@ -44,7 +44,7 @@ pub(crate) struct Found {
     /// The folders that were named, each of which must give a log.
     folders: Vec<PathBuf>,
     /// The real paths of the files and folders met so far.
-    known: BTreeSet<PathBuf>,
+    seen: BTreeSet<PathBuf>,
 }
 
 impl Found {
@@ -54,10 +54,11 @@ impl Found {
         let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         match fs::metadata(path) {
             Err(error) => self.fail(path, &error),
-            Ok(_) if self.known.contains(&real) => {}
+            Ok(_) if self.seen.contains(&real) => {}
             Ok(metadata) if metadata.is_dir() => {
-                // A folder that overlaps an earlier one may rightly have nothing left to give.
-                if !has_any_below(&self.known, &real) {
+                // If some of this folder was already listed, all its logs may go by other names. It
+                // is then no error that it gives none.
+                if !has_any_below(&self.seen, &real) {
                     self.folders.push(path.to_owned());
                 }
                 self.walk(path, real);
@@ -69,8 +70,8 @@ impl Found {
     /// An error for each folder that gave none of the logs `read`: it must not pass for clean.
     pub(crate) fn without_logs<'a>(&self, read: impl Iterator<Item = &'a str>) -> Vec<Problem> {
         let read = read.map(PathBuf::from).collect();
-        let barren = self.folders.iter().filter(|folder| !has_any_below(&read, folder));
-        barren
+        let without_logs = self.folders.iter().filter(|folder| !has_any_below(&read, folder));
+        without_logs
             .map(|folder| {
                 Problem::error(folder.display().to_string(), "no logs were read in this folder")
             })
@@ -78,7 +79,7 @@ impl Found {
     }
 
     fn walk(&mut self, folder: &Path, real: PathBuf) {
-        if !self.known.insert(real.clone()) {
+        if !self.seen.insert(real.clone()) {
             return;
         }
         let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
@@ -96,7 +97,8 @@ impl Found {
             match target.and_then(|target| Ok((fs::metadata(&target)?, target))) {
                 Err(error) if is_link_loop(&error) => {}
                 Err(error) => self.fail(&path, &error),
-                // A link upwards would bring in the folder's neighbours.
+                // A link to a folder above, such as `..`, would bring in files outside the one that
+                // was named.
                 Ok((_, target)) if real.starts_with(&target) => {}
                 Ok((metadata, target)) if metadata.is_dir() => self.walk(&path, target),
                 Ok((metadata, target)) if metadata.is_file() => {
@@ -111,7 +113,7 @@ impl Found {
     }
 
     fn add_file(&mut self, path: PathBuf, real: PathBuf, metadata: &fs::Metadata, in_folder: bool) {
-        if self.known.insert(real) {
+        if self.seen.insert(real) {
             let size = metadata.is_file().then_some(metadata.len());
             self.files.push(LogFile { name: path.display().to_string(), path, in_folder, size });
         }

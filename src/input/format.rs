@@ -1,4 +1,4 @@
-//! LinkLineKind what an input is from its first bytes.
+//! Recognises the format of an input from its first bytes.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memmem;
@@ -6,8 +6,8 @@ use memchr::memmem;
 use super::compression::Codec;
 use super::lookahead::Lookahead;
 
-/// The bytes that decide.
-const HEAD: usize = 1024;
+/// At most this many bytes are looked at.
+const HEAD_LENGTH: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Format {
@@ -18,6 +18,7 @@ pub(super) enum Format {
     Unsupported(&'static str),
     /// An executable, library or object. Its strings include the sanitizers' messages.
     Binary,
+    /// Anything that starts with the byte-order mark of UTF-8.
     Utf8Mark,
     Utf16(&'static Encoding),
     /// What `--format json` wrote.
@@ -67,8 +68,9 @@ const SIGNATURES: &[(usize, &[u8], Format)] = {
     ]
 };
 
-/// How a text begins, something that its head holds, and its format. The first match counts.
-const TEXTS: &[(&str, &str, Format)] = &[
+/// How a text begins, a string that its first bytes contain, and its format. The first match
+/// counts.
+const TEXT_FORMATS: &[(&str, &str, Format)] = &[
     ("{", "\"fingerprint_version\":", Format::SavedResult),
     ("{\"input\":", "\"line\":", Format::OwnOutput),
     ("{", "\"name\": \"sanlog\"", Format::OwnOutput),
@@ -93,7 +95,7 @@ const TEXTS: &[(&str, &str, Format)] = &[
 impl Format {
     pub(super) fn of(input: &mut Lookahead<'_>) -> Self {
         while !is_decisive(input.buffered()) && input.extend() {}
-        let head = &input.buffered()[..input.buffered().len().min(HEAD)];
+        let head = &input.buffered()[..input.buffered().len().min(HEAD_LENGTH)];
         by_signature(head).or_else(|| by_encoding(head)).unwrap_or_else(|| by_text(head))
     }
 }
@@ -106,7 +108,7 @@ fn is_decisive(head: &[u8]) -> bool {
         || text.starts_with(b"<!")
         || text.starts_with(b"[\n")
         || text.strip_prefix(b"{").is_some_and(|rest| !rest.starts_with(b"\""));
-    head.len() >= HEAD || (text.len() >= 16 && text.contains(&b'\n') && !is_document)
+    head.len() >= HEAD_LENGTH || (text.len() >= 16 && text.contains(&b'\n') && !is_document)
 }
 
 /// Whether a file that begins with these four bytes is an executable, library or object.
@@ -143,7 +145,7 @@ fn by_encoding(head: &[u8]) -> Option<Format> {
 
 fn by_text(head: &[u8]) -> Format {
     let text = head.trim_ascii_start();
-    let matching = TEXTS.iter().find(|(start, inside, _)| {
+    let matching = TEXT_FORMATS.iter().find(|(start, inside, _)| {
         text.starts_with(start.as_bytes()) && memmem::find(text, inside.as_bytes()).is_some()
     });
     matching.map_or(Format::Lines, |&(.., format)| format)

@@ -17,7 +17,7 @@ pub(super) const RECORD: usize = 64 * MIB;
 const MEMBERS: u64 = 200_000;
 /// An input may expand to this much, and to [`EXPANSION_RATIO`] times its own size besides.
 const EXPANSION: u64 = 1280 * MIB as u64;
-/// Real logs shrink 10 to 100 times; bombs, 1,000 times and more.
+/// Real logs compress 10 to 100 times, and decompression bombs 1,000 times and more.
 const EXPANSION_RATIO: u64 = 200;
 
 /// The largest window of a zstd or xz decoder that runs inside `enclosing` others of its kind.
@@ -42,12 +42,12 @@ pub(super) struct Budget {
     stored: Cell<u64>,
     expanded: Cell<u64>,
     members: Cell<u64>,
-    exceeded: Cell<Option<Excess>>,
+    exceeded: Cell<Option<LimitExceeded>>,
 }
 
 /// A limit that ends the reading of a whole input.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
-pub(super) enum Excess {
+pub(super) enum LimitExceeded {
     #[error(
         "expands past the limit of {} MiB plus {EXPANSION_RATIO} times its size; \
          if it is a real log, unpack it into a pipe",
@@ -59,7 +59,7 @@ pub(super) enum Excess {
 }
 
 impl Budget {
-    /// Counts the bytes of `source` as the input's own.
+    /// Counts the bytes of `source` as the size of the input, which raises the limit on expansion.
     pub(super) fn stored(&self, mut source: impl Read) -> impl Read {
         read_fn(move |into| source.read(into).inspect(|&count| add(&self.stored, count)))
     }
@@ -72,21 +72,21 @@ impl Budget {
     pub(super) fn expand(&self, bytes: usize) -> io::Result<usize> {
         add(&self.expanded, bytes);
         let allowed = EXPANSION + EXPANSION_RATIO * self.stored.get();
-        self.check(self.expanded.get() > allowed, Excess::Expansion).map(|()| bytes)
+        self.check(self.expanded.get() > allowed, LimitExceeded::Expansion).map(|()| bytes)
     }
 
     pub(super) fn add_member(&self) -> io::Result<()> {
         add(&self.members, 1);
-        self.check(self.members.get() > MEMBERS, Excess::Members)
+        self.check(self.members.get() > MEMBERS, LimitExceeded::Members)
     }
 
-    pub(super) fn exceeded(&self) -> Option<Excess> {
+    pub(super) fn exceeded(&self) -> Option<LimitExceeded> {
         self.exceeded.get()
     }
 
-    fn check(&self, passed: bool, limit: Excess) -> io::Result<()> {
+    fn check(&self, passed: bool, limit: LimitExceeded) -> io::Result<()> {
         self.exceeded.set(self.exceeded().or(passed.then_some(limit)));
-        self.exceeded().map_or(Ok(()), |excess| Err(io::Error::other(excess)))
+        self.exceeded().map_or(Ok(()), |limit| Err(io::Error::other(limit)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use super::lookahead::read_fn;
 use crate::model::Outcome;
 
-/// A log, read piece by piece. Any reader is one that names no tests.
+/// A log, read piece by piece. Every [`Read`] is a log that has only text and no test boundaries.
 pub(crate) trait Log {
     /// The next piece. Text goes to the start of `into`, which must not be empty.
     fn next_piece(&mut self, into: &mut [u8]) -> io::Result<Piece>;
@@ -13,9 +13,9 @@ pub(crate) trait Log {
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Piece {
-    /// So many bytes of text.
+    /// This many bytes of text were written to the buffer.
     Text(usize),
-    /// It comes only between lines.
+    /// A test starts or ends. This never comes in the middle of a line.
     Test(TestBoundary),
     End,
 }

@@ -4,8 +4,8 @@ use std::io::{self, BufRead, ErrorKind, Read};
 
 const CHUNK: usize = 32 * 1024;
 
-/// Looking ahead never fails: an error ends the input, and is told once the bytes before it have
-/// been used. With nothing buffered, a read goes straight to the source.
+/// Looking ahead never fails: an error ends the input, and is returned once the bytes before it
+/// have been read. With nothing buffered, a large read goes straight to the source.
 pub(super) struct Lookahead<'a> {
     source: &'a mut dyn Read,
     buffer: Vec<u8>,
@@ -45,9 +45,9 @@ impl<'a> Lookahead<'a> {
         self.buffered()
     }
 
-    /// The offset that `find` gives in the bytes ahead, which it is shown piece by piece. Nothing
-    /// if the input ends first or the offset would pass `limit`.
-    pub(super) fn seek(
+    /// Calls `find` on the bytes ahead, piece by piece, and returns the offset of its first match
+    /// without consuming anything. `None` if the input ends first or the offset would pass `limit`.
+    pub(super) fn find_ahead(
         &mut self,
         limit: usize,
         mut find: impl FnMut(&[u8]) -> Option<usize>,
@@ -76,8 +76,8 @@ impl<'a> Lookahead<'a> {
         }
     }
 
-    /// The error that ended the input, unless it has been told already.
-    pub(super) fn check(&mut self) -> io::Result<()> {
+    /// The error that ended the input, unless it has been returned already.
+    pub(super) fn take_error(&mut self) -> io::Result<()> {
         self.error.take().map_or(Ok(()), Err)
     }
 
@@ -98,7 +98,7 @@ impl Read for Lookahead<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         if self.buffered().is_empty() && into.len() >= CHUNK / 4 {
             let count = self.read_source(into);
-            return if count == 0 { self.check().map(|()| 0) } else { Ok(count) };
+            return if count == 0 { self.take_error().map(|()| 0) } else { Ok(count) };
         }
         let count = self.fill_buf()?.read(into)?;
         self.consume(count);
@@ -109,7 +109,7 @@ impl Read for Lookahead<'_> {
 impl BufRead for Lookahead<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.peek(1).is_empty() {
-            self.check()?;
+            self.take_error()?;
         }
         Ok(self.buffered())
     }

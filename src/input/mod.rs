@@ -1,7 +1,8 @@
 //! Finds logs, and turns whatever holds them into plain UTF-8 text.
 //!
-//! [`Found`] lists the files. [`unpack`] peels one layer at a time, each known by its first bytes,
-//! until text is left. Every layer streams, so a pipe is as good as a file.
+//! [`Found`] lists the files. [`unpack()`] peels off one layer at a time (compression, an archive,
+//! an encoding, XML or JSON), each known by its first bytes, until text is left. Every layer
+//! streams, so a pipe is as good as a file.
 
 mod archive;
 mod compression;

@@ -66,7 +66,7 @@ impl TestLog {
         Some(Self::new(path.file_stem()?.to_string_lossy(), outcome))
     }
 
-    /// `log` between the start and the end of this test.
+    /// `log`, with the start of this test before it and the end of this test after it.
     pub(crate) fn around<'l>(&self, log: &'l mut dyn Log) -> impl Log + use<'l> {
         let mut begin = Some(TestBoundary::begin(&self.name));
         let mut end = Some(TestBoundary::End(self.outcome));
@@ -91,8 +91,9 @@ impl TestLog {
 
 const SLASH: [char; 2] = ['/', '\\'];
 
-/// Only a test.xml that Bazel made can vouch for a pass: one that the test wrote knows nothing of
-/// a leak at its exit. Failures are read from test.xml itself.
+/// Whether the test.xml beside `log` shows a pass. Only one that Bazel generated counts: one that
+/// the test program wrote knows nothing of a leak at its exit. A failure is found when test.xml is
+/// read as an input of its own.
 fn bazel_outcome(log: &Path) -> Outcome {
     let xml = head_of(&log.with_extension("xml")).unwrap_or_default();
     let passed = TEST_RESULTS.bazel_passed.iter().all(|text| xml.contains(text));

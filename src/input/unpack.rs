@@ -4,9 +4,9 @@ use std::io::{self, BufRead, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::archive::{Member, tar, zip};
+use super::archive::{VisitMember, tar, zip};
 use super::compression::Codec;
-use super::extract::{Extract, Extracted, JsonLines, Piglit, Xml};
+use super::extract::{Extract, ExtractedLog, JsonLines, Piglit, Xml};
 use super::format::Format;
 use super::limits::{self, Budget};
 use super::log::{Log, Piece, log_fn};
@@ -45,23 +45,24 @@ pub(crate) fn unpack(name: &str, source: &mut dyn Read, visit: &mut Visit<'_>) -
     Layer::outermost(name).unpack(source, visit)
 }
 
-/// What is known of some bytes before they are read.
+/// One layer of an input, such as a file, its decompressed content or a member of an archive: what
+/// is known of it before it is read.
 #[derive(Clone, Copy)]
 pub(super) struct Layer<'a> {
     pub(super) name: &'a str,
     /// True in a folder or archive, where things that are no logs are to be expected.
-    pub(super) among_others: bool,
-    /// The test that wrote all of it.
+    pub(super) in_folder_or_archive: bool,
+    /// The test whose output the whole layer is, as for a Bazel `test.log`.
     pub(super) test: Option<&'a TestLog>,
-    /// The layers around it.
+    /// The number of layers around it.
     depth: usize,
-    /// How many of those are zstd or xz decoders.
-    windows: usize,
+    /// How many of those are zstd or xz decoders, each of which holds a large window in memory.
+    enclosing_windows: usize,
 }
 
 impl<'a> Layer<'a> {
     pub(super) fn outermost(name: &'a str) -> Self {
-        Self { name, among_others: false, test: None, depth: 0, windows: 0 }
+        Self { name, in_folder_or_archive: false, test: None, depth: 0, enclosing_windows: 0 }
     }
 
     pub(super) fn unpack(self, source: &mut dyn Read, visit: &mut Visit<'_>) -> Vec<Problem> {
@@ -69,8 +70,8 @@ impl<'a> Layer<'a> {
         let mut unpacker = Unpacker { budget: &budget, visit, problems: Vec::new(), logs: 0 };
         unpacker.read(self, &mut budget.stored(source));
         let Unpacker { mut problems, logs, .. } = unpacker;
-        problems.extend(budget.exceeded().map(|excess| Problem::error(self.name, excess)));
-        if logs == 0 && problems.is_empty() && !self.among_others {
+        problems.extend(budget.exceeded().map(|limit| Problem::error(self.name, limit)));
+        if logs == 0 && problems.is_empty() && !self.in_folder_or_archive {
             problems.push(Problem::error(self.name, "the archive holds no logs"));
         }
         problems.dedup();
@@ -96,13 +97,13 @@ struct Unpacker<'a, 'v> {
 impl Unpacker<'_, '_> {
     fn read(&mut self, layer: Layer<'_>, source: &mut dyn Read) {
         let mut input = Lookahead::new(source);
-        if let Err(error) = self.peel(layer, &mut input).and_then(|()| input.check()) {
+        if let Err(error) = self.peel(layer, &mut input).and_then(|()| input.take_error()) {
             self.fail(layer.name, &error);
         }
     }
 
     fn fail(&mut self, name: &str, error: &io::Error) {
-        // A spent budget stops every layer, and is told once for them all.
+        // An exceeded limit makes every layer fail. It is reported once, for the whole input.
         if self.budget.exceeded().is_none() {
             self.problems.push(Problem::error(name, error));
         }
@@ -112,15 +113,20 @@ impl Unpacker<'_, '_> {
         let budget = self.budget;
         match Format::of(input) {
             Format::Compressed(codec) => {
-                let decoder = codec.decoder(input, limits::decoder_window(layer.windows));
-                let windows = layer.windows + usize::from(codec != Codec::Gzip);
-                self.read(Layer { windows, ..layer.inside()? }, &mut budget.expanded(decoder));
+                let decoder = codec.decoder(input, limits::decoder_window(layer.enclosing_windows));
+                let enclosing_windows = layer.enclosing_windows + usize::from(codec != Codec::Gzip);
+                self.read(
+                    Layer { enclosing_windows, ..layer.inside()? },
+                    &mut budget.expanded(decoder),
+                );
                 Ok(())
             }
             Format::Zip => self.members(layer, |member| zip::read(input, budget, member)),
             Format::Tar => self.members(layer, |member| tar::read(input, budget, member)),
             Format::Unsupported(advice) => Err(io::Error::other(advice)),
-            Format::Binary | Format::SavedResult | Format::OwnOutput if layer.among_others => {
+            Format::Binary | Format::SavedResult | Format::OwnOutput
+                if layer.in_folder_or_archive =>
+            {
                 Ok(())
             }
             Format::OwnOutput => Err(own_output()),
@@ -131,7 +137,7 @@ impl Unpacker<'_, '_> {
             Format::Binary => {
                 let advice = "looks like a binary, not a log; `sanlog doctor` inspects those";
                 self.problems.push(Problem::note(layer.name, advice));
-                self.hand_over(layer, input)
+                self.visit_log(layer, input)
             }
             Format::Utf8Mark => {
                 input.consume(3);
@@ -155,14 +161,15 @@ impl Unpacker<'_, '_> {
     fn members(
         &mut self,
         archive: Layer<'_>,
-        read: impl FnOnce(&mut Member<'_>) -> io::Result<()>,
+        read: impl FnOnce(&mut VisitMember<'_>) -> io::Result<()>,
     ) -> io::Result<()> {
         let inside = archive.inside()?;
         read(&mut |path, content| {
             self.budget.add_member()?;
             let name = format!("{}/{}", archive.name, path.trim_start_matches("./"));
             let test = TestLog::by_name(&name);
-            let member = Layer { name: &name, among_others: true, test: test.as_ref(), ..inside };
+            let member =
+                Layer { name: &name, in_folder_or_archive: true, test: test.as_ref(), ..inside };
             match content {
                 Ok(content) => self.read(member, content),
                 Err(error) => self.fail(&name, &error),
@@ -177,14 +184,15 @@ impl Unpacker<'_, '_> {
         input: &mut Lookahead<'_>,
         format: impl Extract,
     ) -> io::Result<()> {
-        let mut text = Extracted::new(input, format);
-        let result = self.hand_over(layer, &mut text);
+        let mut text = ExtractedLog::new(input, format);
+        let result = self.visit_log(layer, &mut text);
         self.problems.extend(text.into_problems(layer.name));
         result
     }
 
-    /// A read error ends the log for the visitor, and is returned here.
-    fn hand_over(&mut self, layer: Layer<'_>, log: &mut dyn Log) -> io::Result<()> {
+    /// Gives `log` to the visitor. On a read error the visitor sees the end of the log, so that it
+    /// keeps what it has found, and the error is returned here.
+    fn visit_log(&mut self, layer: Layer<'_>, log: &mut dyn Log) -> io::Result<()> {
         self.logs += 1;
         let mut result = Ok(());
         let mut log = log_fn(|into| match result {

@@ -1,4 +1,4 @@
-//! Reads a log as blocks of whole lines, without colour, and keeps a window of what came before.
+//! Reads a log as blocks of whole lines, without colour, and keeps some of the text before each.
 
 use std::io;
 use std::ops::Range;
@@ -7,8 +7,8 @@ use memchr::{memchr2, memrchr2};
 
 use crate::input::{Log, Piece, TestBoundary};
 
-/// How far behind a failure its command and other clues are looked for.
-pub(super) const WINDOW: usize = 128 << 10;
+/// How many bytes before a failure are searched for its command and other clues.
+pub(super) const LOOKBACK: usize = 128 << 10;
 /// A longer line is read in pieces.
 pub(super) const MAX_LINE: usize = 4 << 20;
 /// The last piece of a long line is at least this long, so that a report's header that follows
@@ -29,16 +29,16 @@ pub(super) struct Blocks<'a> {
     pub(super) error: Option<io::Error>,
 }
 
-/// Some lines, at the end of the text that precedes them.
+/// The lines that were just read, together with the text that precedes them.
 pub(super) struct Block<'a> {
-    /// At least the last [`WINDOW`] bytes before the lines, and the lines.
+    /// At least the last [`LOOKBACK`] bytes before the lines, and the lines.
     pub(super) text: &'a [u8],
     /// Where the new lines start in `text`.
     pub(super) start: usize,
     /// Where `text` starts in the log.
     pub(super) offset: u64,
     /// True when the block is a piece of a line that is too long.
-    pub(super) is_piece: bool,
+    pub(super) is_partial_line: bool,
 }
 
 /// What comes next in a log.
@@ -49,7 +49,7 @@ pub(super) enum Next<'a> {
 
 impl<'a> Blocks<'a> {
     pub(super) fn new(log: &'a mut dyn Log) -> Self {
-        let buffer = vec![0; 8 * WINDOW];
+        let buffer = vec![0; 8 * LOOKBACK];
         Self { log, buffer, pending: 0..0, dropped: 0, finished: false, error: None }
     }
 
@@ -65,20 +65,20 @@ impl<'a> Blocks<'a> {
                 Err(error) => (self.finished, self.error) = (true, Some(error)),
             }
             if let Some(last) = memrchr2(b'\n', b'\r', &self.buffer[old_end..self.pending.end]) {
-                return Some(self.hand_out(old_end + last + 1, false));
+                return Some(self.take_block(old_end + last + 1, false));
             }
             if self.pending.len() == MAX_LINE {
-                return Some(self.hand_out(self.pending.end - LAST_PIECE, true));
+                return Some(self.take_block(self.pending.end - LAST_PIECE, true));
             }
         }
-        (!self.pending.is_empty()).then(|| self.hand_out(self.pending.end, false))
+        (!self.pending.is_empty()).then(|| self.take_block(self.pending.end, false))
     }
 
     /// Makes room for the next read, and returns its size.
     fn make_room(&mut self) -> usize {
         let wanted = READ_SIZE.min(MAX_LINE - self.pending.len());
         if self.pending.end + wanted > self.buffer.len() {
-            let keep = self.pending.start.saturating_sub(WINDOW);
+            let keep = self.pending.start.saturating_sub(LOOKBACK);
             if keep > 0 {
                 self.buffer.copy_within(keep..self.pending.end, 0);
                 self.pending = self.pending.start - keep..self.pending.end - keep;
@@ -89,9 +89,9 @@ impl<'a> Blocks<'a> {
         wanted
     }
 
-    fn hand_out(&mut self, end: usize, is_piece: bool) -> Next<'_> {
+    fn take_block(&mut self, end: usize, is_partial_line: bool) -> Next<'_> {
         let start = self.pending.start;
-        let clean_end = start + clean(&mut self.buffer[start..end]);
+        let clean_end = start + strip_escapes(&mut self.buffer[start..end]);
         if clean_end < end {
             self.buffer.copy_within(end..self.pending.end, clean_end);
         }
@@ -100,14 +100,14 @@ impl<'a> Blocks<'a> {
             text: &self.buffer[..clean_end],
             start,
             offset: self.dropped,
-            is_piece,
+            is_partial_line,
         })
     }
 }
 
 /// Removes terminal escape sequences, turns the no-break spaces of a web page into plain ones,
 /// and returns the new length. Compilers colour single words, so this must come before any search.
-fn clean(text: &mut [u8]) -> usize {
+fn strip_escapes(text: &mut [u8]) -> usize {
     let special = |text: &[u8]| memchr2(0x1b, 0xc2, text).unwrap_or(text.len());
     let mut from = special(text);
     let mut to = from;
@@ -166,7 +166,7 @@ mod tests {
             ("cut \x1b[3\nnext\x1b", "cut \nnext"),
         ] {
             let mut text = coloured.as_bytes().to_vec();
-            let length = clean(&mut text);
+            let length = strip_escapes(&mut text);
             assert_eq!(&text[..length], plain.as_bytes());
         }
     }

@@ -7,8 +7,8 @@ pub(super) struct Line<'a> {
     pub(super) text: &'a [u8],
     pub(super) number: u64,
     pub(super) stream: Stream,
-    /// True when it had no prefix.
-    pub(super) bare: bool,
+    /// True when the line had no known prefix.
+    pub(super) unprefixed: bool,
 }
 
 impl<'a> Line<'a> {

@@ -25,31 +25,35 @@ impl<'r> Matchers<'r> {
         banners.retain(|banner| !banner.is_empty());
         banners.sort_unstable();
         banners.dedup();
-        let each = |literals: &'r [String], trigger| literals.iter().map(move |l| (&**l, trigger));
+        let with_trigger =
+            |literals: &'r [String], trigger| literals.iter().map(move |l| (&**l, trigger));
         let undefined =
             entries.link_lines.iter().filter(|line| line.tells == LinkLineKind::Undefined);
         let messages = entries.rules.iter().filter_map(|rule| Some((rule, rule.line.as_ref()?)));
         let (literals, triggers): (_, Vec<_>) = (banners
             .iter()
             .map(|&text| (text, Trigger::Banner(text))))
-        .chain(entries.markers.iter().flat_map(|m| each(&m.literals, Trigger::Marker(m))))
+        .chain(entries.markers.iter().flat_map(|m| with_trigger(&m.literals, Trigger::Marker(m))))
         .chain(parse::openers(&phrases).map(|(dialect, text)| (text, Trigger::Report(dialect))))
-        .chain(undefined.flat_map(|line| each(&line.literals, Trigger::Link(line))))
-        .chain(messages.flat_map(|(rule, line)| each(&line.literals, Trigger::Message(rule))))
+        .chain(undefined.flat_map(|line| with_trigger(&line.literals, Trigger::Link(line))))
+        .chain(
+            messages.flat_map(|(rule, line)| with_trigger(&line.literals, Trigger::Message(rule))),
+        )
         .filter(|(literal, _)| !literal.is_empty())
         .map(|(literal, trigger)| (literal.as_bytes(), trigger))
         .unzip();
-        let gate = |trigger: &Trigger<'_>| match trigger {
+        // The banners come first among the literals, so they have the same index in both lists.
+        let banner_of = |trigger: &Trigger<'_>| match trigger {
             Trigger::Marker(marker) => banners.binary_search(&marker.after.as_deref()?).ok(),
             _ => None,
         };
-        let gated =
-            triggers.iter().enumerate().filter_map(|(at, t)| Some((at, gate(t)?))).collect();
+        let conditional =
+            triggers.iter().enumerate().filter_map(|(at, t)| Some((at, banner_of(t)?))).collect();
         Self {
             rules,
             phrases,
             prefixes: Prefixes::new(&entries.prefixes),
-            prefilter: Prefilter::new(literals, gated),
+            prefilter: Prefilter::new(literals, conditional),
             triggers,
         }
     }

@@ -1,24 +1,29 @@
 //! Turns a stream of bytes into events, in one pass and in bounded memory.
 //!
-//! Nearly all of a log is chatter. The prefilter finds the few lines that hold one of the
-//! grammars' literals, and the others are looked at only while a report is open.
+//! Nearly all of a log is ordinary output. The prefilter finds the few lines that hold one of the
+//! grammars' literals, and the others are looked at only while a report or a failed link is open.
+//!
+//! `scanner` takes blocks of lines from `blocks` and gives them to `dispatch`. That strips each
+//! line's prefixes and offers it to three readers: `test_tracker` for the runners' markers,
+//! `reports` for the checkers' reports, and `toolchain` for failed links and one-line messages.
+//! `repeats` and `passing_cases` only save time.
 
-mod behind;
 mod blocks;
+mod build_context;
 mod cursor;
+mod dispatch;
 mod line;
 mod matchers;
-mod pass;
+mod passing_cases;
 mod prefilter;
 mod prefix;
 #[cfg(test)]
 mod properties;
-mod quiet;
 mod repeats;
 mod reports;
-mod runner;
 mod scanner;
 mod sink;
+mod test_tracker;
 mod toolchain;
 mod trigger;
 

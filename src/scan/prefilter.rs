@@ -1,10 +1,11 @@
 //! Finds every place where one of the grammars' literals stands in a block.
 //!
 //! There are some 300 literals, and vectorised multi-literal search slows down badly past a few
-//! dozen. So the long ones are found by sampling: any nine bytes hold six that start at a
-//! multiple of four, and one table look-up for each such gram rules nearly all of them out.
-//! That costs the same for any number of literals, and nothing to set up. The few that are too
-//! short or too plain for it go to a vectorised searcher.
+//! dozen. So the long ones are found by sampling. A gram is six bytes in a row. Wherever nine bytes
+//! of a literal lie in the text, one of their four grams starts at a multiple of four, so only
+//! those offsets are hashed, and one table look-up rules nearly all of them out. That costs the
+//! same for any number of literals, and nothing to set up. The few literals that are too short for
+//! it, or mostly spaces, go to a vectorised searcher.
 
 use aho_corasick::packed;
 
@@ -12,7 +13,8 @@ const GRAM: usize = 6;
 const STRIDE: usize = 4;
 /// The bytes of a literal whose grams are looked for.
 const SAMPLE: usize = GRAM + STRIDE - 1;
-/// Large enough that few of a log's grams collide with the literals' thousand.
+/// The literals have about a thousand grams. In a table of this size, few of a log's grams share a
+/// hash with one of them.
 const TABLE_BITS: u32 = 16;
 const BUCKET_BITS: u32 = 5;
 
@@ -31,9 +33,11 @@ pub(super) struct Prefilter<'r> {
     buckets: Vec<usize>,
     /// Sorted by hash.
     grams: Vec<Gram>,
+    /// The literals that cannot be sampled, which `searcher` looks for.
     short: Vec<usize>,
-    /// Literals that count only after another has come, each with that other one.
-    gated: Vec<(usize, usize)>,
+    /// Pairs of a literal and its banner. The literal is too common to look for in every log, so
+    /// the search for it starts with the block in which the banner appears.
+    conditional: Vec<(usize, usize)>,
     /// Absent where the processor has no vector search, or there is nothing to search for.
     searcher: Option<packed::Searcher>,
 }
@@ -48,10 +52,11 @@ struct Gram {
 }
 
 impl<'r> Prefilter<'r> {
-    pub(super) fn new(literals: Vec<&'r [u8]>, gated: Vec<(usize, usize)>) -> Self {
+    pub(super) fn new(literals: Vec<&'r [u8]>, conditional: Vec<(usize, usize)>) -> Self {
         let (mut grams, mut short) = (Vec::new(), Vec::new());
-        let always = |(literal, _): &(usize, _)| gated.iter().all(|(other, _)| other != literal);
-        for (literal, text) in literals.iter().enumerate().filter(always) {
+        let is_unconditional =
+            |(literal, _): &(usize, _)| conditional.iter().all(|(other, _)| other != literal);
+        for (literal, text) in literals.iter().enumerate().filter(is_unconditional) {
             match sample_start(text) {
                 Some(start) => grams.extend((start..start + STRIDE).map(|offset| Gram {
                     bytes: gram(&text[offset..]),
@@ -78,7 +83,7 @@ impl<'r> Prefilter<'r> {
             buckets,
             grams,
             short,
-            gated,
+            conditional,
             searcher: packed::Searcher::new(texts),
         }
     }
@@ -87,29 +92,31 @@ impl<'r> Prefilter<'r> {
         self.literals[literal].len()
     }
 
-    /// Replaces `hits` with those in `text`, in order. `opened` has the gated literals whose
-    /// gate has come in this log.
-    pub(super) fn find(&self, text: &[u8], opened: &mut Vec<usize>, hits: &mut Vec<Hit>) {
+    /// Replaces `hits` with those in `text`, in order. `enabled` holds the conditional literals
+    /// whose banner has appeared in this log, and grows as more do.
+    pub(super) fn find(&self, text: &[u8], enabled: &mut Vec<usize>, hits: &mut Vec<Hit>) {
         hits.clear();
         self.find_long(text, hits);
         match &self.searcher {
             Some(searcher) => self.find_short(searcher, text, hits),
             None => self.short.iter().for_each(|&literal| self.find_one(literal, text, hits)),
         }
-        let last_gate = self.gated.iter().map(|&(_, gate)| gate).max().unwrap_or(0);
-        for hit in hits.iter().filter(|hit| hit.literal <= last_gate) {
-            for &(literal, _) in self.gated.iter().filter(|&&(_, gate)| gate == hit.literal) {
-                opened.extend((!opened.contains(&literal)).then_some(literal));
+        let last_banner = self.conditional.iter().map(|&(_, banner)| banner).max().unwrap_or(0);
+        for hit in hits.iter().filter(|hit| hit.literal <= last_banner) {
+            for &(literal, _) in
+                self.conditional.iter().filter(|&&(_, banner)| banner == hit.literal)
+            {
+                enabled.extend((!enabled.contains(&literal)).then_some(literal));
             }
         }
-        opened.iter().for_each(|&literal| self.find_one(literal, text, hits));
+        enabled.iter().for_each(|&literal| self.find_one(literal, text, hits));
         // The hits of each search are in order, and this sort makes use of that.
         hits.sort();
     }
 
-    /// The same as [`Self::find`], by the plainest means. Tests hold the two together.
+    /// The same as [`Self::find`], with one search for each literal. Tests compare the two.
     #[cfg(any(test, fuzzing))]
-    pub(super) fn find_plainly(&self, text: &[u8], hits: &mut Vec<Hit>) {
+    pub(super) fn find_naively(&self, text: &[u8], hits: &mut Vec<Hit>) {
         hits.clear();
         (0..self.literals.len()).for_each(|literal| self.find_one(literal, text, hits));
         hits.sort_unstable();

@@ -28,11 +28,12 @@ impl Stream {
     }
 
     /// The keys from this stream's own to the unprefixed stream's.
-    pub(super) fn chain(&self) -> impl Iterator<Item = u64> {
+    pub(super) fn keys_outwards(&self) -> impl Iterator<Item = u64> {
         self.keys.into_iter().take_while(|&key| key != 0).chain([0])
     }
 
-    /// The lines that carry the test's `number` inside this stream.
+    /// The stream, inside this one, of the lines that carry a test's `number`, as in `12: ` under
+    /// `ctest -V`.
     pub(super) fn of_test(mut self, number: u32) -> Self {
         self.enter(number);
         self
@@ -47,7 +48,7 @@ impl Stream {
 /// All prefixes as one lazily built automaton.
 pub(super) struct Prefixes<'r> {
     entries: &'r [Prefix],
-    /// Absent only if the patterns are too large together, in which case every prefix is learned.
+    /// Absent only if the patterns are too large together. Every prefix is then treated as unknown.
     automaton: Option<DFA>,
 }
 
@@ -61,19 +62,19 @@ impl<'r> Prefixes<'r> {
         Self { entries, automaton: automaton.ok() }
     }
 
-    pub(super) fn stripper(&self) -> Stripper<'_> {
+    pub(super) fn stripper(&self) -> PrefixStripper<'_> {
         let automaton = self.automaton.as_ref().map(|dfa| (dfa, dfa.create_cache()));
-        Stripper { entries: self.entries, automaton }
+        PrefixStripper { entries: self.entries, automaton }
     }
 }
 
 /// [`Prefixes`] with the working memory of one scan.
-pub(super) struct Stripper<'a> {
+pub(super) struct PrefixStripper<'a> {
     entries: &'a [Prefix],
     automaton: Option<(&'a DFA, Cache)>,
 }
 
-impl Stripper<'_> {
+impl PrefixStripper<'_> {
     /// The line's stream, and the rest of it after its prefixes and indent.
     pub(super) fn strip<'l>(&mut self, line: &'l [u8]) -> (Stream, &'l [u8]) {
         let mut stream = Stream::default();
@@ -95,22 +96,25 @@ impl Stripper<'_> {
     }
 }
 
-/// The line numbers of `grep -n`. Before an indented line they look like a rank or a test's
-/// number, but they keep in step with the log's own lines.
+/// Strips the line numbers of `grep -n`. Before an indented line, as in `42:    #0 0x7f10`, one
+/// looks like an MPI rank or a test's number. Unlike those, it rises by one with each line.
 #[derive(Default)]
-pub(super) struct Numbering {
-    ahead: Option<u64>,
+pub(super) struct GrepLineNumbers {
+    /// grep's number less the log's own line number, once a numbered line has been seen.
+    offset: Option<u64>,
 }
 
-impl Numbering {
-    /// Line `at` of the log without its number. Only a line that is `notable` starts a numbering.
-    pub(super) fn strip<'l>(&mut self, line: &'l [u8], at: u64, notable: bool) -> &'l [u8] {
+impl GrepLineNumbers {
+    /// Line `at` of the log without its number. A numbering starts only at a line that has a sure
+    /// hit of the prefilter and no space or digit after the number, such as `41:==7==ERROR:
+    /// LeakSanitizer`.
+    pub(super) fn strip<'l>(&mut self, line: &'l [u8], at: u64, has_sure_hit: bool) -> &'l [u8] {
         let Some(([b':' | b'-', rest @ ..], number)) = leading_number(line) else { return line };
-        let ahead = Some(u64::from(number).wrapping_sub(at));
-        if notable && rest.first().is_some_and(|byte| !b" \t0123456789".contains(byte)) {
-            self.ahead = ahead;
+        let offset = Some(u64::from(number).wrapping_sub(at));
+        if has_sure_hit && rest.first().is_some_and(|byte| !b" \t0123456789".contains(byte)) {
+            self.offset = offset;
         }
-        if self.ahead == ahead { rest } else { line }
+        if self.offset == offset { rest } else { line }
     }
 }
 
@@ -118,7 +122,8 @@ fn leading_number(text: &[u8]) -> Option<(&[u8], u32)> {
     nom::character::complete::u32::<_, ()>(text).ok()
 }
 
-/// Files that were joined keep their byte-order marks, and sparse ones have runs of NUL.
+/// Skips white space, the byte-order marks that remain in files that were joined, and the runs of
+/// NUL in sparse files.
 pub(super) fn skip_indent(mut text: &[u8]) -> &[u8] {
     loop {
         text = text.trim_ascii_start();
@@ -129,8 +134,9 @@ pub(super) fn skip_indent(mut text: &[u8]) -> &[u8] {
     }
 }
 
-/// What tells streams apart in a prefix that no grammar knows: all of it but its clock.
-pub(super) fn learned_key(prefix: &[u8]) -> u64 {
+/// A hash that tells processes apart by a prefix that no grammar knows. It leaves out clocks, so
+/// `09:00:01 [left] ` and `09:00:02 [left] ` agree. It is 0 if no word is left.
+pub(super) fn unknown_prefix_key(prefix: &[u8]) -> u64 {
     let words = prefix.split(|byte| !byte.is_ascii_alphanumeric() && !b".:-/".contains(byte));
     let is_clock = |word: &[u8]| {
         let digits = word.iter().filter(|byte| byte.is_ascii_digit()).count();

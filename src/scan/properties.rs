@@ -59,24 +59,24 @@ fn known_prefixes() -> Vec<String> {
 }
 
 /// The lines of `log`, each behind `prefix` with its clock set.
-fn behind(prefix: &str, log: &str) -> Vec<String> {
+fn with_prefix(prefix: &str, log: &str) -> Vec<String> {
     let clock = |n: usize| format!("09:00:{:02}.{:06}", n / 7 % 60, n * 37);
     let lines = log.lines().enumerate();
     lines.map(|(n, line)| format!("{}{line}\n", prefix.replace('@', &clock(n)))).collect()
 }
 
 /// What a person would compare of the findings.
-fn gist(report: &Report) -> Vec<String> {
+fn summary(report: &Report) -> Vec<String> {
     let findings = report.findings.iter();
-    let mut gist: Vec<_> = findings
+    let mut summary: Vec<_> = findings
         .map(|f| format!("{} {} {} {:?} {}", f.id, f.verdict, f.kind, f.location.line, f.count))
         .collect();
-    gist.sort();
-    gist
+    summary.sort();
+    summary
 }
 
 fn findings(log: &str) -> Vec<String> {
-    gist(&triage(log.as_bytes()))
+    summary(&triage(log.as_bytes()))
 }
 
 /// The stacks of the faults in `log`, as text, in no order.
@@ -108,7 +108,7 @@ fn every_tool_is_read_behind_every_prefix() {
     for log in names.map(log).into_iter().chain([COMPUTE_SANITIZER.to_owned()]) {
         let clean = triage(log.as_bytes());
         for prefix in known_prefixes().iter().chain(&unknown) {
-            if findings(&behind(prefix, &log).concat()) != gist(&clean) {
+            if findings(&with_prefix(prefix, &log).concat()) != summary(&clean) {
                 differing.push(format!("{} behind {prefix:?}", clean.findings[0].tool));
             }
         }
@@ -154,7 +154,7 @@ proptest! {
         prefixes in prop::collection::vec(select(known_prefixes()), 1..4),
     ) {
         let log = log(&name);
-        prop_assert_eq!(findings(&behind(&prefixes.concat(), &log).concat()), findings(&log));
+        prop_assert_eq!(findings(&with_prefix(&prefixes.concat(), &log).concat()), findings(&log));
     }
 
     #[test]
@@ -176,7 +176,7 @@ proptest! {
         process in "[a-z]{3,8}-[0-9]",
     ) {
         let (log, prefix) = (log(&name), known + &unknown.replace('%', &process));
-        prop_assert_eq!(findings(&behind(&prefix, &log).concat()), findings(&log));
+        prop_assert_eq!(findings(&with_prefix(&prefix, &log).concat()), findings(&log));
     }
 
     #[test]
@@ -189,7 +189,7 @@ proptest! {
         let logs = [("left", log(&first)), ("right", log(&second))];
         let mut apart: Vec<_> = logs.iter().flat_map(|(_, log)| stacks(log)).collect();
         apart.sort();
-        let mut sides = logs.map(|(side, log)| behind(&prefix.replace('%', side), &log).into_iter());
+        let mut sides = logs.map(|(side, log)| with_prefix(&prefix.replace('%', side), &log).into_iter());
         let mut mixed = String::new();
         for (side, &lines) in (0..2).cycle().zip(turns.iter().cycle()).take(1000) {
             mixed.extend(sides[side].by_ref().take(lines));

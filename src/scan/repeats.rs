@@ -10,52 +10,66 @@ use crate::model::event::Event;
 
 /// The most text that is remembered, and the most reports that share a first line.
 const MAX_BYTES: usize = 1 << 20;
-const MAX_ALIKE: usize = 32;
-/// The bits that all hex digits have in common, and that no line break has.
+const MAX_PER_FIRST_LINE: usize = 32;
+/// The mask for a digit that may vary. All hex digits agree in these bits, and a line break does
+/// not.
 const ANY_DIGIT: u8 = 0b1010_0000;
 
 #[derive(Default)]
-pub(super) struct Repeats {
-    by_first_line: HashMap<u64, Vec<Known>>,
+pub(super) struct RepeatCache {
+    by_first_line: HashMap<u64, Vec<CachedReport>>,
     bytes: usize,
     count: usize,
 }
 
-pub(super) struct Known {
+pub(super) struct CachedReport {
     /// Its number among the reports that were remembered.
     pub(super) id: usize,
     /// From the start of its first line to the line break after its last.
     text: Box<[u8]>,
     /// The bits of each byte that a repeat must share.
     mask: Box<[u8]>,
-    /// How much of the text a repeat skips, in bytes and in lines.
-    pub(super) skip: (usize, u64),
+    pub(super) skip: Skip,
     pub(super) event: Event,
 }
 
-impl Repeats {
+/// How much of the log a repeat stands for.
+#[derive(Clone, Copy)]
+pub(super) struct Skip {
+    pub(super) bytes: usize,
+    pub(super) lines: u64,
+}
+
+impl RepeatCache {
     pub(super) fn has_room(&self) -> bool {
         self.bytes < MAX_BYTES
     }
 
-    pub(super) fn remember(&mut self, text: &[u8], skip: (usize, u64), event: Event) {
+    pub(super) fn remember(&mut self, text: &[u8], skip: Skip, event: Event) {
         let first_line = text.split(|byte| b"\r\n".contains(byte)).next().unwrap_or(text);
-        let alike = self.by_first_line.entry(key(first_line)).or_default();
+        let candidates = self.by_first_line.entry(key(first_line)).or_default();
         self.bytes += text.len();
-        if alike.len() < MAX_ALIKE {
-            alike.push(Known { id: self.count, text: text.into(), mask: mask(text), skip, event });
+        if candidates.len() < MAX_PER_FIRST_LINE {
+            candidates.push(CachedReport {
+                id: self.count,
+                text: text.into(),
+                mask: mask(text),
+                skip,
+                event,
+            });
             self.count += 1;
         }
     }
 
-    /// The report that `text` starts with a repeat of.
-    pub(super) fn find(&mut self, first_line: &[u8], text: &[u8]) -> Option<&mut Known> {
-        let mut alike = self.by_first_line.get_mut(&key(first_line))?.iter_mut();
-        alike.find(|known| text.get(..known.text.len()).is_some_and(|text| known.matches(text)))
+    /// The cached report that the start of `text` repeats.
+    pub(super) fn find(&mut self, first_line: &[u8], text: &[u8]) -> Option<&mut CachedReport> {
+        let mut candidates = self.by_first_line.get_mut(&key(first_line))?.iter_mut();
+        candidates
+            .find(|cached| text.get(..cached.text.len()).is_some_and(|text| cached.matches(text)))
     }
 }
 
-impl Known {
+impl CachedReport {
     fn matches(&self, text: &[u8]) -> bool {
         const CHUNK: usize = 128;
         let mut chunks =
@@ -71,7 +85,8 @@ impl Known {
     }
 }
 
-/// A sum over the line that is blind to hex digits.
+/// A cheap hash of the line that ignores hex digits, so that it is the same for any process id or
+/// address of the same length.
 fn key(line: &[u8]) -> u64 {
     let sum: u32 = line
         .iter()
@@ -80,7 +95,9 @@ fn key(line: &[u8]) -> u64 {
     u64::from(sum) << 32 | line.len() as u64
 }
 
-/// Lets process ids and long addresses vary. Offsets in modules and small addresses tell bugs apart.
+/// The mask that lets process ids (`==4711==`, `pid=4711`) and long addresses (`0x602000000010`)
+/// vary. Offsets in modules (`+0x81b7c`) and small addresses (`0x000000000008`) must match, since
+/// they tell bugs apart.
 fn mask(text: &[u8]) -> Box<[u8]> {
     let mut mask = vec![u8::MAX; text.len()];
     let mut at = 0;

@@ -5,48 +5,50 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::line::Line;
-use super::prefix::learned_key;
-use super::runner::{Runners, Running};
+use super::prefix::unknown_prefix_key;
 use super::sink::Sink;
+use super::test_tracker::{TestScope, TestTracker};
 use crate::knowledge::{Dialect, Rules};
 use crate::parse::{self, Draft, Fit, Interner, Lead, Phrases, Tagged};
 
-/// How far into a line its payload is looked for, behind a prefix that no grammar knows.
+/// How far into a line its payload, the tool's own text, is looked for behind a prefix that no
+/// grammar knows.
 const MAX_UNKNOWN_PREFIX: usize = 300;
 /// With more reports open on one stream, the oldest is closed as cut.
 const MAX_OPEN: usize = 64;
-/// A report on a stream that has gone quiet waits this many times its patience in other lines.
-const QUIET_FACTOR: u64 = 100;
+/// A report whose stream falls silent is closed after this many times [`Draft::patience`] lines on
+/// other streams.
+const IDLE_STREAM_FACTOR: u64 = 100;
 
-struct Open {
+struct OpenReport {
     draft: Draft,
     dialect: Dialect,
     first_line: u64,
     last_line: u64,
     /// Lines of its stream since `last_line` that were not its own.
-    foreign: u32,
-    /// The key of the unknown prefix before its first line.
-    learned: u64,
+    unrelated_lines: u32,
+    /// The [`unknown_prefix_key`] of the text before its first line, or 0 if there was none.
+    prefix_key: u64,
     /// True while none of its lines has had a prefix, known or not.
-    bare: bool,
-    /// True once one has had an unknown prefix.
-    prefixed: bool,
-    running: Running,
+    unprefixed: bool,
+    /// True once one of its lines has had an unknown prefix.
+    has_unknown_prefix: bool,
+    scope: TestScope,
 }
 
-pub(super) struct Reports<'a> {
+pub(super) struct OpenReports<'a> {
     rules: &'a Rules,
     phrases: &'a Phrases<'a>,
     interner: Interner,
     /// The open reports of each stream, the one that took a line last at the end.
-    streams: HashMap<u64, Vec<Open>>,
-    next_sweep: u64,
+    streams: HashMap<u64, Vec<OpenReport>>,
+    next_stale_check: u64,
 }
 
-impl<'a> Reports<'a> {
+impl<'a> OpenReports<'a> {
     pub(super) fn new(rules: &'a Rules, phrases: &'a Phrases<'a>) -> Self {
         let (interner, streams) = Default::default();
-        Self { rules, phrases, interner, streams, next_sweep: 0 }
+        Self { rules, phrases, interner, streams, next_stale_check: 0 }
     }
 
     pub(super) fn any_open(&self) -> bool {
@@ -54,20 +56,25 @@ impl<'a> Reports<'a> {
     }
 
     /// Whether one report is open, and it has no prefixes.
-    pub(super) fn is_bare(&self) -> bool {
+    pub(super) fn is_one_unprefixed(&self) -> bool {
         self.streams.len() == 1
             && self
                 .streams
                 .get(&0)
-                .is_some_and(|open| matches!(open[..], [Open { bare: true, .. }]))
+                .is_some_and(|open| matches!(open[..], [OpenReport { unprefixed: true, .. }]))
     }
 
     /// Gives `text` to the report, if only one is open and it has no prefixes.
     #[inline]
-    pub(super) fn extend_bare(&mut self, text: &[u8], number: u64, sink: &mut Sink<'_>) -> bool {
+    pub(super) fn extend_unprefixed(
+        &mut self,
+        text: &[u8],
+        number: u64,
+        sink: &mut Sink<'_>,
+    ) -> bool {
         let alone = self.streams.len() == 1;
         let open = self.streams.get_mut(&0).map(Vec::as_mut_slice).filter(|_| alone);
-        let Some([report @ Open { bare: true, .. }]) = open else { return false };
+        let Some([report @ OpenReport { unprefixed: true, .. }]) = open else { return false };
         let tagged = parse::line(report.dialect, text, self.phrases);
         let Some(tagged) = tagged.filter(|tagged| report.draft.fit(tagged).is_some()) else {
             return false;
@@ -81,32 +88,34 @@ impl<'a> Reports<'a> {
 
     /// Gives `line` to an open report, if one takes it.
     pub(super) fn extend(&mut self, line: &Line<'_>, sink: &mut Sink<'_>) -> bool {
-        if line.number >= self.next_sweep {
-            self.sweep(line.number, sink);
+        if line.number >= self.next_stale_check {
+            self.close_stale(line.number, sink);
         }
         let Some(open) = self.streams.get_mut(&line.stream.key()) else { return false };
-        // Without a prefix, a line of a report can only be glued to some unterminated output.
-        let prefixed =
-            open.iter().any(|report| report.prefixed || report.dialect == Dialect::Glibc);
-        let mut starts = payload_starts(line.text, 0..MAX_UNKNOWN_PREFIX, prefixed);
+        // Unless a report has shown an unknown prefix, only a frame or a process id is looked for
+        // inside the line, as after unterminated output: `loading...==7==ABORTING`. A glibc abort
+        // is the exception, since the program prints its backtrace in its own way.
+        let expect_prefix =
+            open.iter().any(|report| report.has_unknown_prefix || report.dialect == Dialect::Glibc);
+        let mut starts = payload_starts(line.text, 0..MAX_UNKNOWN_PREFIX, expect_prefix);
         let taken = starts.any(|at| {
             let (prefix, text) = line.text.split_at(at);
             let Some((index, tagged)) = route(open, prefix, text, self.phrases) else {
                 return false;
             };
             open[index].push(tagged, line.number, &mut self.interner);
-            open[index].prefixed |= at > 0;
-            open[index].bare &= line.bare && at == 0;
+            open[index].has_unknown_prefix |= at > 0;
+            open[index].unprefixed &= line.unprefixed && at == 0;
             if index + 1 < open.len() {
                 open[index..].rotate_left(1);
             }
             true
         });
         let others = open.len() - usize::from(taken);
-        open[..others].iter_mut().for_each(|report| report.foreign += 1);
-        let over = |report: &Open| report.foreign >= report.draft.patience();
-        if open.iter().any(over) {
-            self.close(line.stream.key(), over, sink);
+        open[..others].iter_mut().for_each(|report| report.unrelated_lines += 1);
+        let is_over = |report: &OpenReport| report.unrelated_lines >= report.draft.patience();
+        if open.iter().any(is_over) {
+            self.close(line.stream.key(), is_over, sink);
         }
         taken
     }
@@ -117,7 +126,7 @@ impl<'a> Reports<'a> {
         dialect: Dialect,
         line: &Line<'_>,
         hit: usize,
-        runners: &mut Runners<'_>,
+        tests: &mut TestTracker<'_>,
         sink: &mut Sink<'_>,
     ) -> bool {
         let is_ubsan = line.text[hit..].starts_with(b": runtime error: ");
@@ -136,29 +145,30 @@ impl<'a> Reports<'a> {
         };
         let Some((at, draft)) = started else { return false };
 
-        // Output that lacked its line break is no prefix, but is harmless as one: a line that
-        // fits no key goes to the latest report.
-        let learned = learned_key(&line.text[at.saturating_sub(MAX_UNKNOWN_PREFIX)..at]);
+        // Unterminated output before the header is taken for a prefix too. That does no harm: a
+        // line that matches no report's key goes to the latest report.
+        let prefix_key = unknown_prefix_key(&line.text[at.saturating_sub(MAX_UNKNOWN_PREFIX)..at]);
         let key = line.stream.key();
         if !matches!(draft, Draft::Table(..)) {
             let crowded = self.streams.get(&key).filter(|open| open.len() >= MAX_OPEN);
             let oldest = crowded.map(|open| open[0].first_line);
-            let replaced = |old: &Open| {
-                let apart = old.learned != learned && old.learned != 0 && learned != 0;
-                old.dialect == dialect && !apart && !runs_beside(&old.draft, &draft)
+            let replaced = |old: &OpenReport| {
+                let other_process =
+                    old.prefix_key != prefix_key && old.prefix_key != 0 && prefix_key != 0;
+                old.dialect == dialect && !other_process && !may_interleave(&old.draft, &draft)
             };
             self.close(key, |old| replaced(old) || Some(old.first_line) == oldest, sink);
         }
-        let report = Open {
+        let report = OpenReport {
             draft,
             dialect,
             first_line: line.number,
             last_line: line.number,
-            foreign: 0,
-            learned,
-            bare: line.bare && at == 0,
-            prefixed: at > 0,
-            running: runners.running(line),
+            unrelated_lines: 0,
+            prefix_key,
+            unprefixed: line.unprefixed && at == 0,
+            has_unknown_prefix: at > 0,
+            scope: tests.scope_at(line),
         };
         if report.draft.patience() == 0 {
             report.emit(sink);
@@ -168,61 +178,62 @@ impl<'a> Reports<'a> {
         true
     }
 
-    /// Closes the reports of the stream `key` that are `over`.
-    fn close(&mut self, key: u64, over: impl Fn(&Open) -> bool, sink: &mut Sink<'_>) {
+    /// Closes the reports of the stream `key` for which `is_over` holds.
+    fn close(&mut self, key: u64, is_over: impl Fn(&OpenReport) -> bool, sink: &mut Sink<'_>) {
         let Some(open) = self.streams.get_mut(&key) else { return };
-        open.extract_if(.., |report| over(report)).for_each(|report| report.emit(sink));
+        open.extract_if(.., |report| is_over(report)).for_each(|report| report.emit(sink));
         if open.is_empty() {
             self.streams.remove(&key);
         }
     }
 
-    /// Names the test of the open reports that have none, now that a marker after them has.
-    pub(super) fn claim(&mut self, key: u64, running: &Running) {
+    /// Gives `scope` to the open reports that have no test. Some runners name a test only after its
+    /// output, as automake does with `FAIL: pool`.
+    pub(super) fn assign_test(&mut self, key: u64, scope: &TestScope) {
         let open = self.streams.get_mut(&key).into_iter().flatten();
-        for report in open.filter(|report| report.running == Running::default()) {
-            report.running = running.clone();
+        for report in open.filter(|report| report.scope == TestScope::default()) {
+            report.scope = scope.clone();
         }
     }
 
     /// Closes the reports that have waited too long by line `now`, in the order of the log.
-    pub(super) fn sweep(&mut self, now: u64, sink: &mut Sink<'_>) {
-        let stale = |report: &mut Open| {
-            now - report.last_line > u64::from(report.draft.patience()) * QUIET_FACTOR
+    pub(super) fn close_stale(&mut self, now: u64, sink: &mut Sink<'_>) {
+        let stale = |report: &mut OpenReport| {
+            now - report.last_line > u64::from(report.draft.patience()) * IDLE_STREAM_FACTOR
         };
         let mut closed: Vec<_> =
             self.streams.values_mut().flat_map(|open| open.extract_if(.., stale)).collect();
         closed.sort_by_key(|report| report.first_line);
         closed.into_iter().for_each(|report| report.emit(sink));
         self.streams.retain(|_, open| !open.is_empty());
-        self.next_sweep = now.saturating_add(self.streams.len().max(256) as u64);
+        self.next_stale_check = now.saturating_add(self.streams.len().max(256) as u64);
     }
 }
 
-impl Open {
+impl OpenReport {
     #[inline]
     fn push(&mut self, tagged: Tagged<'_>, number: u64, interner: &mut Interner) {
         self.draft.push(tagged, number, interner);
-        (self.last_line, self.foreign) = (number, 0);
+        (self.last_line, self.unrelated_lines) = (number, 0);
     }
 
     fn emit(self, sink: &mut Sink<'_>) {
         if self.draft.overflowed() {
-            sink.overflowed.get_or_insert(self.first_line);
+            sink.first_oversized_report.get_or_insert(self.first_line);
         }
         let Some(body) = self.draft.finish() else { return };
-        sink.send(self.running.of(&body).event(self.first_line, body));
+        sink.send(self.scope.for_body(&body).event(self.first_line, body));
     }
 }
 
 /// Whether `old` may still go on although `new` has started on its stream.
-fn runs_beside(old: &Draft, new: &Draft) -> bool {
+fn may_interleave(old: &Draft, new: &Draft) -> bool {
     old.pid().is_some() && old.pid() != new.pid() && (old.is_unfinished() || new.pid().is_some())
 }
 
 /// The report that `text` belongs to. Where that is a guess, the reports are marked as garbled.
 fn route<'l>(
-    open: &mut [Open],
+    open: &mut [OpenReport],
     prefix: &[u8],
     text: &'l [u8],
     phrases: &Phrases<'l>,
@@ -231,20 +242,21 @@ fn route<'l>(
         let tagged = parse::line(only.dialect, text, phrases)?;
         return only.draft.fit(&tagged).map(|_| (0, tagged));
     }
-    let learned = learned_key(prefix);
+    let prefix_key = unknown_prefix_key(prefix);
     let mut dialects: Vec<_> = open.iter().map(|report| report.dialect).collect();
     dialects.sort_unstable();
     dialects.dedup();
     dialects.into_iter().find_map(|dialect| {
         let tagged = parse::line(dialect, text, phrases)?;
-        let rank = |report: &Open| {
+        let rank = |report: &OpenReport| {
             let fit = report.draft.fit(&tagged).filter(|_| report.dialect == dialect)?;
-            Some((learned != 0 && report.learned == learned, fit))
+            Some((prefix_key != 0 && report.prefix_key == prefix_key, fit))
         };
         let ranks: Vec<_> = open.iter().map(rank).collect();
         let (index, best) = ranks.iter().enumerate().max_by_key(|(_, rank)| **rank)?;
         let (by_prefix, fit) = (*best)?;
-        // A rival matters if it has spoken since this report last did.
+        // Another report that could take the line is a rival only if it has taken one since this
+        // report last did. Those come after it in `open`.
         let is_rival = |other: usize| {
             let draft = &open[other].draft;
             ranks[other].is_some_and(|(same, _)| same == by_prefix) && draft.is_unfinished()
@@ -259,20 +271,26 @@ fn route<'l>(
     })
 }
 
-/// The places in `range` at which the payload of a line may start.
-fn payload_starts(text: &[u8], range: Range<usize>, prefixed: bool) -> impl Iterator<Item = usize> {
+/// The places in `range` at which the payload of a line may start. With `expect_prefix`, that
+/// includes wherever an unknown prefix could end.
+fn payload_starts(
+    text: &[u8],
+    range: Range<usize>,
+    expect_prefix: bool,
+) -> impl Iterator<Item = usize> {
     (range.start..range.end.min(text.len())).filter(move |&at| {
         at == 0
-            || has_own_mark(&text[at..])
-            || prefixed && may_follow_prefix(text[at - 1], &text[at..])
+            || starts_with_frame_or_pid(&text[at..])
+            || expect_prefix && may_follow_prefix(text[at - 1], &text[at..])
     })
 }
 
 /// Whether `rest` starts like a frame or with a process id.
-fn has_own_mark(rest: &[u8]) -> bool {
+fn starts_with_frame_or_pid(rest: &[u8]) -> bool {
     matches!(rest, [b'=', b'=', b'0'..=b'9', ..] | [b'#', b'0'..=b'9', ..])
 }
 
+/// Whether an unknown prefix could end with the byte `before`, as `[worker]` and `INFO: ` do.
 fn may_follow_prefix(before: u8, rest: &[u8]) -> bool {
     match (before, rest) {
         (_, [b' ' | b'\t', ..]) | (b'=', [b'=', ..]) => false,

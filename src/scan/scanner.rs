@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::behind::find_clue;
 use super::blocks::{Blocks, MAX_LINE, Next};
+use super::build_context::find_clue;
+use super::dispatch::Dispatcher;
 use super::matchers::Matchers;
-use super::pass::Pass;
 use super::sink::{Detail, Item, Sink};
 use crate::input::Log;
 use crate::knowledge::{Rules, Values};
@@ -15,15 +15,16 @@ use crate::parse::MAX_FRAMES;
 /// Scans any number of logs under one set of rules. It can be shared between threads.
 pub(crate) struct Scanner<'r> {
     matchers: Matchers<'r>,
-    /// Whether to look at every line and find literals plainly, to check the fast way against.
+    /// True to turn the fast paths off: every line is read, and each literal is searched for on its
+    /// own. Tests check that both ways give the same events.
     #[cfg(any(test, fuzzing))]
     pub(crate) plain: bool,
 }
 
-/// What a scan leaves besides its events.
+/// What a scan learns of a log besides its events.
 pub(crate) struct Scanned {
     pub(crate) lines: u64,
-    /// The clues that are looked for in the whole log.
+    /// The values of those clues that are looked for in the whole log, not only before a failure.
     pub(crate) clues: Values,
     pub(crate) problems: Vec<Problem>,
 }
@@ -47,13 +48,13 @@ impl<'r> Scanner<'r> {
     ) -> Scanned {
         let stopped = std::cell::Cell::new(false);
         let mut each = |event: Item<'_>| stopped.set(stopped.get() || each(event).is_break());
-        let mut pass = Pass::new(&self.matchers, detail, Sink::new(&mut each));
+        let mut dispatcher = Dispatcher::new(&self.matchers, detail, Sink::new(&mut each));
         #[cfg(any(test, fuzzing))]
         {
-            pass.plain = self.plain;
+            dispatcher.plain = self.plain;
         }
         let mut blocks = Blocks::new(log);
-        let mut sought: Vec<_> =
+        let mut missing_clues: Vec<_> =
             self.matchers.rules.entries.clues.iter().filter(|c| c.whole_log).collect();
         let mut clues = Values::new();
         let mut long_line = None;
@@ -63,20 +64,20 @@ impl<'r> Scanner<'r> {
             let block = match next {
                 Next::Lines(block) => block,
                 Next::Test(boundary) => {
-                    pass.cross(&boundary);
+                    dispatcher.cross_boundary(&boundary);
                     continue;
                 }
             };
-            if block.is_piece {
-                long_line.get_or_insert(pass.line_number());
+            if block.is_partial_line {
+                long_line.get_or_insert(dispatcher.line_number());
             }
-            sought.retain(|clue| {
+            missing_clues.retain(|clue| {
                 let value = find_clue(clue, &block.text[block.start..]);
                 value.map(|value| clues.insert(clue.name.clone(), value)).is_none()
             });
-            pass.read(&block);
+            dispatcher.read(&block);
         }
-        let (lines, overflowed) = pass.finish();
+        let (lines, overflowed) = dispatcher.finish();
 
         let long_line = long_line.map(|line| {
             format!(

@@ -5,6 +5,7 @@ use crate::model::event::Event;
 /// Whether the reader of a scan needs each report's own process id and addresses.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Detail {
+    /// Every report is parsed.
     Exact,
     /// A report may come as an [`Item::Repeat`].
     Counting,
@@ -13,8 +14,9 @@ pub(crate) enum Detail {
 /// What a scan hands over.
 pub(crate) enum Item<'a> {
     Event(Event),
-    /// A report whose text is that of an earlier one, but for its process id and addresses.
-    /// `event` is the earlier one with this line and test. All its repeats have the same `id`.
+    /// A report whose text equals an earlier one's, but for its process id and addresses. `event`
+    /// is the earlier report, with this one's line and test. All the repeats of one report have the
+    /// same `id`.
     Repeat {
         id: usize,
         event: &'a Event,
@@ -40,15 +42,15 @@ impl Item<'_> {
 /// Where events go.
 pub(super) struct Sink<'a> {
     each: &'a mut dyn FnMut(Item<'_>),
-    /// While it is there, a copy of each event is kept in it.
-    pub(super) copies: Option<Vec<Event>>,
-    /// The first report that had more frames or stacks than are kept.
-    pub(super) overflowed: Option<u64>,
+    /// While this is `Some`, each event is also copied into it, for the cache of repeats.
+    pub(super) recorded: Option<Vec<Event>>,
+    /// The line of the first report that had more frames or stacks than are kept.
+    pub(super) first_oversized_report: Option<u64>,
 }
 
 impl<'a> Sink<'a> {
     pub(super) fn new(each: &'a mut dyn FnMut(Item<'_>)) -> Self {
-        Self { each, copies: None, overflowed: None }
+        Self { each, recorded: None, first_oversized_report: None }
     }
 
     pub(super) fn send_repeat(&mut self, id: usize, event: &Event) {
@@ -56,8 +58,8 @@ impl<'a> Sink<'a> {
     }
 
     pub(super) fn send(&mut self, event: Event) {
-        if let Some(copies) = &mut self.copies {
-            copies.push(event.clone());
+        if let Some(recorded) = &mut self.recorded {
+            recorded.push(event.clone());
         }
         (self.each)(Item::Event(event));
     }

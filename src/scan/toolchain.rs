@@ -1,12 +1,13 @@
-//! The lines of compilers, linkers, loaders and runtimes that are no report of a fault.
+//! Reads what is not a report: failed links, and the one-line messages of compilers, linkers,
+//! loaders and runtimes.
 
 use memchr::memmem;
 
-use super::behind::{Before, Behind, History, has_any, read_link_line};
+use super::build_context::{BuildContext, History, LinkPreamble, has_any, read_link_line};
 use super::line::Line;
-use super::prefix::Stripper;
-use super::runner::{Runners, Running};
+use super::prefix::PrefixStripper;
 use super::sink::Sink;
+use super::test_tracker::{TestScope, TestTracker};
 use crate::knowledge::{LineTrigger, LinkLine, LinkLineKind, Rule, Rules, Values, is_mention};
 use crate::model::Tool;
 use crate::model::event::{Body, Link, Message};
@@ -14,10 +15,11 @@ use crate::parse::{LinkDraft, named_tool, text};
 
 /// With more links failing at once, on separate streams, the oldest is closed.
 const MAX_OPEN_LINKS: usize = 32;
-/// A message this near to one of the same rule, in other words, only goes on with it.
+/// A message within this many lines of an earlier one may be a further line of it. See
+/// [`MessagePosition::continues`].
 const SAME_MESSAGE_LINES: u64 = 3;
 /// How much of what stands before a message on its line is looked at.
-const MAX_LEAD: usize = 1024;
+const MAX_TEXT_BEFORE: usize = 1024;
 /// A line that announces a report does so at most this many lines ahead.
 const ANNOUNCE_LINES: u64 = 200;
 /// Threads that crash together announce one report several times, but not this often.
@@ -25,10 +27,10 @@ const MAX_ANNOUNCEMENTS: u64 = 50;
 
 pub(super) struct Toolchain<'r> {
     rules: &'r Rules,
-    behind: Behind<'r>,
+    build_context: BuildContext<'r>,
     links: Vec<OpenLink>,
     last_link: Option<Link>,
-    last_message: Option<Said<'r>>,
+    last_message: Option<MessagePosition<'r>>,
     announcement: Option<Announcement>,
 }
 
@@ -36,24 +38,25 @@ struct OpenLink {
     draft: LinkDraft,
     stream: u64,
     first_line: u64,
-    /// Lines since its last own one.
-    foreign: u32,
-    before: Before,
+    /// Lines since the last one that belonged to it.
+    unrelated_lines: u32,
+    preamble: LinkPreamble,
     clues: Values,
-    running: Running,
+    scope: TestScope,
 }
 
-/// Where a rule's message stood.
+/// Where a rule's message stood, and which of the rule's literals it had.
 #[derive(Clone, Copy)]
-struct Said<'r> {
+struct MessagePosition<'r> {
     rule: &'r Rule,
     literal: usize,
     stream: u64,
     line: u64,
 }
 
-impl Said<'_> {
-    /// Whether this is a further line of the message `earlier`.
+impl MessagePosition<'_> {
+    /// Whether this is a further line of the message `earlier`: the same complaint in other words,
+    /// close below it. The same words again are a new message.
     fn continues(self, earlier: Self) -> bool {
         // A runtime explains one failure in several lines, which different rules may know.
         let of_runtime =
@@ -72,21 +75,28 @@ struct Announcement {
     first_line: u64,
     last_line: u64,
     count: u64,
-    running: Running,
+    scope: TestScope,
 }
 
 /// The line that is being read, and what is needed to look around it.
-pub(super) struct Context<'a, 'p, 'r> {
+pub(super) struct LineContext<'a, 'p, 'r> {
     pub(super) line: &'a Line<'a>,
     pub(super) history: History<'a>,
-    pub(super) prefixes: &'a mut Stripper<'p>,
-    pub(super) runners: &'a mut Runners<'r>,
+    pub(super) prefixes: &'a mut PrefixStripper<'p>,
+    pub(super) tests: &'a mut TestTracker<'r>,
 }
 
 impl<'r> Toolchain<'r> {
     pub(super) fn new(rules: &'r Rules) -> Self {
         let (links, last_link, last_message, announcement) = Default::default();
-        Self { rules, behind: Behind::new(rules), links, last_link, last_message, announcement }
+        Self {
+            rules,
+            build_context: BuildContext::new(rules),
+            links,
+            last_link,
+            last_message,
+            announcement,
+        }
     }
 
     pub(super) fn any_open(&self) -> bool {
@@ -102,26 +112,27 @@ impl<'r> Toolchain<'r> {
     ) -> bool {
         let (text, mut taken) = (line.around(0), false);
         for link in &mut self.links {
-            link.foreign += 1;
+            link.unrelated_lines += 1;
             if link.stream != line.stream.key() {
                 continue;
             }
             let mut entries =
                 self.rules.entries.link_lines.iter().filter(|e| link.draft.accepts(e.tells));
             match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, text)?))) {
-                // Some linkers print no last line, but here the next step's output starts.
-                Some((LinkLineKind::Failed, _)) => link.foreign = u32::MAX,
+                // The next step's output starts here, as after Ninja's `FAILED: app`. That ends the
+                // link even if its linker printed no last line.
+                Some((LinkLineKind::Failed, _)) => link.unrelated_lines = u32::MAX,
                 Some((tells, values)) => {
                     link.draft.push(tells, &values, text, self.rules);
                     if matches!(tells, LinkLineKind::End | LinkLineKind::TargetAfter) {
-                        link.clues.clone_from(self.behind.clues(history));
+                        link.clues.clone_from(self.build_context.clues(history));
                     }
-                    (link.foreign, taken) = (0, true);
+                    (link.unrelated_lines, taken) = (0, true);
                 }
                 None => {}
             }
         }
-        self.close_links(|link| link.foreign >= link.draft.patience(), sink);
+        self.close_links(|link| link.unrelated_lines >= link.draft.patience(), sink);
         taken
     }
 
@@ -129,15 +140,17 @@ impl<'r> Toolchain<'r> {
     pub(super) fn open_link(
         &mut self,
         entry: &LinkLine,
-        context: Context<'_, '_, '_>,
+        context: LineContext<'_, '_, '_>,
         sink: &mut Sink<'_>,
     ) -> bool {
-        let Context { line, history, prefixes, runners } = context;
+        let LineContext { line, history, prefixes, tests } = context;
         let text = line.around(0);
-        let is_ours = |values: &Values| LinkDraft::symbol(values, self.rules).is_some();
-        let Some(values) = read_link_line(entry, text).filter(is_ours) else { return false };
+        let is_sanitizer_symbol = |values: &Values| LinkDraft::symbol(values, self.rules).is_some();
+        let Some(values) = read_link_line(entry, text).filter(is_sanitizer_symbol) else {
+            return false;
+        };
         let at = entry.literals.iter().find_map(|literal| memmem::find(text, literal.as_bytes()));
-        if is_mention(lead(line, at.unwrap_or(0))) {
+        if is_mention(text_before(line, at.unwrap_or(0))) {
             return false;
         }
         let stream = line.stream.key();
@@ -145,86 +158,91 @@ impl<'r> Toolchain<'r> {
             self.links.first().filter(|_| self.links.len() == MAX_OPEN_LINKS).map(|l| l.first_line);
         self.close_links(|link| link.stream == stream || Some(link.first_line) == oldest, sink);
 
-        let mut before = self.behind.before_link(history, prefixes);
+        let mut preamble = self.build_context.read_preamble(history, prefixes);
         let mut draft = LinkDraft::default();
-        if let Some(referrer) = before.referrer.take() {
+        if let Some(referrer) = preamble.referrer.take() {
             draft.push(LinkLineKind::Referrer, &referrer, b"", self.rules);
         }
         draft.push(entry.tells, &values, text, self.rules);
-        let (clues, running) = (self.behind.clues(history).clone(), runners.running(line));
+        let (clues, scope) = (self.build_context.clues(history).clone(), tests.scope_at(line));
         self.links.push(OpenLink {
             draft,
             stream,
             first_line: line.number,
-            foreign: 0,
-            before,
+            unrelated_lines: 0,
+            preamble,
             clues,
-            running,
+            scope,
         });
         true
     }
 
-    fn close_links(&mut self, over: impl Fn(&OpenLink) -> bool, sink: &mut Sink<'_>) {
-        for open in self.links.extract_if(.., |link| over(link)) {
+    fn close_links(&mut self, is_over: impl Fn(&OpenLink) -> bool, sink: &mut Sink<'_>) {
+        for open in self.links.extract_if(.., |link| is_over(link)) {
             let (mut link, failed) = open.draft.finish();
             link.clues = open.clues;
             let targets = failed.iter().map(|target| Some(&**target));
             for target in targets.chain(failed.is_empty().then_some(None)) {
                 let mut link = link.clone();
-                self.behind.explain(&mut link, &open.before, target);
-                if !self.last_link.as_ref().is_some_and(|last| summarises(&link, last)) {
+                self.build_context.attach_commands(&mut link, &open.preamble, target);
+                if !self.last_link.as_ref().is_some_and(|last| only_repeats_symbols(&link, last)) {
                     self.last_link = Some(link.clone());
                     let body = Body::Link(link.into());
-                    sink.send(open.running.clone().event(open.first_line, body));
+                    sink.send(open.scope.clone().event(open.first_line, body));
                 }
             }
         }
     }
 
-    /// Reports the line if `rule` knows it. Its literal number `literal` stands at `at`.
+    /// Reports the line if `rule` matches it. The prefilter found its literal number `literal` at
+    /// the offset `at`.
     pub(super) fn message(
         &mut self,
         rule: &'r Rule,
         (literal, at): (usize, usize),
-        context: Context<'_, '_, '_>,
+        context: LineContext<'_, '_, '_>,
         sink: &mut Sink<'_>,
     ) -> bool {
-        let Context { line, history, runners, .. } = context;
+        let LineContext { line, history, tests, .. } = context;
         let (text, Some(trigger)) = (line.around(at), &rule.line) else { return false };
         // A runtime that crashes in its own handler prints this line millions of times.
         if self.announcement.as_ref().is_some_and(|run| run.text == text) {
-            self.announce(text, line.number, runners.running(line), sink);
+            self.announce(text, line.number, tests.scope_at(line), sink);
             return true;
         }
-        let message = read_message(rule, text).filter(|_| !is_mention(lead(line, at)));
+        let message = read_message(rule, text).filter(|_| !is_mention(text_before(line, at)));
         let Some(mut message) = message else { return false };
         if trigger.repeats.is_some() {
-            self.announce(text, line.number, runners.running(line), sink);
+            self.announce(text, line.number, tests.scope_at(line), sink);
             return true;
         }
-        let clues =
-            if self.rules.uses_clues(rule) { self.behind.clues(history) } else { &Values::new() };
-        if !may_hold(trigger, clues, self.rules) {
+        let clues = if self.rules.uses_clues(rule) {
+            self.build_context.clues(history)
+        } else {
+            &Values::new()
+        };
+        if !clues_allow(trigger, clues, self.rules) {
             return false;
         }
-        let said = Said { rule, literal, stream: line.stream.key(), line: line.number };
-        if !self.last_message.replace(said).is_some_and(|earlier| said.continues(earlier)) {
+        let position =
+            MessagePosition { rule, literal, stream: line.stream.key(), line: line.number };
+        if !self.last_message.replace(position).is_some_and(|earlier| position.continues(earlier)) {
             message.clues = clues.clone();
-            sink.send(runners.running(line).event(line.number, Body::Message(message)));
+            sink.send(tests.scope_at(line).event(line.number, Body::Message(message)));
         }
         true
     }
 
-    fn announce(&mut self, text: &[u8], number: u64, running: Running, sink: &mut Sink<'_>) {
+    fn announce(&mut self, text: &[u8], number: u64, scope: TestScope, sink: &mut Sink<'_>) {
         match &mut self.announcement {
-            Some(run) if number - run.last_line <= ANNOUNCE_LINES && run.running == running => {
+            Some(run) if number - run.last_line <= ANNOUNCE_LINES && run.scope == scope => {
                 (run.last_line, run.count) = (number, run.count + 1);
             }
             _ => {
                 self.flush_announcement(sink);
                 let (first_line, last_line, text) = (number, number, text.to_vec());
                 self.announcement =
-                    Some(Announcement { text, first_line, last_line, count: 1, running });
+                    Some(Announcement { text, first_line, last_line, count: 1, scope });
             }
         }
     }
@@ -244,7 +262,7 @@ impl<'r> Toolchain<'r> {
             has_any(&run.text, &trigger.literals).then(|| read_message(rule, &run.text))?
         });
         if let Some(message) = message {
-            sink.send(run.running.event(run.first_line, Body::Message(message)));
+            sink.send(run.scope.event(run.first_line, Body::Message(message)));
         }
     }
 
@@ -254,21 +272,21 @@ impl<'r> Toolchain<'r> {
     }
 }
 
-/// Whether the `clues` so far allow the message. One that is sought in the whole log may still
-/// come, so it is asked for again at the end.
-fn may_hold(trigger: &LineTrigger, clues: &Values, rules: &Rules) -> bool {
+/// Whether the `clues` so far allow the message. A clue that is looked for in the whole log may
+/// still come, so its absence is checked only after the scan.
+fn clues_allow(trigger: &LineTrigger, clues: &Values, rules: &Rules) -> bool {
     let may_come = |name: &str| rules.entries.clues.iter().any(|c| c.whole_log && c.name == name);
     trigger.clues.iter().all(|name| clues.contains_key(name) || may_come(name))
         && !trigger.unless.iter().any(|name| clues.contains_key(name))
 }
 
 /// What stands before `at` on the line.
-fn lead<'a>(line: &Line<'a>, at: usize) -> &'a [u8] {
-    &line.text[at.saturating_sub(MAX_LEAD)..at]
+fn text_before<'a>(line: &Line<'a>, at: usize) -> &'a [u8] {
+    &line.text[at.saturating_sub(MAX_TEXT_BEFORE)..at]
 }
 
 /// Whether `link` only lists the symbols of `earlier` again, as Xcode does after a build.
-fn summarises(link: &Link, earlier: &Link) -> bool {
+fn only_repeats_symbols(link: &Link, earlier: &Link) -> bool {
     let repeated = |symbol| earlier.symbols.contains_key(symbol);
     link.target.is_none()
         && link.command.is_none()

@@ -4,4 +4,4 @@ mod member;
 pub(super) mod tar;
 pub(super) mod zip;
 
-pub(super) use self::member::Member;
+pub(super) use self::member::VisitMember;

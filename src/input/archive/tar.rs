@@ -5,8 +5,8 @@ use std::io::{self, BufRead, Read};
 
 use tar::{Archive, EntryType};
 
-use super::member::{Member, drain};
-use crate::input::compression::{cut_short, damaged, explain};
+use super::member::{VisitMember, drain};
+use crate::input::compression::{cut_short, damaged, in_format};
 use crate::input::limits::{Budget, MIB};
 use crate::input::lookahead::{Lookahead, read_fn};
 
@@ -14,7 +14,7 @@ use crate::input::lookahead::{Lookahead, read_fn};
 pub(in crate::input) fn read(
     input: &mut Lookahead<'_>,
     budget: &Budget,
-    member: &mut Member<'_>,
+    member: &mut VisitMember<'_>,
 ) -> io::Result<()> {
     while !input.fill_buf()?.is_empty() {
         read_one(input, budget, member)?;
@@ -23,13 +23,18 @@ pub(in crate::input) fn read(
     Ok(())
 }
 
-fn read_one(input: &mut Lookahead<'_>, budget: &Budget, member: &mut Member<'_>) -> io::Result<()> {
-    // The crate keeps long names in memory, whatever size they claim.
+fn read_one(
+    input: &mut Lookahead<'_>,
+    budget: &Budget,
+    member: &mut VisitMember<'_>,
+) -> io::Result<()> {
+    // The `tar` crate reads a long name into memory, whatever size it claims, so only this many
+    // bytes may be read outside a member's content.
     let allowance = Cell::new(MIB);
     // An archive ends with blocks of zeros, so the end of the input always means a cut.
     let strict = read_fn(|into| match input.read(into)? {
-        0 => Err(explain("tar", cut_short())),
-        count if count > allowance.get() => Err(explain("tar", damaged("a header passes 1 MiB"))),
+        0 => Err(in_format("tar", cut_short())),
+        count if count > allowance.get() => Err(in_format("tar", damaged("a header passes 1 MiB"))),
         count => Ok(count).inspect(|_| allowance.update(|left| left - count)),
     });
     for entry in Archive::new(strict).entries()? {

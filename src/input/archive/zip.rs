@@ -9,8 +9,8 @@ use flate2::CrcReader;
 use flate2::bufread::DeflateDecoder;
 use memchr::memmem;
 
-use super::member::{Member, drain};
-use crate::input::compression::{cut_short, damaged, explain};
+use super::member::{VisitMember, drain};
+use crate::input::compression::{cut_short, damaged, in_format};
 use crate::input::limits::Budget;
 use crate::input::lookahead::{Lookahead, read_fn};
 
@@ -28,7 +28,7 @@ const SELF_DESCRIBING: [u64; 3] = [12, 93, 95];
 pub(in crate::input) fn read(
     input: &mut Lookahead<'_>,
     budget: &Budget,
-    member: &mut Member<'_>,
+    member: &mut VisitMember<'_>,
 ) -> io::Result<()> {
     let mut read_all = || {
         while input.peek(4).starts_with(LOCAL_HEADER) {
@@ -36,7 +36,7 @@ pub(in crate::input) fn read(
         }
         skip_directory(input)
     };
-    read_all().map_err(|error| explain("zip", error))
+    read_all().map_err(|error| in_format("zip", error))
 }
 
 struct Header {
@@ -72,7 +72,7 @@ impl Header {
         &self,
         input: &mut Lookahead<'_>,
         budget: &Budget,
-        member: &mut Member<'_>,
+        member: &mut VisitMember<'_>,
     ) -> io::Result<()> {
         let mut data: Box<dyn Read + '_> = if self.method == DEFLATED && !self.encrypted {
             Box::new(budget.expanded(DeflateDecoder::new(&mut *input)))
@@ -81,8 +81,9 @@ impl Header {
         } else {
             Box::new(exactly(input, self.stored_size))
         };
-        let mut content =
-            CrcReader::new(read_fn(|into| data.read(into).map_err(|error| explain("zip", error))));
+        let mut content = CrcReader::new(read_fn(|into| {
+            data.read(into).map_err(|error| in_format("zip", error))
+        }));
         if !self.path.ends_with('/') {
             member(&self.path, self.check_readable().map(|()| &mut content as &mut dyn Read))?;
         }
@@ -91,7 +92,7 @@ impl Header {
         drop(data);
         let stated = if self.has_descriptor { read_descriptor(input)? } else { self.checksum };
         if !self.encrypted && matches!(self.method, STORED | DEFLATED) && checksum != stated {
-            member(&self.path, Err(explain("zip", damaged("wrong checksum"))))?;
+            member(&self.path, Err(in_format("zip", damaged("wrong checksum"))))?;
         }
         Ok(())
     }
@@ -136,7 +137,7 @@ fn until_descriptor(input: &mut Lookahead<'_>) -> impl Read {
         if ahead.starts_with(DESCRIPTOR) && stated == Some(size & 0xffff_ffff) {
             return Ok(0);
         } else if ahead.is_empty() {
-            return input.check().and(Err(cut_short()));
+            return input.take_error().and(Err(cut_short()));
         }
         // Stop before anything that could be the start of a descriptor.
         let window = &ahead[1..ahead.len().min(into.len())];
@@ -171,7 +172,7 @@ fn skip_directory(input: &mut Lookahead<'_>) -> io::Result<()> {
             found => input.consume(found.unwrap_or(ahead.len() - END.len())),
         }
     }
-    input.check().and(Err(cut_short()))
+    input.take_error().and(Err(cut_short()))
 }
 
 fn starts_record(bytes: &[u8]) -> bool {

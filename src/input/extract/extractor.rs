@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::text::Text;
+use super::text::TextBuffer;
 use crate::input::log::{Log, Piece};
 use crate::input::lookahead::Lookahead;
 use crate::model::Problem;
@@ -10,7 +10,7 @@ use crate::model::Problem;
 /// A format from which text is taken piece by piece.
 pub(in crate::input) trait Extract {
     /// Turns the next piece of `input` into text.
-    fn step(&mut self, input: &mut Lookahead<'_>, text: &mut Text) -> io::Result<Progress>;
+    fn step(&mut self, input: &mut Lookahead<'_>, text: &mut TextBuffer) -> io::Result<Progress>;
 }
 
 #[derive(PartialEq)]
@@ -21,17 +21,17 @@ pub(in crate::input) enum Progress {
 }
 
 /// The log inside an XML or JSON input.
-pub(in crate::input) struct Extracted<'a, 'b, E> {
+pub(in crate::input) struct ExtractedLog<'a, 'b, E> {
     input: &'a mut Lookahead<'b>,
     format: E,
     progress: Progress,
-    text: Text,
+    text: TextBuffer,
     delivered: usize,
 }
 
-impl<'a, 'b, E: Extract> Extracted<'a, 'b, E> {
+impl<'a, 'b, E: Extract> ExtractedLog<'a, 'b, E> {
     pub(in crate::input) fn new(input: &'a mut Lookahead<'b>, format: E) -> Self {
-        Self { input, format, progress: Progress::More, text: Text::default(), delivered: 0 }
+        Self { input, format, progress: Progress::More, text: TextBuffer::default(), delivered: 0 }
     }
 
     pub(in crate::input) fn into_problems(self, name: &str) -> impl Iterator<Item = Problem> {
@@ -55,12 +55,12 @@ impl<'a, 'b, E: Extract> Extracted<'a, 'b, E> {
     }
 }
 
-impl<E: Extract> Log for Extracted<'_, '_, E> {
+impl<E: Extract> Log for ExtractedLog<'_, '_, E> {
     fn next_piece(&mut self, into: &mut [u8]) -> io::Result<Piece> {
         if self.delivered == self.text.len() {
             self.refill()?;
         }
-        let Text { bytes, boundaries, .. } = &mut self.text;
+        let TextBuffer { bytes, boundaries, .. } = &mut self.text;
         let end = boundaries.front().map_or(bytes.len(), |&(at, _)| at);
         if self.delivered < end {
             let count = into.len().min(end - self.delivered);

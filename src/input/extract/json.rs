@@ -8,15 +8,16 @@ use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
 
 use super::extractor::{Extract, Progress};
-use super::text::Text;
+use super::text::TextBuffer;
 use crate::input::limits::{MIB, RECORD};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
 use crate::knowledge::TEST_RESULTS;
 use crate::model::Outcome;
 
-/// A log without a record in this many bytes is plain, and the rest of it is not even copied.
-const PROBATION: usize = MIB;
+/// A log with no record within this many bytes of its start is plain text, and the rest of it goes
+/// straight to the scanner.
+const MAX_BYTES_BEFORE_RECORD: usize = MIB;
 /// docker splits longer lines into records of this size.
 const DOCKER_PIECE: usize = 16 * 1024;
 /// How the fields that hold text begin, by which a damaged record is still recognised.
@@ -87,9 +88,9 @@ impl<'de> Visitor<'de> for Message {
 }
 
 impl Extract for JsonLines {
-    fn step(&mut self, input: &mut Lookahead<'_>, text: &mut Text) -> io::Result<Progress> {
+    fn step(&mut self, input: &mut Lookahead<'_>, text: &mut TextBuffer) -> io::Result<Progress> {
         let Some(&first) = input.peek(1).first() else { return Ok(Progress::Done) };
-        if !self.has_records && self.plain_bytes >= PROBATION {
+        if !self.has_records && self.plain_bytes >= MAX_BYTES_BEFORE_RECORD {
             return Ok(Progress::Done);
         }
         if first == b'{' && !self.mid_plain_line && self.take_record(input, text) {
@@ -107,8 +108,8 @@ impl Extract for JsonLines {
 
 impl JsonLines {
     /// Takes the next line, if it is a record.
-    fn take_record(&mut self, input: &mut Lookahead<'_>, text: &mut Text) -> bool {
-        let newline = input.seek(RECORD, |bytes| memchr(b'\n', bytes));
+    fn take_record(&mut self, input: &mut Lookahead<'_>, text: &mut TextBuffer) -> bool {
+        let newline = input.find_ahead(RECORD, |bytes| memchr(b'\n', bytes));
         let length = newline.map_or(input.buffered().len().min(RECORD), |at| at + 1);
         let line = String::from_utf8_lossy(&input.buffered()[..length]);
         let is_known = serde_json::from_str(&line).is_ok_and(|record| self.write(record, text));
@@ -127,7 +128,7 @@ impl JsonLines {
     }
 
     /// False for a record of no known format.
-    fn write(&mut self, record: Record, text: &mut Text) -> bool {
+    fn write(&mut self, record: Record, text: &mut TextBuffer) -> bool {
         match record {
             Record { log: Some(log), .. } => {
                 text.push(log.as_bytes());
@@ -157,7 +158,13 @@ impl JsonLines {
         true
     }
 
-    fn write_go(&mut self, action: &str, test: Option<String>, output: &str, text: &mut Text) {
+    fn write_go(
+        &mut self,
+        action: &str,
+        test: Option<String>,
+        output: &str,
+        text: &mut TextBuffer,
+    ) {
         if test != self.test {
             match &test {
                 Some(name) => text.begin_test(name),

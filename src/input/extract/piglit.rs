@@ -6,18 +6,18 @@ use serde::Deserialize;
 
 use super::extractor::{Extract, Progress};
 use super::json::salvage;
-use super::text::Text;
+use super::text::TextBuffer;
 use crate::input::limits::RECORD;
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
 
 #[derive(Default)]
 pub(in crate::input) struct Piglit {
-    place: Place,
+    position: Position,
 }
 
 #[derive(Default, PartialEq)]
-enum Place {
+enum Position {
     #[default]
     Start,
     Root,
@@ -33,10 +33,10 @@ struct Test {
 }
 
 impl Extract for Piglit {
-    fn step(&mut self, input: &mut Lookahead<'_>, text: &mut Text) -> io::Result<Progress> {
-        match (next_token(input), &self.place) {
-            (Some(b'{'), Place::Start) | (Some(b'}'), Place::Tests) => {
-                self.place = Place::Root;
+    fn step(&mut self, input: &mut Lookahead<'_>, text: &mut TextBuffer) -> io::Result<Progress> {
+        match (next_token(input), &self.position) {
+            (Some(b'{'), Position::Start) | (Some(b'}'), Position::Tests) => {
+                self.position = Position::Root;
                 input.consume(1);
             }
             (Some(b'}'), _) => {
@@ -55,13 +55,13 @@ impl Extract for Piglit {
 }
 
 impl Piglit {
-    fn read_field(&mut self, input: &mut Lookahead<'_>, text: &mut Text) -> Option<()> {
+    fn read_field(&mut self, input: &mut Lookahead<'_>, text: &mut TextBuffer) -> Option<()> {
         let key: String = serde_json::from_str(&take_value(input, text)?).ok()?;
         let is_object = next_token(input)? == b'{';
-        if self.place == Place::Root && key == "tests" && is_object {
-            self.place = Place::Tests;
+        if self.position == Position::Root && key == "tests" && is_object {
+            self.position = Position::Tests;
             input.consume(1);
-        } else if self.place == Place::Root {
+        } else if self.position == Position::Root {
             take_value(input, text)?;
         } else {
             text.begin_test(&key);
@@ -82,8 +82,8 @@ fn next_token(input: &mut Lookahead<'_>) -> Option<u8> {
     input.peek(1).first().copied()
 }
 
-/// The JSON of the next key or value. Of one that does not end, the text is salvaged.
-fn take_value(input: &mut Lookahead<'_>, text: &mut Text) -> Option<String> {
+/// The JSON of the next key or value. If it is cut or too long, its strings go to `text` instead.
+fn take_value(input: &mut Lookahead<'_>, text: &mut TextBuffer) -> Option<String> {
     let (mut depth, mut quoted, mut escaped) = (0_usize, false, false);
     let mut ends_value = |&byte: &u8| {
         match byte {
@@ -98,7 +98,7 @@ fn take_value(input: &mut Lookahead<'_>, text: &mut Text) -> Option<String> {
         }
         false
     };
-    let end = input.seek(RECORD, |bytes| bytes.iter().position(&mut ends_value));
+    let end = input.find_ahead(RECORD, |bytes| bytes.iter().position(&mut ends_value));
     let length = end.unwrap_or(input.buffered().len());
     let json = String::from_utf8_lossy(&input.buffered()[..length]).into_owned();
     input.consume(length);

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, VecDeque};
 use crate::input::log::TestBoundary;
 use crate::model::Outcome;
 
-/// Text on its way to the scanner.
+/// Extracted text that the scanner has not read yet.
 #[derive(Default)]
-pub(in crate::input) struct Text {
+pub(in crate::input) struct TextBuffer {
     pub(super) bytes: Vec<u8>,
     pub(super) mid_line: bool,
     /// Each with the offset in `bytes` at which it stands.
@@ -16,7 +16,7 @@ pub(in crate::input) struct Text {
     pub(super) problems: BTreeSet<(&'static str, bool)>,
 }
 
-impl Text {
+impl TextBuffer {
     pub(super) fn push(&mut self, bytes: &[u8]) {
         self.mid_line = bytes.last().map_or(self.mid_line, |&byte| byte != b'\n');
         self.bytes.extend_from_slice(bytes);

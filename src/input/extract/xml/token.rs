@@ -14,7 +14,7 @@ use crate::input::limits::RECORD;
 use crate::input::lookahead::Lookahead;
 
 /// Room for the longest of the names in [`ELEMENTS`], and for the longest escape.
-const SHORT: usize = 24;
+const PEEK_LENGTH: usize = 24;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Element {
@@ -76,17 +76,19 @@ pub(super) struct Tokens {
 impl Tokens {
     pub(super) fn next(&mut self, input: &mut Lookahead<'_>) -> Option<Token> {
         const CDATA: (&[u8], &[u8]) = (b"<![CDATA[", b"]]>");
-        let ahead = input.peek(SHORT);
-        let switch = if self.in_cdata { CDATA.1 } else { CDATA.0 };
+        let ahead = input.peek(PEEK_LENGTH);
+        let delimiter = if self.in_cdata { CDATA.1 } else { CDATA.0 };
         let mut text = Vec::new();
         let length = if ahead.is_empty() {
             return None;
-        } else if ahead.starts_with(switch) {
+        } else if ahead.starts_with(delimiter) {
             self.in_cdata = !self.in_cdata;
-            switch.len()
+            delimiter.len()
         } else if self.in_cdata {
-            let sure = ahead.len().saturating_sub(switch.len()).max(1);
-            text.extend_from_slice(&ahead[..memmem::find(ahead, switch).unwrap_or(sure)]);
+            let before_delimiter = ahead.len().saturating_sub(delimiter.len()).max(1);
+            text.extend_from_slice(
+                &ahead[..memmem::find(ahead, delimiter).unwrap_or(before_delimiter)],
+            );
             text.len()
         } else if let Some(tag) = self.tag(input) {
             self.after_word = false;
@@ -104,7 +106,7 @@ impl Tokens {
         let closes = inside.starts_with(b"/");
         let inside = &inside[usize::from(closes)..];
         let ends_name = |byte: &u8| byte.is_ascii_whitespace() || b"/>".contains(byte);
-        let name = &inside[..inside.iter().take(SHORT).position(ends_name)?];
+        let name = &inside[..inside.iter().take(PEEK_LENGTH).position(ends_name)?];
         let is_named = |names: &[&str]| names.iter().any(|known| known.as_bytes() == name);
         let &(element, _) = ELEMENTS.iter().find(|(_, names)| is_named(names))?;
         if self.after_word && !closes {
@@ -121,7 +123,8 @@ impl Tokens {
     }
 }
 
-/// The offset of the `>` that ends the tag ahead. Another `<` before it means that it is none.
+/// The offset of the `>` that ends the tag ahead. If another `<` comes first, this is text and no
+/// tag.
 fn tag_end(input: &mut Lookahead<'_>) -> Option<usize> {
     let (mut quote, mut opened) = (None, false);
     let mut is_boundary = |&byte: &u8| {
@@ -133,13 +136,13 @@ fn tag_end(input: &mut Lookahead<'_>) -> Option<usize> {
         }
         byte == b'>' && quote.is_none()
     };
-    let end = input.seek(RECORD, |bytes| bytes.iter().position(&mut is_boundary))?;
+    let end = input.find_ahead(RECORD, |bytes| bytes.iter().position(&mut is_boundary))?;
     (input.buffered()[end] == b'>').then_some(end)
 }
 
 /// Adds one escape, or the text up to the next, to `text`. Gives the length that it took.
 fn decode(bytes: &[u8], text: &mut Vec<u8>) -> usize {
-    if let Some((character, length)) = escape(&bytes[..bytes.len().min(SHORT)]) {
+    if let Some((character, length)) = escape(&bytes[..bytes.len().min(PEEK_LENGTH)]) {
         text.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
         return length;
     }

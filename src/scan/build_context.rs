@@ -1,7 +1,7 @@
-//! Looks behind a failure for the commands and other clues that explain it.
+//! Searches the text before a failure for the commands and other clues that explain it.
 //!
-//! Commands are most of a verbose build's log, so they are read only when something fails, and
-//! each line at most once.
+//! Commands are most of a verbose build's log, so they are read only when something fails, and each
+//! line at most once.
 
 mod command;
 
@@ -10,8 +10,8 @@ use std::collections::VecDeque;
 use memchr::{memchr2, memmem, memrchr2};
 
 use self::command::Command;
-use super::blocks::WINDOW;
-use super::prefix::Stripper;
+use super::blocks::LOOKBACK;
+use super::prefix::PrefixStripper;
 use crate::knowledge::{COMPILERS, Clue, LinkLine, LinkLineKind, Rules, Values};
 use crate::model::event::Link;
 use crate::names::file_name;
@@ -21,7 +21,7 @@ use crate::parse::{LinkDraft, text};
 const MAX_COMMANDS: usize = 256;
 /// The most objects of a link by which its command is looked for.
 const MAX_OBJECTS: usize = 16;
-/// The most commands that are given as having compiled them.
+/// The most compile commands that are listed for those objects.
 const MAX_COMPILES: usize = 4;
 /// A linker may print a heading or two between its command and its first error.
 const MAX_HEADINGS: usize = 3;
@@ -35,49 +35,54 @@ pub(super) struct History<'a> {
 }
 
 impl<'a> History<'a> {
-    /// The part of the window that lies after `read`, which then moves to its end.
-    fn unread(self, read: &mut u64) -> &'a [u8] {
+    /// The text after the offset `read_to`, up to [`LOOKBACK`] bytes of it. Moves `read_to` to its
+    /// end.
+    fn unread(self, read_to: &mut u64) -> &'a [u8] {
         let end = self.offset + self.text.len() as u64;
-        let length = (end - std::mem::replace(read, end)).min(WINDOW as u64) as usize;
+        let length = (end - std::mem::replace(read_to, end)).min(LOOKBACK as u64) as usize;
         &self.text[self.text.len().saturating_sub(length)..]
     }
 }
 
-pub(super) struct Behind<'r> {
+/// The clues and commands that were found before the failures so far.
+pub(super) struct BuildContext<'r> {
     rules: &'r Rules,
     clues: Values,
-    clues_read: u64,
+    /// The offset in the log up to which clues have been looked for.
+    clues_read_to: u64,
     /// The newest last.
     commands: VecDeque<Command>,
-    commands_read: u64,
+    commands_read_to: u64,
 }
 
 /// What the lines before a link's first error say of it.
 #[derive(Default)]
-pub(super) struct Before {
-    /// Whether the build system has said that a step failed. That step's output follows whole.
-    announced: bool,
-    /// The target that it said has failed.
-    failed: Option<String>,
-    /// The target that it last began to link.
-    linking: Option<String>,
+pub(super) struct LinkPreamble {
+    /// Whether the build system has said that a step failed, as Ninja does with `FAILED: app`. That
+    /// step's command and output then follow with no other job's lines among them.
+    failure_announced: bool,
+    /// The target that the build system said has failed.
+    failed_target: Option<String>,
+    /// The target that it last began to link, as in `Linking C executable app`.
+    linking_target: Option<String>,
     /// The last command.
     command: Option<Command>,
     /// The lines since that command which are neither the linker's nor warnings.
-    distance: usize,
-    /// The line that names who references the first symbol.
+    lines_since_command: usize,
+    /// The values of the line that names who references the first symbol, such as GNU ld's
+    /// ``main.o: in function `main':``.
     pub(super) referrer: Option<Values>,
 }
 
-impl<'r> Behind<'r> {
+impl<'r> BuildContext<'r> {
     pub(super) fn new(rules: &'r Rules) -> Self {
         let (clues, commands) = Default::default();
-        Self { rules, clues, clues_read: 0, commands, commands_read: 0 }
+        Self { rules, clues, clues_read_to: 0, commands, commands_read_to: 0 }
     }
 
-    /// The clues in the window, and those found behind earlier failures.
+    /// The clues in the last [`LOOKBACK`] bytes, and those found before earlier failures.
     pub(super) fn clues(&mut self, history: History<'_>) -> &Values {
-        let text = history.unread(&mut self.clues_read);
+        let text = history.unread(&mut self.clues_read_to);
         for clue in &self.rules.entries.clues {
             if let Some(value) = find_clue(clue, text) {
                 self.clues.insert(clue.name.clone(), value);
@@ -86,38 +91,48 @@ impl<'r> Behind<'r> {
         &self.clues
     }
 
-    /// Reads the window before a link's first error, which is the last line of `history`.
-    pub(super) fn before_link(
+    /// Reads the text before a link's first error, which is the last line of `history`.
+    pub(super) fn read_preamble(
         &mut self,
         history: History<'_>,
-        prefixes: &mut Stripper<'_>,
-    ) -> Before {
-        let mut lines = history.unread(&mut self.commands_read).split(|b| b"\r\n".contains(b));
+        prefixes: &mut PrefixStripper<'_>,
+    ) -> LinkPreamble {
+        let mut lines = history.unread(&mut self.commands_read_to).split(|b| b"\r\n".contains(b));
         lines.next_back();
-        let mut before = Before::default();
+        let mut preamble = LinkPreamble::default();
         for line in lines.map(|line| prefixes.strip(line).1.trim_ascii_end()) {
             let mut entries = self.rules.entries.link_lines.iter();
             match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, line)?))) {
-                Some((tells, values)) => self.note(&mut before, tells, values, line),
+                Some((tells, values)) => self.record_line(&mut preamble, tells, values, line),
                 None if line.is_empty() || has_any(line, &COMPILERS.warnings) => {}
-                None => before.distance += 1,
+                None => preamble.lines_since_command += 1,
             }
         }
-        before
+        preamble
     }
 
-    fn note(&mut self, before: &mut Before, tells: LinkLineKind, mut values: Values, line: &[u8]) {
+    fn record_line(
+        &mut self,
+        preamble: &mut LinkPreamble,
+        tells: LinkLineKind,
+        mut values: Values,
+        line: &[u8],
+    ) {
         match tells {
             LinkLineKind::Failed => {
-                let failed = LinkDraft::target(&values);
-                let announced = failed.is_some() || !values.contains_key("target");
-                *before = Before { announced, failed, ..Before::default() };
+                let failed_target = LinkDraft::target(&values);
+                let failure_announced = failed_target.is_some() || !values.contains_key("target");
+                *preamble =
+                    LinkPreamble { failure_announced, failed_target, ..LinkPreamble::default() };
             }
             LinkLineKind::Linking => {
-                *before = Before { linking: values.remove("target"), ..Before::default() };
+                *preamble = LinkPreamble {
+                    linking_target: values.remove("target"),
+                    ..LinkPreamble::default()
+                };
             }
-            LinkLineKind::End | LinkLineKind::TargetAfter => *before = Before::default(),
-            LinkLineKind::Referrer => before.referrer = Some(values),
+            LinkLineKind::End | LinkLineKind::TargetAfter => *preamble = LinkPreamble::default(),
+            LinkLineKind::Referrer => preamble.referrer = Some(values),
             LinkLineKind::Command => {
                 let driver = values.remove("driver").unwrap_or_default();
                 let command = Command::new(text(line), driver);
@@ -125,44 +140,51 @@ impl<'r> Behind<'r> {
                     self.commands.pop_front();
                 }
                 self.commands.push_back(command.clone());
-                before.announced &= before.command.is_none();
-                (before.command, before.distance, before.referrer) = (Some(command), 0, None);
+                preamble.failure_announced &= preamble.command.is_none();
+                (preamble.command, preamble.lines_since_command, preamble.referrer) =
+                    (Some(command), 0, None);
             }
             LinkLineKind::Undefined | LinkLineKind::ReferencedBy | LinkLineKind::Error => {}
         }
     }
 
     /// Fills in the target and the commands of `link`.
-    pub(super) fn explain(&self, link: &mut Link, before: &Before, failed_after: Option<&str>) {
+    pub(super) fn attach_commands(
+        &self,
+        link: &mut Link,
+        preamble: &LinkPreamble,
+        target_named_after: Option<&str>,
+    ) {
         let objects = object_names(link);
-        let target = before.failed.as_deref().or(failed_after);
-        let command = self.link_command(before, target, &objects);
+        let target = preamble.failed_target.as_deref().or(target_named_after);
+        let command = self.link_command(preamble, target, &objects);
         let compiles = self.commands.iter().rev().filter(|c| objects.iter().any(|o| c.compiles(o)));
 
         link.compiled_by = compiles.take(MAX_COMPILES).map(|c| c.line.clone()).collect();
         link.command = command.map(|command| command.line.clone());
         let output = command.and_then(Command::output);
-        link.target = output.or(target).or(before.linking.as_deref()).map(str::to_owned);
+        link.target = output.or(target).or(preamble.linking_target.as_deref()).map(str::to_owned);
     }
 
     /// In a parallel build the nearest command may be another link's, so one counts only if the
     /// build system vouches for it, or it names this link's output or objects.
     fn link_command<'a>(
         &'a self,
-        before: &'a Before,
+        preamble: &'a LinkPreamble,
         target: Option<&str>,
         objects: &[&str],
     ) -> Option<&'a Command> {
         let links = || self.commands.iter().rev().filter(|command| command.links);
         let makes = |command: &&Command| target.is_some_and(|target| command.makes(target));
         let reads = |command: &&Command| objects.iter().any(|object| command.reads(object));
-        let last = before.command.as_ref().filter(|command| command.links);
-        if before.announced {
+        let last = preamble.command.as_ref().filter(|command| command.links);
+        if preamble.failure_announced {
             return last.or_else(|| links().find(makes));
         }
         // One command may compile and link, and its objects are then temporary files.
         let adjacent = last.filter(|command| {
-            before.distance <= MAX_HEADINGS && (objects.is_empty() || command.has_source())
+            preamble.lines_since_command <= MAX_HEADINGS
+                && (objects.is_empty() || command.has_source())
         });
         // make's target may be another job's, or a name that no command writes.
         (links().filter(makes).find(reads))

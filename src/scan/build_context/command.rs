@@ -9,7 +9,8 @@ pub(super) struct Command {
     pub(super) line: String,
     /// The program's name, without its folder.
     driver: String,
-    /// False if it stops before the link. Every failed link asks this of every command.
+    /// False if a flag such as `-c` stops it before the link. It is stored because every failed
+    /// link asks it of every command.
     pub(super) links: bool,
 }
 

@@ -21,16 +21,16 @@ const MAX_PREFIX_WORDS: usize = 24;
 
 /// The test, and the case inside it, that a report belongs to.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Running {
+pub(super) struct TestScope {
     pub(super) test: Option<Arc<str>>,
     pub(super) case: Option<Arc<str>>,
     /// True when the runner is printing the test's output a second time.
     pub(super) again: bool,
 }
 
-impl Running {
-    /// What `body` belongs to. LeakSanitizer runs at exit, when no case is running.
-    pub(super) fn of(self, body: &Body) -> Self {
+impl TestScope {
+    /// The scope of `body`. A leak report has no case, since LeakSanitizer runs at exit.
+    pub(super) fn for_body(self, body: &Body) -> Self {
         let at_exit = matches!(body, Body::Leaks(leaks) if leaks.tool == Tool::Lsan);
         Self { case: self.case.filter(|_| !at_exit), ..self }
     }
@@ -57,42 +57,47 @@ impl<'r> From<&'r Marker> for Transition<'r> {
 }
 
 #[derive(Default)]
-pub(super) struct Runners<'r> {
-    streams: HashMap<u64, State<'r>>,
-    /// The running tests whose lines carry their number, by the key of those lines.
-    numbered: HashMap<u64, Arc<str>>,
+pub(super) struct TestTracker<'r> {
+    streams: HashMap<u64, StreamState<'r>>,
+    /// The running tests whose lines carry their number, as under `ctest -V`, by the stream key of
+    /// those lines.
+    numbered_tests: HashMap<u64, Arc<str>>,
     /// The tests that have printed a report under their number.
-    reported: HashSet<Arc<str>>,
+    reported_tests: HashSet<Arc<str>>,
     /// True when the last numbered test started behind an unknown prefix, which hides the numbers.
     numbers_hidden: bool,
-    /// The markers' `after` texts that have come.
+    /// The banners that have appeared, each of which enables the markers that name it in `after`.
     banners: HashSet<&'r str>,
-    /// The marker whose test the next line names.
-    awaited: Option<Transition<'r>>,
-    /// The line after the last marker that claimed or ended what came before it.
-    since: u64,
+    /// The marker whose case the next line names, such as the row of dashes in Catch2's heading.
+    awaiting_name: Option<Transition<'r>>,
+    /// The first line that no test has claimed yet. A marker that follows its test's output, such
+    /// as automake's `FAIL: pool`, claims the lines from here on.
+    unclaimed_since: u64,
     /// The last lines on which a report started outside any case, and inside one.
-    last_loose: u64,
-    last_in_case: u64,
+    last_report_outside_case: u64,
+    last_report_in_case: u64,
 }
 
+/// What is running on one stream.
 #[derive(Default)]
-struct State<'r> {
+struct StreamState<'r> {
+    /// The runner and the name of the test.
     test: Option<(&'r str, Arc<str>)>,
     /// Empty between cases. A large suite has millions, so the buffer is used again.
     case: Vec<u8>,
     case_reported: bool,
-    /// The case that a heading named, without saying that it is running.
-    mentioned: Vec<u8>,
+    /// The case that a heading named without saying that it is running, such as doctest's `TEST
+    /// CASE:  pool grows`.
+    heading_case: Vec<u8>,
 }
 
-impl<'r> Runners<'r> {
+impl<'r> TestTracker<'r> {
     pub(super) fn saw_banner(&mut self, banner: &'r str) {
         self.banners.insert(banner);
     }
 
     pub(super) fn awaits_name(&self) -> bool {
-        self.awaited.is_some()
+        self.awaiting_name.is_some()
     }
 
     /// The stream of `line`, with the number of a running test even behind an unknown prefix.
@@ -100,41 +105,54 @@ impl<'r> Runners<'r> {
         let words = line.text.split(|byte| b" \t]>".contains(byte)).take(MAX_PREFIX_WORDS);
         let numbers = words.filter_map(|word| text(word.strip_suffix(b":")?).parse().ok());
         let mut streams = numbers.map(|number| line.stream.of_test(number));
-        let running = |stream: &Stream| self.numbered.contains_key(&stream.key());
-        self.numbers_hidden.then(|| streams.find(running)).flatten().unwrap_or(line.stream)
+        let is_running = |stream: &Stream| self.numbered_tests.contains_key(&stream.key());
+        self.numbers_hidden.then(|| streams.find(is_running)).flatten().unwrap_or(line.stream)
     }
 
-    /// What is running where a report starts on `line`.
-    pub(super) fn running(&mut self, line: &Line<'_>) -> Running {
+    /// The test and case that are running where a report starts on `line`. It also notes that they
+    /// have printed a report.
+    pub(super) fn scope_at(&mut self, line: &Line<'_>) -> TestScope {
         let stream = &self.stream(line);
-        let numbered = stream.chain().find_map(|key| self.numbered.get(&key));
+        let numbered = stream.keys_outwards().find_map(|key| self.numbered_tests.get(&key));
         let test = numbered.or_else(|| self.named_test(stream).map(|(_, name)| name));
         // With both -V and --output-on-failure, ctest repeats the numbered lines after the result.
-        let again = numbered.is_none() && test.is_some_and(|test| self.reported.contains(test));
-        let mut running = Running { test: test.cloned(), case: None, again };
-        self.reported.extend(numbered.cloned());
-        for key in stream.chain() {
+        let again =
+            numbered.is_none() && test.is_some_and(|test| self.reported_tests.contains(test));
+        let mut scope = TestScope { test: test.cloned(), case: None, again };
+        self.reported_tests.extend(numbered.cloned());
+        for key in stream.keys_outwards() {
             if let Some(state) = self.streams.get_mut(&key).filter(|state| !state.case.is_empty()) {
                 state.case_reported = true;
-                running.case = Some(text(&state.case).into());
+                scope.case = Some(text(&state.case).into());
                 break;
             }
         }
-        *if running.case.is_some() { &mut self.last_in_case } else { &mut self.last_loose } =
-            line.number;
-        running
+        *if scope.case.is_some() {
+            &mut self.last_report_in_case
+        } else {
+            &mut self.last_report_outside_case
+        } = line.number;
+        scope
     }
 
     /// The runner and the name of the test whose output follows its marker on `stream`.
     fn named_test(&self, stream: &Stream) -> Option<&(&'r str, Arc<str>)> {
-        stream.chain().find_map(|key| self.streams.get(&key)?.test.as_ref())
+        stream.keys_outwards().find_map(|key| self.streams.get(&key)?.test.as_ref())
     }
 
     /// Takes `line` as the name of a case, if a marker has announced one.
     pub(super) fn take_name(&mut self, line: &Line<'_>) {
-        // Catch2 closes its heading with the same rule, and then gives the case's place.
-        if let Some(awaited) = self.awaited.take().filter(|_| !is_place(line.text)) {
-            self.apply(Transition { output: Output::Elsewhere, ..awaited }, line.text, None, line);
+        // Catch2 closes its heading with another row of dashes. The line after that one is a
+        // location such as `pool.cpp:4`, not a name.
+        if let Some(awaiting_name) =
+            self.awaiting_name.take().filter(|_| !is_source_location(line.text))
+        {
+            self.apply(
+                Transition { output: Output::Elsewhere, ..awaiting_name },
+                line.text,
+                None,
+                line,
+            );
         }
     }
 
@@ -166,14 +184,14 @@ impl<'r> Runners<'r> {
     }
 
     /// Starts or ends the test that the input's container names before line `number`.
-    pub(super) fn cross(&mut self, boundary: &TestBoundary, number: u64) -> Option<Event> {
+    pub(super) fn cross_boundary(&mut self, boundary: &TestBoundary, number: u64) -> Option<Event> {
         let (name, output, outcome) = match boundary {
             TestBoundary::Begin(name) => (name.as_bytes(), Output::Follows, None),
             TestBoundary::End(Outcome::Unknown) => (&b""[..], Output::Ends, None),
             TestBoundary::End(outcome) => (&b""[..], Output::Ends, Some(*outcome)),
         };
-        self.awaited = None;
-        let line = Line { text: b"", number, stream: Stream::default(), bare: true };
+        self.awaiting_name = None;
+        let line = Line { text: b"", number, stream: Stream::default(), unprefixed: true };
         self.apply(
             Transition { runner: CONTAINER, is_case: false, output, outcome },
             name,
@@ -191,27 +209,30 @@ impl<'r> Runners<'r> {
     ) -> Option<Event> {
         let Transition { runner, output, outcome, .. } = transition;
         if output == Output::FollowsName {
-            self.awaited = Some(transition);
+            self.awaiting_name = Some(transition);
             return None;
         }
         let nested = self.is_nested(transition, &line.stream);
         let is_case = transition.is_case || nested;
-        let since = self.claim(output, is_case, line.number);
+        let since = self.claim_output(output, is_case, line.number);
         let ended = if is_case {
             let state = self.streams.entry(line.stream.key()).or_default();
             // Inside a test, that test's result is the one that counts.
             let counts = !nested && state.test.is_none();
             let case = state.apply_case(output, name, outcome).filter(|_| counts)?;
-            Running { test: None, case: Some(case), again: false }
+            TestScope { test: None, case: Some(case), again: false }
         } else {
             let name = self.full_name(name, number.map(|n| line.stream.of_test(n).key()), output);
             let state = self.streams.entry(line.stream.key()).or_default();
             let test = state.apply_test(runner, output, name)?;
-            // Its cases have its reports, so it must not count again as a test that printed none.
-            if since.is_some_and(|since| self.last_in_case >= since && self.last_loose < since) {
+            // All of this test's reports were inside cases and are listed under them. An event
+            // would list the test again, as one that printed none.
+            if since.is_some_and(|since| {
+                self.last_report_in_case >= since && self.last_report_outside_case < since
+            }) {
                 return None;
             }
-            Running { test: Some(test), case: None, again: false }
+            TestScope { test: Some(test), case: None, again: false }
         };
         let outcome = outcome.or(since.map(|_| Outcome::Unknown))?;
         Some(ended.event(line.number, Body::Test(TestEnd { outcome, since })))
@@ -219,7 +240,7 @@ impl<'r> Runners<'r> {
 
     /// Whether a marker stands in the output of another runner's test.
     fn is_nested(&self, marker: Transition<'_>, stream: &Stream) -> bool {
-        if stream.chain().any(|key| self.numbered.contains_key(&key)) {
+        if stream.keys_outwards().any(|key| self.numbered_tests.contains_key(&key)) {
             return true;
         }
         // A new ctest run also ends a test whose runner died.
@@ -229,37 +250,43 @@ impl<'r> Runners<'r> {
     }
 
     /// The first line of the output that a marker on line `now` claims for its test.
-    fn claim(&mut self, output: Output, is_case: bool, now: u64) -> Option<u64> {
-        // A case that is named after its crash owns that report alone.
-        let first = if is_case { self.since.max(self.last_loose) } else { self.since };
+    fn claim_output(&mut self, output: Output, is_case: bool, now: u64) -> Option<u64> {
+        // A case that is named only after its crash, as in Catch2, claims just the last report.
+        // Earlier ones may be other cases'.
+        let first = if is_case {
+            self.unclaimed_since.max(self.last_report_outside_case)
+        } else {
+            self.unclaimed_since
+        };
         if output == Output::Precedes || output == Output::Ends && !is_case {
-            self.since = now + 1;
+            self.unclaimed_since = now + 1;
         }
         (output == Output::Precedes).then_some(first.max(1))
     }
 
-    /// Keeps the names of the numbered tests, which ctest cuts short beside their results.
+    /// The full name of a test. ctest cuts a long name short beside its result, so the name from
+    /// `Start 12: NAME` is kept until then.
     fn full_name(&mut self, name: &[u8], key: Option<u64>, output: Output) -> Option<Arc<str>> {
         let name: Arc<str> = (!name.is_empty()).then(|| text(name).into())?;
         let Some(key) = key else { return Some(name) };
         if output == Output::Numbered {
-            self.reported.remove(&name);
-            self.numbered.insert(key, Arc::clone(&name));
+            self.reported_tests.remove(&name);
+            self.numbered_tests.insert(key, Arc::clone(&name));
             return Some(name);
         }
-        self.numbered.remove(&key).filter(|full| full.starts_with(&*name)).or(Some(name))
+        self.numbered_tests.remove(&key).filter(|full| full.starts_with(&*name)).or(Some(name))
     }
 }
 
 /// Whether `text` is `FILE:LINE` or `FILE(LINE)`.
-fn is_place(text: &[u8]) -> bool {
+fn is_source_location(text: &[u8]) -> bool {
     let text = text.strip_suffix(b")").unwrap_or(text);
     let digits = text.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
     let file = &text[..text.len() - digits];
     digits > 0 && matches!(file, [.., b':' | b'(']) && file.contains(&b'.')
 }
 
-impl<'r> State<'r> {
+impl<'r> StreamState<'r> {
     /// Returns the test that the marker is about.
     fn apply_test(
         &mut self,
@@ -282,14 +309,14 @@ impl<'r> State<'r> {
         name: &[u8],
         outcome: Option<Outcome>,
     ) -> Option<Arc<str>> {
-        let notable = self.case_reported || outcome == Some(Outcome::Failed);
-        let told = outcome.is_some() && notable || output == Output::Precedes;
-        let names = [name, &self.case, &self.mentioned];
-        let about = names.into_iter().find(|name| told && !name.is_empty());
+        let reported_or_failed = self.case_reported || outcome == Some(Outcome::Failed);
+        let needs_event = outcome.is_some() && reported_or_failed || output == Output::Precedes;
+        let names = [name, &self.case, &self.heading_case];
+        let about = names.into_iter().find(|name| needs_event && !name.is_empty());
         let about = about.map(|name| text(name).into());
         if output == Output::Elsewhere {
             if !name.is_empty() {
-                name.clone_into(&mut self.mentioned);
+                name.clone_into(&mut self.heading_case);
             }
         } else {
             self.case.clear();
