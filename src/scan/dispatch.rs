@@ -106,7 +106,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
         stream
     }
 
-    /// Reads the line at `cursor`, which has a hit and comes while nothing is open. It may skip
+    /// Reads the line to which the prefilter has led `cursor` while nothing is open. It may skip
     /// what follows: the rest of a repeated report, or a run of passing test cases.
     fn step_at_hit(&mut self, block: &Block<'_>, cursor: &mut Cursor<'_>) {
         let start = *cursor;
@@ -173,13 +173,9 @@ impl<'a, 's> Dispatcher<'a, 's> {
             let only_markers =
                 hits.iter().all(|hit| matches!(triggers[hit.literal], Trigger::Marker(_)));
             let taken = self.step(block, cursor).is_none();
+            let after = Skip { bytes: cursor.at - start, lines: self.line_number - first_line };
             match (self.reports.any_open(), taken) {
-                (false, true) => {
-                    skip = Some(Skip {
-                        bytes: cursor.at - start,
-                        lines: self.line_number - first_line,
-                    })
-                }
+                (false, true) => skip = Some(after),
                 // A last line such as `==7==ABORTING` also ends a test case, so a repeat must not
                 // skip it.
                 (false, false) if only_markers && !hits.is_empty() => skip = Some(before),

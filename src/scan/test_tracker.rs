@@ -86,8 +86,8 @@ struct StreamState<'r> {
     /// Empty between cases. A large suite has millions, so the buffer is used again.
     case: Vec<u8>,
     case_reported: bool,
-    /// The case that a heading named without saying that it is running, such as doctest's `TEST
-    /// CASE:  pool grows`.
+    /// The case that a heading named without saying that it is running, such as doctest's
+    /// `TEST CASE:  pool grows`.
     heading_case: Vec<u8>,
 }
 
@@ -127,11 +127,11 @@ impl<'r> TestTracker<'r> {
                 break;
             }
         }
-        *if scope.case.is_some() {
-            &mut self.last_report_in_case
+        if scope.case.is_some() {
+            self.last_report_in_case = line.number;
         } else {
-            &mut self.last_report_outside_case
-        } = line.number;
+            self.last_report_outside_case = line.number;
+        }
         scope
     }
 
