@@ -22,15 +22,15 @@ impl<'a> Parser<'a> {
     pub(super) fn encoding(&mut self) -> Option<Tree<'a>> {
         let outer = (take(&mut self.arguments), take(&mut self.in_lambda));
         let encoding = self.nested(|parser| match parser.peek(0) {
-            b'T' | b'G' => parser.generated(),
+            b'T' | b'G' => parser.special_name(),
             _ => parser.function(),
         });
         (self.arguments, self.in_lambda) = outer;
         encoding
     }
 
-    /// A function that the compiler made up for another.
-    fn generated(&mut self) -> Option<Tree<'a>> {
+    /// A special name: a thunk or wrapper that the compiler made for a function or variable.
+    fn special_name(&mut self) -> Option<Tree<'a>> {
         const FOR_FUNCTIONS: [(&str, &str); 5] = [
             ("Th", "non-virtual thunk to "),
             ("Tv", "virtual thunk to "),
@@ -121,8 +121,8 @@ impl<'a> Parser<'a> {
             name = Some(self.remember(longer));
             self.eat("M");
         }
-        // The whole is remembered only where it is used as a type.
-        self.seen.pop();
+        // The whole name is a substitution candidate only where it is used as a type.
+        self.substitutions.pop();
         name
     }
 
@@ -138,7 +138,7 @@ impl<'a> Parser<'a> {
         if !signature.declared {
             self.arguments = outer;
         }
-        // Namesakes in one function are numbered, which is not shown.
+        // Equal names in one function get a discriminator, such as `_0`, which is not printed.
         if self.peek(0) == b'_' && self.peek(1).is_ascii_digit() {
             self.take(2);
         } else if self.eat("__") {

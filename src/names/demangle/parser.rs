@@ -2,7 +2,7 @@
 
 use super::node::{Node, Part, Tree, join};
 
-/// Real names nest a few dozen levels deep, and the stack must survive the others.
+/// Real names nest a few dozen levels deep. A deeper one must not overflow the stack.
 const DEEPEST: usize = 192;
 /// A tree is dropped by recursion, and can be as deep as its name is long.
 const LONGEST: usize = 16 << 10;
@@ -22,7 +22,7 @@ const STANDARD: [(&str, &str, &str, &str); 6] = [
 pub(super) struct Parser<'a> {
     pub(super) rest: &'a str,
     /// The earlier parts that `S_`, `S0_` and so on stand for.
-    pub(super) seen: Vec<Tree<'a>>,
+    pub(super) substitutions: Vec<Tree<'a>>,
     /// The template arguments that `T_`, `T0_` and so on stand for.
     pub(super) arguments: Vec<Tree<'a>>,
     /// Parameters in the type of a conversion operator, with the index of their argument.
@@ -120,7 +120,7 @@ impl<'a> Parser<'a> {
 
     /// Makes `tree` available to later substitutions.
     pub(super) fn remember(&mut self, tree: Tree<'a>) -> Tree<'a> {
-        self.seen.push(tree.clone());
+        self.substitutions.push(tree.clone());
         tree
     }
 
@@ -134,7 +134,7 @@ impl<'a> Parser<'a> {
         self.expect("S")?;
         let number = self.take_while(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
         self.expect("_")?;
-        self.seen.get(index(number, 36)?).cloned()
+        self.substitutions.get(index(number, 36)?).cloned()
     }
 
     pub(super) fn template_parameter(&mut self) -> Option<Tree<'a>> {
@@ -156,7 +156,7 @@ impl<'a> Parser<'a> {
     }
 }
 
-/// The first of a series has no number, and the second has 0.
+/// The index that the digits stand for: 0 in `S_`, 1 in `S0_`, 2 in `S1_`.
 fn index(number: &str, radix: u32) -> Option<usize> {
     if number.is_empty() {
         Some(0)
