@@ -10,13 +10,13 @@ pub(super) const MIB: usize = 1 << 20;
 const GIB: u64 = 1 << 30;
 
 /// Layers of compression and archives around a log.
-pub(super) const NESTING: usize = 8;
+pub(super) const MAX_NESTING: usize = 8;
 /// One JSON record, XML tag or base64 value, which must be in memory as a whole.
-pub(super) const RECORD: usize = 64 * MIB;
+pub(super) const MAX_RECORD: usize = 64 * MIB;
 /// Files in the archives of one input.
-const MEMBERS: u64 = 200_000;
+const MAX_MEMBERS: u64 = 200_000;
 /// An input may expand to this much, and to [`EXPANSION_RATIO`] times its own size besides.
-const EXPANSION: u64 = 1280 * MIB as u64;
+const MAX_EXPANSION: u64 = 1280 * MIB as u64;
 /// Real logs compress 10 to 100 times, and decompression bombs 1,000 times and more.
 const EXPANSION_RATIO: u64 = 200;
 
@@ -51,10 +51,10 @@ pub(super) enum LimitExceeded {
     #[error(
         "expands past the limit of {} MiB plus {EXPANSION_RATIO} times its size; \
          if it is a real log, unpack it into a pipe",
-        EXPANSION / MIB as u64
+        MAX_EXPANSION / MIB as u64
     )]
     Expansion,
-    #[error("holds more than the limit of {MEMBERS} files; unpack it and name the folder")]
+    #[error("holds more than the limit of {MAX_MEMBERS} files; unpack it and name the folder")]
     Members,
 }
 
@@ -71,13 +71,13 @@ impl Budget {
 
     pub(super) fn expand(&self, bytes: usize) -> io::Result<usize> {
         add(&self.expanded, bytes);
-        let allowed = EXPANSION + EXPANSION_RATIO * self.stored.get();
+        let allowed = MAX_EXPANSION + EXPANSION_RATIO * self.stored.get();
         self.check(self.expanded.get() > allowed, LimitExceeded::Expansion).map(|()| bytes)
     }
 
     pub(super) fn add_member(&self) -> io::Result<()> {
         add(&self.members, 1);
-        self.check(self.members.get() > MEMBERS, LimitExceeded::Members)
+        self.check(self.members.get() > MAX_MEMBERS, LimitExceeded::Members)
     }
 
     pub(super) fn exceeded(&self) -> Option<LimitExceeded> {

@@ -79,8 +79,9 @@ impl<'a> Layer<'a> {
     }
 
     fn inside(self) -> io::Result<Self> {
-        if self.depth == limits::NESTING {
-            let message = format!("is nested deeper than the limit of {} layers", limits::NESTING);
+        if self.depth == limits::MAX_NESTING {
+            let message =
+                format!("is nested deeper than the limit of {} layers", limits::MAX_NESTING);
             return Err(io::Error::other(message));
         }
         Ok(Self { depth: self.depth + 1, ..self })

@@ -14,5 +14,7 @@ pub(crate) static COMPILERS: LazyLock<Compilers> = table!("compilers");
 pub(crate) struct Compilers {
     pub(crate) source_endings: Vec<String>,
     pub(crate) no_link_flags: Vec<String>,
+    pub(crate) output_flags: Vec<String>,
+    pub(crate) joined_output_flags: Vec<String>,
     pub(crate) warnings: Vec<String>,
 }

@@ -17,6 +17,7 @@ pub(crate) struct TestResults {
     failed: Vec<String>,
     pub(crate) automake_failed: Vec<String>,
     pub(crate) bazel_passed: Vec<String>,
+    pub(crate) meson_files: String,
     pub(crate) ctest_cut: String,
     pub(crate) go_ends: Vec<String>,
 }

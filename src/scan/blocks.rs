@@ -130,7 +130,8 @@ fn strip_escapes(text: &mut [u8]) -> usize {
     to
 }
 
-/// The length of the sequence that starts `text`. It never takes a line break with it.
+/// The length of the sequence that starts `text`. It never takes a line break with it, whereas a
+/// terminal's parser, such as `anstream`'s, drops all the lines after an unterminated `ESC ]`.
 fn escape_length(text: &[u8]) -> usize {
     let run = |from: usize, inside: fn(u8) -> bool| {
         from + text[from..].iter().take_while(|&&byte| inside(byte)).count()

@@ -103,7 +103,7 @@ impl<'r> BuildContext<'r> {
         for line in lines.map(|line| prefixes.strip(line).1.trim_ascii_end()) {
             let mut entries = self.rules.entries.link_lines.iter();
             match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, line)?))) {
-                Some((tells, values)) => self.record_line(&mut preamble, tells, values, line),
+                Some((kind, values)) => self.record_line(&mut preamble, kind, values, line),
                 None if line.is_empty() || has_any(line, &COMPILERS.warnings) => {}
                 None => preamble.lines_since_command += 1,
             }
@@ -114,11 +114,11 @@ impl<'r> BuildContext<'r> {
     fn record_line(
         &mut self,
         preamble: &mut LinkPreamble,
-        tells: LinkLineKind,
+        kind: LinkLineKind,
         mut values: Values,
         line: &[u8],
     ) {
-        match tells {
+        match kind {
             LinkLineKind::Failed => {
                 let failed_target = LinkDraft::target(&values);
                 let failure_announced = failed_target.is_some() || !values.contains_key("target");
@@ -166,8 +166,8 @@ impl<'r> BuildContext<'r> {
         link.target = output.or(target).or(preamble.linking_target.as_deref()).map(str::to_owned);
     }
 
-    /// In a parallel build the nearest command may be another link's, so one counts only if the
-    /// build system vouches for it, or it names this link's output or objects.
+    /// In a parallel build the nearest command may be another link's, so one counts only if it
+    /// follows a line such as Ninja's `FAILED: app`, or it names this link's output or objects.
     fn link_command<'a>(
         &'a self,
         preamble: &'a LinkPreamble,

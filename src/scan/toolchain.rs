@@ -122,9 +122,9 @@ impl<'r> Toolchain<'r> {
                 // The next step's output starts here, as after Ninja's `FAILED: app`. That ends the
                 // link even if its linker printed no last line.
                 Some((LinkLineKind::Failed, _)) => link.unrelated_lines = u32::MAX,
-                Some((tells, values)) => {
-                    link.draft.push(tells, &values, text, self.rules);
-                    if matches!(tells, LinkLineKind::End | LinkLineKind::TargetAfter) {
+                Some((kind, values)) => {
+                    link.draft.push(kind, &values, text, self.rules);
+                    if matches!(kind, LinkLineKind::End | LinkLineKind::TargetAfter) {
                         link.clues.clone_from(self.build_context.clues(history));
                     }
                     (link.unrelated_lines, taken) = (0, true);

@@ -9,7 +9,7 @@ use serde::de::{Deserializer, SeqAccess, Visitor};
 
 use super::extractor::{Extract, Progress};
 use super::text::TextBuffer;
-use crate::input::limits::{MIB, RECORD};
+use crate::input::limits::{MAX_RECORD, MIB};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
 use crate::knowledge::TEST_RESULTS;
@@ -109,8 +109,8 @@ impl Extract for JsonLines {
 impl JsonLines {
     /// Takes the next line, if it is a record.
     fn take_record(&mut self, input: &mut Lookahead<'_>, text: &mut TextBuffer) -> bool {
-        let newline = input.find_ahead(RECORD, |bytes| memchr(b'\n', bytes));
-        let length = newline.map_or(input.buffered().len().min(RECORD), |at| at + 1);
+        let newline = input.find_ahead(MAX_RECORD, |bytes| memchr(b'\n', bytes));
+        let length = newline.map_or(input.buffered().len().min(MAX_RECORD), |at| at + 1);
         let line = String::from_utf8_lossy(&input.buffered()[..length]);
         let is_known = serde_json::from_str(&line).is_ok_and(|record| self.write(record, text));
         if !is_known {
@@ -118,7 +118,7 @@ impl JsonLines {
                 return false;
             }
             text.push_lines(salvage(&line).as_bytes());
-            if length == RECORD {
+            if length == MAX_RECORD {
                 text.error("a JSON record is longer than the limit of 64 MiB");
             }
         }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::extractor::{Extract, Progress};
 use super::json::salvage;
 use super::text::TextBuffer;
-use crate::input::limits::RECORD;
+use crate::input::limits::MAX_RECORD;
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
 
@@ -98,7 +98,7 @@ fn take_value(input: &mut Lookahead<'_>, text: &mut TextBuffer) -> Option<String
         }
         false
     };
-    let end = input.find_ahead(RECORD, |bytes| bytes.iter().position(&mut ends_value));
+    let end = input.find_ahead(MAX_RECORD, |bytes| bytes.iter().position(&mut ends_value));
     let length = end.unwrap_or(input.buffered().len());
     let json = String::from_utf8_lossy(&input.buffered()[..length]).into_owned();
     input.consume(length);

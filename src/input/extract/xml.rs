@@ -11,7 +11,7 @@ use memchr::memmem;
 use self::token::{Element, Tag, Token, Tokens};
 use super::extractor::{Extract, Progress};
 use super::text::TextBuffer;
-use crate::input::limits::{Budget, MIB, RECORD};
+use crate::input::limits::{Budget, MAX_RECORD, MIB};
 use crate::input::lookahead::Lookahead;
 use crate::input::test_log::outcome;
 use crate::knowledge::TEST_RESULTS;
@@ -84,7 +84,7 @@ impl<'a> Xml<'a> {
             budget,
             tokens: Tokens::default(),
             file_test: test.map(|name| (name, Outcome::Passed)),
-            is_meson: file_name(input).starts_with("testlog"),
+            is_meson: file_name(input).starts_with(&TEST_RESULTS.meson_files),
             open_suites: 0,
             has_cases: false,
             case: None,
@@ -116,7 +116,7 @@ impl<'a> Xml<'a> {
                 }
             }
             Element::CtestName if self.case.is_some() => {
-                self.buffered = Some((BufferedKind::Name, Vec::new()))
+                self.buffered = Some((BufferedKind::Name, Vec::new()));
             }
             Element::Failure | Element::Skipped => {
                 if let Some(case) = &mut self.case {
@@ -198,10 +198,10 @@ impl<'a> Xml<'a> {
             return text.push(bytes);
         };
         content.extend_from_slice(bytes);
-        if content.len() > RECORD {
+        if content.len() > MAX_RECORD {
             match kind {
                 BufferedKind::Base64 { .. } => {
-                    text.error("a base64 value passes the limit of 64 MiB")
+                    text.error("a base64 value passes the limit of 64 MiB");
                 }
                 BufferedKind::Name | BufferedKind::Failure => text.push(content),
             }
@@ -215,7 +215,7 @@ impl<'a> Xml<'a> {
         match self.buffered.take() {
             None => {}
             Some((BufferedKind::Name, name)) => {
-                text.begin_test(String::from_utf8_lossy(&name).trim())
+                text.begin_test(String::from_utf8_lossy(&name).trim());
             }
             Some((BufferedKind::Failure, failure)) => self.add_failure(failure, text),
             Some((BufferedKind::Base64 { compressed }, mut digits)) => {

@@ -22,7 +22,8 @@ impl Command {
         Self { links, ..command }
     }
 
-    /// The driver's own arguments. Build systems put other commands before and after it.
+    /// The driver's own arguments. Build systems put other commands before and after it. Shell
+    /// rules do not apply: the line may be cut, or come from Windows with `\` in its paths.
     fn arguments(&self) -> impl Iterator<Item = &str> {
         let words = self.line.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
         let driver = self.driver.trim_end_matches(".exe");
@@ -37,12 +38,15 @@ impl Command {
     }
 
     pub(super) fn output(&self) -> Option<&str> {
+        let (separate, joined) = (&COMPILERS.output_flags, &COMPILERS.joined_output_flags);
         // A path with spaces is quoted, and is then more than one word.
-        let quoted = |flag| Some(self.line.split_once(flag)?.1.split_once('"')?.0);
-        let joined = |flag| self.arguments().find_map(|word| word.strip_prefix(flag));
-        (["/OUT:\"", "/out:\"", " -o \""].into_iter().find_map(quoted))
-            .or_else(|| self.arguments().skip_while(|&word| word != "-o").nth(1))
-            .or_else(|| ["/OUT:", "/out:"].into_iter().find_map(joined))
+        let quoted = |opening: String| Some(self.line.split_once(&opening)?.1.split_once('"')?.0);
+        let next_word = |flag: &String| self.arguments().skip_while(|word| word != flag).nth(1);
+        let same_word = |flag: &String| self.arguments().find_map(|word| word.strip_prefix(flag));
+        (joined.iter().find_map(|flag| quoted(format!("{flag}\""))))
+            .or_else(|| separate.iter().find_map(|flag| quoted(format!(" {flag} \""))))
+            .or_else(|| separate.iter().find_map(next_word))
+            .or_else(|| joined.iter().find_map(same_word))
     }
 
     pub(super) fn makes(&self, target: &str) -> bool {

@@ -10,7 +10,7 @@ use memchr::{memchr, memchr3, memmem};
 use quick_xml::escape::resolve_predefined_entity;
 use quick_xml::events::attributes::Attributes;
 
-use crate::input::limits::RECORD;
+use crate::input::limits::MAX_RECORD;
 use crate::input::lookahead::Lookahead;
 
 /// Room for the longest of the names in [`ELEMENTS`], and for the longest escape.
@@ -136,7 +136,7 @@ fn tag_end(input: &mut Lookahead<'_>) -> Option<usize> {
         }
         byte == b'>' && quote.is_none()
     };
-    let end = input.find_ahead(RECORD, |bytes| bytes.iter().position(&mut is_boundary))?;
+    let end = input.find_ahead(MAX_RECORD, |bytes| bytes.iter().position(&mut is_boundary))?;
     (input.buffered()[end] == b'>').then_some(end)
 }
 
