@@ -116,11 +116,17 @@ pub(crate) fn is_binary(head: &[u8]) -> bool {
     by_signature(head) == Some(Format::Binary)
 }
 
-/// Whether a file that begins with `head` is gzip, zstd, xz, zip, or UTF-16 with a byte-order
-/// mark. Six bytes are enough to tell.
-pub(crate) fn is_packed(head: &[u8]) -> bool {
-    matches!(by_signature(head), Some(Format::Compressed(_) | Format::Zip))
-        || Encoding::for_bom(head).is_some_and(|(encoding, _)| encoding != UTF_8)
+/// Whether a file must be unpacked before its lines can be read: it is compressed, an archive, or
+/// UTF-16 with a byte-order mark. tar shows only in the first 265 bytes, the others in the first 10.
+pub(crate) fn is_packed(first_bytes: &[u8]) -> bool {
+    by_signature(first_bytes).is_some_and(|format| format != Format::Binary)
+        || Encoding::for_bom(first_bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
+}
+
+/// The text of a small whole file, such as `sanlog.toml`. It is UTF-8 unless a byte-order mark says
+/// UTF-16, as PowerShell's `>` writes. The mark is dropped, and invalid bytes become U+FFFD.
+pub(crate) fn decode_text(bytes: &[u8]) -> String {
+    UTF_8.decode(bytes).0.into_owned()
 }
 
 fn by_signature(head: &[u8]) -> Option<Format> {

@@ -18,14 +18,11 @@ mod test_log;
 mod tests;
 mod unpack;
 
-pub(crate) use self::copies::{Tally, copies_among};
+pub(crate) use self::copies::{RunCopy, Tally, copies_among};
 pub(crate) use self::find::{Found, LogFile};
+pub(crate) use self::format::{decode_text, is_binary, is_packed};
 pub(crate) use self::limits::thread_limit;
 pub(crate) use self::log::{Log, Piece, TestBoundary, log_fn, text_of};
+pub(crate) use self::lookahead::read_fn;
+pub(crate) use self::test_log::{TestLog, outcome};
 pub(crate) use self::unpack::{Content, unpack};
-pub(crate) use self::{
-    copies::RunCopy,
-    format::{is_binary, is_packed},
-    lookahead::read_fn,
-    test_log::{TestLog, outcome},
-};

@@ -7,7 +7,7 @@ use flate2::write::ZlibEncoder;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-use super::format::is_packed;
+use super::format::{decode_text, is_packed};
 use super::log::{Piece, TestBoundary};
 use super::lookahead::read_fn;
 use super::unpack::unpack;
@@ -71,14 +71,23 @@ fn utf16_is_known_with_or_without_its_mark() {
 }
 
 #[test]
-fn six_bytes_tell_whether_a_file_is_packed() {
+fn the_first_bytes_tell_whether_a_file_is_packed() {
     let compressed = [&b"\x1f\x8b\x08"[..], b"\x28\xb5\x2f\xfd", b"\xfd7zXZ\0", b"PK\x03\x04"];
-    for head in compressed.into_iter().chain([&b"\xff\xfe"[..], b"\xfe\xff"]) {
+    let tar = [&[0; 257][..], b"ustar\0"].concat();
+    for head in compressed.into_iter().chain([&tar[..], b"BZh91AY&SY", b"\xff\xfe", b"\xfe\xff"]) {
         assert!(is_packed(head), "{head:?}");
     }
     for head in [&b""[..], b"==1==E", b"\xef\xbb\xbfa", b"\x7fELF", b"a\0b\0c\0"] {
         assert!(!is_packed(head), "{head:?}");
     }
+}
+
+#[test]
+fn a_small_file_is_decoded_by_its_byte_order_mark() {
+    for bytes in [&b"\xc3\xa9"[..], b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9"] {
+        assert_eq!(decode_text(bytes), "\u{e9}", "{bytes:?}");
+    }
+    assert_eq!(decode_text(b"caf\xe9"), "caf\u{fffd}");
 }
 
 #[test]

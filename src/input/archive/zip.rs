@@ -1,7 +1,9 @@
 //! zip archives, read from the front by their local headers.
 //!
 //! The usual way starts from the directory at the end, which a pipe cannot reach and a cut
-//! download lacks. Reading from the front also leaves no room for members that overlap.
+//! download lacks. Reading from the front also leaves no room for members that overlap. The `zip`
+//! crate can read from the front too, but refuses members with a data descriptor, which `jar` and
+//! any writer to a pipe produce.
 
 use std::io::{self, BufRead, Read};
 
