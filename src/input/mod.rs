@@ -1,7 +1,8 @@
 //! Finds logs, and turns whatever holds them into plain UTF-8 text.
 //!
-//! [`Found`] lists the files. [`unpack`] peels one layer at a time, each known by its first bytes,
-//! until text is left. Every layer streams, so a pipe is as good as a file.
+//! [`Found`] lists the files. [`unpack()`] peels off one layer at a time (compression, an archive,
+//! an encoding, XML or JSON), each known by its first bytes, until text is left. Every layer
+//! streams, so a pipe is as good as a file.
 
 mod archive;
 mod compression;
@@ -17,11 +18,9 @@ mod tests;
 mod unpack;
 
 pub(crate) use self::find::{Found, LogFile};
+pub(crate) use self::format::{decode_text, is_binary, is_packed};
 pub(crate) use self::limits::thread_limit;
 pub(crate) use self::log::{Log, Piece, TestBoundary, log_fn, text_of};
+pub(crate) use self::lookahead::read_fn;
+pub(crate) use self::test_log::{TestLog, outcome};
 pub(crate) use self::unpack::{Content, unpack};
-pub(crate) use self::{
-    format::is_binary,
-    lookahead::read_fn,
-    test_log::{TestLog, outcome},
-};

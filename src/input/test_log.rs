@@ -6,17 +6,12 @@ use std::path::Path;
 
 use super::limits::MIB;
 use super::log::{Log, Piece, TestBoundary, log_fn};
+use crate::knowledge::TEST_RESULTS;
 use crate::model::Outcome;
 
 /// How a test ended, from the word that its runner has for it.
 pub(crate) fn outcome(result: &str) -> Outcome {
-    match &*result.to_ascii_lowercase() {
-        "ok" | "pass" | "passed" | "warn" | "expectedfail" => Outcome::Passed,
-        "fail" | "failed" | "error" | "crash" | "timeout" | "unexpectedpass" | "dmesg-fail" => {
-            Outcome::Failed
-        }
-        _ => Outcome::Unknown,
-    }
+    TEST_RESULTS.outcome(result)
 }
 
 /// The test that wrote a whole log.
@@ -66,12 +61,12 @@ impl TestLog {
         let failed = results
             .lines()
             .filter_map(|line| line.strip_prefix(":test-result:")?.split_whitespace().next())
-            .any(|result| matches!(result, "FAIL" | "XPASS" | "ERROR"));
+            .any(|result| TEST_RESULTS.automake_failed.iter().any(|word| word == result));
         let outcome = if failed { Outcome::Failed } else { Outcome::Passed };
         Some(Self::new(path.file_stem()?.to_string_lossy(), outcome))
     }
 
-    /// `log` between the start and the end of this test.
+    /// `log`, with the start of this test before it and the end of this test after it.
     pub(crate) fn around<'l>(&self, log: &'l mut dyn Log) -> impl Log + use<'l> {
         let mut begin = Some(TestBoundary::begin(&self.name));
         let mut end = Some(TestBoundary::End(self.outcome));
@@ -96,11 +91,12 @@ impl TestLog {
 
 const SLASH: [char; 2] = ['/', '\\'];
 
-/// Only a test.xml that Bazel made can vouch for a pass: one that the test wrote knows nothing of
-/// a leak at its exit. Failures are read from test.xml itself.
+/// Whether the test.xml beside `log` shows a pass. Only one that Bazel generated counts: one that
+/// the test program wrote knows nothing of a leak at its exit. A failure is found when test.xml is
+/// read as an input of its own.
 fn bazel_outcome(log: &Path) -> Outcome {
     let xml = head_of(&log.with_extension("xml")).unwrap_or_default();
-    let passed = xml.contains("Generated test.log") && xml.contains(r#"failures="0" errors="0""#);
+    let passed = TEST_RESULTS.bazel_passed.iter().all(|text| xml.contains(text));
     if passed { Outcome::Passed } else { Outcome::Unknown }
 }
 

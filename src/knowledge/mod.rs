@@ -1,9 +1,11 @@
 //! Loads and checks the knowledge in `grammars/` and in users' rule files.
 
 mod check;
+mod compilers;
 mod file;
 mod glob;
 mod lines;
+mod mentions;
 mod pattern;
 mod rule;
 mod rules;
@@ -14,17 +16,20 @@ mod sign;
 mod suppressions;
 pub(crate) mod table;
 pub(crate) mod template;
+mod test_results;
 mod vendor;
 mod vendor_index;
 
 pub use check::RulesError;
 pub(crate) use check::{Source, VALUES, did_you_mean};
+pub(crate) use compilers::COMPILERS;
 pub(crate) use file::File;
 pub(crate) use glob::{Globs, Tails, is_match, literal_start};
 pub(crate) use lines::{
     CauseNote, Clue, Conventions, Dialect, Family, Kind, LinkLine, LinkLineKind, Marker, Meaning,
     Output, Phrase, Prefix,
 };
+pub(crate) use mentions::is_mention;
 pub(crate) use pattern::{Pattern, Values};
 pub(crate) use rule::{LineTrigger, Rule, Subject, When};
 pub use rules::Rules;
@@ -33,5 +38,6 @@ pub(crate) use sanitizers::{Gpu, LoadOrder, OPTIONS, OptionNames, RUNTIMES, Sani
 pub(crate) use shadow::{ShadowClass, shadow_value};
 pub(crate) use sign::Sign;
 pub(crate) use suppressions::SUPPRESSIONS;
+pub(crate) use test_results::TEST_RESULTS;
 pub(crate) use vendor::{Role, Vendor};
 pub(crate) use vendor_index::{Match, Vendors};

@@ -1,8 +1,7 @@
 //! What a compile or link command reads and writes.
 
+use crate::knowledge::COMPILERS;
 use crate::names::file_name;
-
-const SOURCES: [&str; 10] = ["c", "cc", "cpp", "cxx", "cu", "hip", "f", "f90", "m", "mm"];
 
 /// A line of the log that runs a compiler or a linker.
 #[derive(Clone)]
@@ -10,19 +9,21 @@ pub(super) struct Command {
     pub(super) line: String,
     /// The program's name, without its folder.
     driver: String,
-    /// False if it stops before the link. Every failed link asks this of every command.
+    /// False if a flag such as `-c` stops it before the link. It is stored because every failed
+    /// link asks it of every command.
     pub(super) links: bool,
 }
 
 impl Command {
     pub(super) fn new(line: String, driver: String) -> Self {
         let command = Self { line, driver, links: false };
-        let stops = |word| matches!(word, "-c" | "/c" | "-dc" | "-E" | "-S");
+        let stops = |word| COMPILERS.no_link_flags.iter().any(|flag| flag == word);
         let links = !command.arguments().any(stops);
         Self { links, ..command }
     }
 
-    /// The driver's own arguments. Build systems put other commands before and after it.
+    /// The driver's own arguments. Build systems put other commands before and after it. Shell
+    /// rules do not apply: the line may be cut, or come from Windows with `\` in its paths.
     fn arguments(&self) -> impl Iterator<Item = &str> {
         let words = self.line.split_whitespace().map(|word| word.trim_matches(['"', '\'']));
         let driver = self.driver.trim_end_matches(".exe");
@@ -31,17 +32,21 @@ impl Command {
     }
 
     pub(super) fn has_source(&self) -> bool {
+        let sources = &COMPILERS.source_endings;
         let mut endings = self.arguments().filter_map(|word| Some(word.rsplit_once('.')?.1));
-        endings.any(|ending| SOURCES.iter().any(|source| ending.eq_ignore_ascii_case(source)))
+        endings.any(|ending| sources.iter().any(|source| ending.eq_ignore_ascii_case(source)))
     }
 
     pub(super) fn output(&self) -> Option<&str> {
+        let (separate, joined) = (&COMPILERS.output_flags, &COMPILERS.joined_output_flags);
         // A path with spaces is quoted, and is then more than one word.
-        let quoted = |flag| Some(self.line.split_once(flag)?.1.split_once('"')?.0);
-        let joined = |flag| self.arguments().find_map(|word| word.strip_prefix(flag));
-        (["/OUT:\"", "/out:\"", " -o \""].into_iter().find_map(quoted))
-            .or_else(|| self.arguments().skip_while(|&word| word != "-o").nth(1))
-            .or_else(|| ["/OUT:", "/out:"].into_iter().find_map(joined))
+        let quoted = |opening: String| Some(self.line.split_once(&opening)?.1.split_once('"')?.0);
+        let next_word = |flag: &String| self.arguments().skip_while(|word| word != flag).nth(1);
+        let same_word = |flag: &String| self.arguments().find_map(|word| word.strip_prefix(flag));
+        (joined.iter().find_map(|flag| quoted(format!("{flag}\""))))
+            .or_else(|| separate.iter().find_map(|flag| quoted(format!(" {flag} \""))))
+            .or_else(|| separate.iter().find_map(next_word))
+            .or_else(|| joined.iter().find_map(same_word))
     }
 
     pub(super) fn makes(&self, target: &str) -> bool {
