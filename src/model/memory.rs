@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Address;
+use super::frame::Address;
 
 /// The access, the memory that it hit, and the shadow bytes around it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -106,7 +106,25 @@ pub struct Shadow {
     /// The rows, lowest address first.
     pub rows: Vec<ShadowRow>,
     /// The report's label for each poison value that the rows hold.
+    #[serde(deserialize_with = "legend")]
     pub legend: BTreeMap<u8, Arc<str>>,
+}
+
+/// JSON's keys are strings, and inside a tagged enum serde no longer turns them back into numbers.
+fn legend<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<u8, Arc<str>>, D::Error> {
+    #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+    #[serde(untagged)]
+    enum Key {
+        Number(u8),
+        Text(String),
+    }
+    let labels = BTreeMap::<Key, Arc<str>>::deserialize(deserializer)?.into_iter();
+    labels
+        .map(|(key, label)| match key {
+            Key::Number(byte) => Ok((byte, label)),
+            Key::Text(text) => Ok((text.parse().map_err(serde::de::Error::custom)?, label)),
+        })
+        .collect()
 }
 
 impl Shadow {
