@@ -175,6 +175,10 @@ pub(crate) enum Meaning {
     Stack(StackRole),
     /// Something worth keeping as a note.
     Note,
+    /// A stack with this role follows, even after the report's SUMMARY.
+    LateStack(StackRole),
+    /// A lesser note, which the excerpt of the report leaves out.
+    SideNote,
     /// Part of the report, with nothing to keep.
     Filler,
     /// The report leaves some leaks out.

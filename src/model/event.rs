@@ -6,6 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 pub use super::frame::{Frame, Stack};
+pub use super::object::{Locals, LocatedNote, Object, Overlap, Variable};
+pub use super::thread::{Gpu, HeldMutex, Lane, Mutex, Thread, ThreadAccess};
 use super::{Address, Memory, Outcome, Symbol, Tool};
 
 /// One report, message or test result in a log.
@@ -76,9 +78,71 @@ pub struct Fault {
     pub cut: bool,
     /// True when its lines were mixed with another report's, so that a stack may be wrong.
     pub garbled: bool,
-    /// Its first lines, without prefixes or the shadow dump.
-    #[serde(skip)]
-    pub(crate) excerpt: String,
+    /// Its main lines, up to about 6,000 bytes, without prefixes or the shadow dump.
+    #[serde(default)]
+    pub excerpt: String,
+    /// The thread that the fault happened in.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<u32>,
+    /// The bad access, where a sanitizer gives it a line of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub access: Option<ThreadAccess>,
+    /// The earlier access of a race.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous_access: Option<ThreadAccess>,
+    /// The threads of which the report gives more than the number.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub threads: Vec<Thread>,
+    /// The mutexes whose address the report gives.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mutexes: Vec<Mutex>,
+    /// The ids of the mutexes in a lock-order cycle. Each was held while the next was acquired,
+    /// and the last while the first was.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lock_cycle: Vec<u64>,
+    /// How many more threads were leaked in the same way.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub similar_leaks: Option<u64>,
+    /// What the report says of the objects involved beyond [`Memory::places`], in its order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<Object>,
+    /// UBSan's notes, each with the place that it points to.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub located_notes: Vec<LocatedNote>,
+    /// Where on a GPU it happened.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu: Option<Gpu>,
+}
+
+impl Fault {
+    /// A fault of which only the first line is known.
+    pub(crate) fn new(tool: Tool, kind: String, message: String, pid: Option<u32>) -> Self {
+        Self {
+            tool,
+            kind,
+            message,
+            pid,
+            pc: None,
+            site: None,
+            memory: Memory::default(),
+            stacks: Vec::new(),
+            notes: Vec::new(),
+            registers: BTreeMap::new(),
+            cut: false,
+            garbled: false,
+            excerpt: String::new(),
+            thread: None,
+            access: None,
+            previous_access: None,
+            threads: Vec::new(),
+            mutexes: Vec::new(),
+            lock_cycle: Vec::new(),
+            similar_leaks: None,
+            objects: Vec::new(),
+            located_notes: Vec::new(),
+            gpu: None,
+        }
+    }
 }
 
 /// The leaks of one process.
@@ -97,6 +161,22 @@ pub struct Leaks {
     pub cut: bool,
     /// True when its lines were mixed with another report's, so that a stack may be wrong.
     pub garbled: bool,
+    /// How many records were left out, where the report says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub omitted: Option<u64>,
+    /// The sums in LeakSanitizer's SUMMARY, which include the records that were left out.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<LeakTotal>,
+}
+
+/// All that one process leaked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LeakTotal {
+    /// The size of the blocks.
+    pub bytes: u64,
+    /// Their number; 0 when the line is cut before it.
+    pub blocks: u64,
 }
 
 /// The leaked blocks from one allocation stack.
@@ -113,6 +193,22 @@ pub struct Leak {
     pub blocks: u64,
     /// Where they were allocated, innermost frame first.
     pub frames: Vec<Frame>,
+    /// The part of `bytes` that is in other blocks, to which only these point. Only Valgrind says.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub indirect_bytes: Option<u64>,
+    /// The blocks themselves, from LeakSanitizer under `report_objects=1` and compute-sanitizer.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<LeakedObject>,
+}
+
+/// One leaked block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LeakedObject {
+    /// Its first byte.
+    pub address: Address,
+    /// Its size in bytes.
+    pub size: u64,
 }
 
 super::words! {

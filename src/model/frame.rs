@@ -7,7 +7,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::words;
+use super::vocabulary::words;
 use crate::names::file_name;
 
 /// A memory address or an offset. JSON holds it as a hex string, since it may pass 2^53.
@@ -137,4 +137,31 @@ pub struct Stack {
     pub label: Option<Arc<str>>,
     /// The frames.
     pub frames: Vec<Frame>,
+    /// The thread that ran these frames. In a stack that creates a thread, it is the parent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<u32>,
+    /// The thread that was created here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub created_thread: Option<u32>,
+    /// The mutex that was created or acquired here.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mutex: Option<u64>,
+    /// The mutex that was held while `mutex` was acquired.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holding: Option<u64>,
+}
+
+impl Stack {
+    /// A stack without frames, of which only the role is known.
+    pub(crate) fn new(role: StackRole) -> Self {
+        Self {
+            role,
+            label: None,
+            frames: Vec::new(),
+            thread: None,
+            created_thread: None,
+            mutex: None,
+            holding: None,
+        }
+    }
 }

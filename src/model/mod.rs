@@ -4,7 +4,9 @@ pub mod event;
 mod finding;
 mod frame;
 mod memory;
+mod object;
 mod report;
+mod thread;
 mod vocabulary;
 
 pub(crate) use finding::Record;

@@ -5,174 +5,103 @@
 
 use nom::Parser;
 use nom::bytes::complete::tag;
-use nom::character::complete::{space0, space1, u32 as decimal};
-use nom::combinator::opt;
-use nom::sequence::terminated;
+use nom::character::complete::{hex_digit1, space0, space1, u32 as decimal};
+use nom::combinator::{eof, opt};
+use nom::sequence::{delimited, terminated};
 
-use super::atoms::{Parsed, address};
+use super::atoms::{Parsed, address, read};
+use super::symbol::{
+    function, known, last_parentheses, source, split_offset, whole_address, with_source,
+};
+use super::wording::WORDING;
 use crate::model::{Address, Symbol};
-use crate::names::{demangle, is_absolute, is_mangled};
+use crate::names::is_absolute;
 
-/// The start of a frame's line.
+const UNKNOWN_MODULE: &str = "<unknown module>";
+
+/// The number and the address with which a frame's line starts.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Head {
+pub(crate) struct FrameStart {
     pub(crate) number: u32,
     pub(crate) address: Option<Address>,
 }
 
-/// How the text of a frame is laid out. Only the sanitizers number their frames reliably.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Style {
-    Sanitizer,
-    /// ROCm's `(inlined by)` line.
-    Inlined,
-    Valgrind,
-    Compute,
-    Glibc,
-    Backward,
-    Debugger,
-}
-
-impl Style {
-    pub(super) const COUNT: usize = Self::Debugger as usize + 1;
-
-    pub(super) fn symbol(self, text: &str) -> Symbol {
-        match self {
-            Self::Sanitizer | Self::Inlined => read(text),
-            Self::Valgrind => super::valgrind::symbol(text),
-            Self::Compute => super::compute::symbol(text),
-            Self::Glibc => super::glibc::symbol(text),
-            Self::Backward => super::glibc::backward_symbol(text),
-            Self::Debugger => super::glibc::debugger_symbol(text),
-        }
-    }
-}
-
-/// `#N 0xADDR` at the start of `line`, and the text after it. ThreadSanitizer has no address.
+/// `#1 0x55d0 `, or ThreadSanitizer's `#1 `.
 #[inline]
-pub(crate) fn head(line: &[u8]) -> Option<(Head, &[u8])> {
-    fn parser(input: &[u8]) -> Parsed<'_, Head> {
-        (tag("#"), decimal, space1, opt(terminated(address, space0)))
-            .map(|(_, number, _, address)| Head { number, address })
-            .parse(input)
-    }
-    parser(line).ok().map(|(rest, head)| (head, rest))
+pub(super) fn frame_start(input: &[u8]) -> Parsed<'_, FrameStart> {
+    (delimited(tag("#"), decimal, space1), opt(terminated(address, space0)))
+        .map(|(number, address)| FrameStart { number, address })
+        .parse(input)
 }
 
-/// Reads everything after a frame's address.
+/// The start of the frame on `line`, and the text after it.
+pub(crate) fn head(line: &[u8]) -> Option<(FrameStart, &[u8])> {
+    frame_start(line).ok().map(|(rest, start)| (start, rest))
+}
+
+/// Reads what follows a frame's address, such as `in main /src/a.c:4:10`.
 pub(crate) fn symbol(text: &[u8]) -> Symbol {
-    read(&String::from_utf8_lossy(text))
-}
-
-fn read(text: &str) -> Symbol {
-    let mut symbol = Symbol::default();
+    let text = String::from_utf8_lossy(text);
     let text = text.trim();
-    let named = text.strip_prefix("in ");
-    let rest = take_module(named.unwrap_or(text), &mut symbol);
+    let after_in = text.strip_prefix("in ");
+    let (rest, module) = split_module(after_in.unwrap_or(text));
     // Beside a module only ThreadSanitizer, which writes no `in`, gives a source file too.
-    let (function, source) = match named {
-        Some(_) if rest.len() + "in ".len() < text.len() => (rest, ""),
+    let (name, location) = match after_in {
+        Some(whole) if rest.len() < whole.len() => (rest, ""),
         None if is_absolute(rest) => ("", rest),
-        _ => split_source(rest),
+        _ => split_function(rest),
     };
-    symbol.function = function_name(function.strip_suffix(" at").unwrap_or(function));
-    take_source(source, &mut symbol);
-    symbol
+    // ROCm writes `FUNCTION at FILE`.
+    let function = function(name.strip_suffix(" at").unwrap_or(name)).function;
+    with_source(Symbol { function, ..module }, location)
 }
 
-/// Reads `LOCATION in FUNCTION`, the order of a SUMMARY line and of UBSan's locations.
-pub(super) fn site(text: &str) -> Symbol {
+/// Reads `/src/a.c:4:10 in main`, the order of a SUMMARY line and of UBSan's locations.
+pub(super) fn site(text: &[u8]) -> Symbol {
+    let text = String::from_utf8_lossy(text);
     // Runtimes before 2015 wrote no `in`.
-    let old = || text.rsplit_once(' ').filter(|(location, _)| split_line(location).1.is_some());
+    let without_in = || text.rsplit_once(' ').filter(|(place, _)| source(place).line.is_some());
     let text = text.trim().strip_suffix(" in").unwrap_or(text.trim());
-    let (location, function) = text.split_once(" in ").or_else(old).unwrap_or((text, ""));
-    let mut symbol = Symbol { function: function_name(function), ..Symbol::default() };
-    let source = take_module(location, &mut symbol);
-    if !source.starts_with("0x") {
-        take_source(source, &mut symbol);
-    }
-    symbol
+    let (location, name) = text.split_once(" in ").or_else(without_in).unwrap_or((text, ""));
+    let (location, module) = split_module(location);
+    let symbol = Symbol { function: function(name).function, ..module };
+    if location.starts_with("0x") { symbol } else { with_source(symbol, location) }
 }
 
-/// A function's name, unless it is a way to say that there is none.
-pub(super) fn function_name(text: &str) -> Option<String> {
-    let text = text.trim();
-    let name = text.rsplit_once("+0x").filter(|(_, hex)| is_hex(hex)).map_or(text, |(f, _)| f);
-    known(name).map(|name| if is_mangled(name) { demangle(name) } else { name.to_owned() })
-}
-
-/// Reads `FILE:LINE:COLUMN` or `FILE(LINE,COLUMN)` into `symbol`.
-pub(super) fn take_source(text: &str, symbol: &mut Symbol) {
-    let (file, line, column) = split_line(text.trim());
-    if let Some(file) = known(file) {
-        symbol.file = Some(file.to_owned());
-        (symbol.line, symbol.column) = (line.filter(|&n| n > 0), column.filter(|&n| n > 0));
-    }
-}
-
-fn known(text: &str) -> Option<&str> {
-    const NOTHING: [&str; 8] =
-        ["", "<null>", "??", "???", "<unknown>", "<unavailable>", "<compiler-generated>", "..."];
-    (!NOTHING.contains(&text)).then_some(text)
-}
-
-fn is_hex(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
-}
-
-/// Reads a trailing `(MODULE+0xOFFSET) (BuildId: HEX)` into `symbol`, and returns the rest.
-fn take_module<'t>(mut text: &'t str, symbol: &mut Symbol) -> &'t str {
+/// Splits a trailing `(libv.so+0x115d) (BuildId: b7d5)` from `text`.
+fn split_module(mut text: &str) -> (&str, Symbol) {
+    let mut symbol = Symbol::default();
     if let Some((before, id)) = text.rsplit_once("(BuildId:") {
-        symbol.build_id = id.trim().strip_suffix(')').filter(|id| is_hex(id)).map(str::to_owned);
+        symbol.build_id = read(build_id, id).map(str::to_owned);
         text = before.trim_end();
     }
-    let Some((before, inside)) = last_parentheses(text) else { return text };
-    if let Some((module, offset)) = inside.rsplit_once("+0x").filter(|(_, hex)| is_hex(hex)) {
-        // macOS adds the architecture: `libx.dylib:arm64`.
-        let plain = |(_, arch): &(&str, &str)| !arch.contains(['/', '\\', '.']);
-        let module = module.rsplit_once(':').filter(plain).map_or(module, |(name, _)| name);
-        symbol.module = known(module).filter(|&name| name != "<unknown module>").map(Into::into);
-        symbol.offset = u64::from_str_radix(offset, 16).ok().map(Address);
-    } else if inside != "<unknown module>" && !inside.strip_prefix("0x").is_some_and(is_hex) {
-        return text;
+    let Some((before, inside)) = last_parentheses(text) else { return (text, symbol) };
+    if let Some((module, offset)) = split_offset(inside) {
+        let module = known(without_architecture(module)).filter(|&name| name != UNKNOWN_MODULE);
+        (symbol.module, symbol.offset) = (module.map(str::to_owned), Some(offset));
+    } else if inside != UNKNOWN_MODULE && whole_address(inside).is_none() {
+        return (text, symbol);
     }
-    before.trim_end()
+    (before.trim_end(), symbol)
 }
 
-/// The text before and inside the parentheses that end `text`.
-pub(super) fn last_parentheses(text: &str) -> Option<(&str, &str)> {
-    let text = text.strip_suffix(')')?;
-    let mut depth = 0_usize;
-    let open = text.bytes().rposition(|byte| {
-        depth += usize::from(byte == b')');
-        let opens = byte == b'(' && depth == 0;
-        depth -= usize::from(byte == b'(' && depth > 0);
-        opens
-    })?;
-    Some((&text[..open], &text[open + 1..]))
+/// ` b7d5)`
+fn build_id(input: &str) -> Parsed<'_, &str, str> {
+    delimited(space0, hex_digit1, (tag(")"), space0, eof)).parse(input)
 }
 
-fn split_line(text: &str) -> (&str, Option<u32>, Option<u32>) {
-    fn last_number(text: &str) -> Option<(&str, u32)> {
-        text.rsplit_once(':').and_then(|(rest, digits)| Some((rest, digits.parse().ok()?)))
-    }
-    if let Some((file, inside)) = last_parentheses(text) {
-        let (line, column) = inside.split_once(',').unwrap_or((inside, ""));
-        if let Ok(line) = line.parse() {
-            return (file, Some(line), column.parse().ok());
-        }
-    }
-    match last_number(text).map(|(rest, last)| (rest, last_number(rest), last)) {
-        Some((_, Some((file, line)), column)) => (file, Some(line), Some(column)),
-        Some((file, None, line)) => (file, Some(line), None),
-        None => (text, None, None),
+/// macOS writes a module as `libx.dylib:arm64`.
+fn without_architecture(module: &str) -> &str {
+    match module.rsplit_once(':') {
+        Some((name, architecture)) if !architecture.contains(['/', '\\', '.']) => name,
+        _ => module,
     }
 }
 
 /// Splits `FUNCTION FILE:LINE`. A line that was cut short may have no file.
-fn split_source(text: &str) -> (&str, &str) {
+fn split_function(text: &str) -> (&str, &str) {
     let Some(last_space) = text.rfind(' ') else {
-        return if split_line(text).1.is_some() { ("", text) } else { (text, "") };
+        return if source(text).line.is_some() { ("", text) } else { (text, "") };
     };
     let starts_path = |&at: &usize| {
         let rest = &text[at + 1..];
@@ -182,7 +111,7 @@ fn split_source(text: &str) -> (&str, &str) {
         return (&text[..space], &text[space + 1..]);
     }
     let last = &text[last_space + 1..];
-    let has_line = split_line(last).1.is_some();
+    let has_line = source(last).line.is_some();
     let is_file =
         has_line || known(last).is_none() || last.contains(['/', '.']) && !last.contains(')');
     if !is_file {
@@ -203,11 +132,11 @@ fn split_source(text: &str) -> (&str, &str) {
 
 /// The length of the words that may follow a function's parameters.
 fn qualifiers_length(text: &str) -> usize {
-    const WORDS: [&str; 7] = ["const", "volatile", "&", "&&", "noexcept", "at", "[clone"];
+    let is_qualifier = |word: &str| WORDING.qualifiers.iter().any(|known| known == word);
     let mut words = text.split(' ');
-    let glued = words.next().map_or(0, str::len);
-    let qualifiers = words.take_while(|word| WORDS.contains(word) || word.ends_with(']'));
-    glued + qualifiers.map(|word| word.len() + 1).sum::<usize>()
+    let unspaced = words.next().map_or(0, str::len);
+    let qualifiers = words.take_while(|word| is_qualifier(word) || word.ends_with(']'));
+    unspaced + qualifiers.map(|word| word.len() + 1).sum::<usize>()
 }
 
 #[cfg(test)]
@@ -260,7 +189,7 @@ mod tests {
             ("a.c:5:10 in ", "|a.c|5|"),
             ("/src/a.c:277 old_style", "old_style|/src/a.c|277|"),
         ] {
-            assert_eq!(parts(&site(text)), expected, "{text}");
+            assert_eq!(parts(&site(text.as_bytes())), expected, "{text}");
         }
     }
 }

@@ -1,67 +1,73 @@
-//! Shares repeated text, so that each distinct frame is parsed and classified once.
+//! Shares repeated text, so that each distinct frame is parsed and stored once.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::frame::{self, Style};
+use super::atoms::text;
+use super::line::FrameStyle;
+use super::{dialect, frame};
 use crate::model::Symbol;
 
 /// The frames and labels seen so far.
 #[derive(Default)]
 pub(crate) struct Interner {
-    frames: [Table<Symbol>; Style::COUNT],
-    sites: Table<Symbol>,
-    labels: Table<str>,
+    frames: [Cache<[u8], Symbol>; FrameStyle::COUNT],
+    sites: Cache<[u8], Symbol>,
+    /// The frames that were joined from two lines, and so have no one text.
+    joined: Cache<Symbol, Symbol>,
+    labels: Cache<[u8], str>,
 }
 
 impl Interner {
-    pub(super) fn frame(&mut self, style: Style, text: &[u8]) -> Arc<Symbol> {
-        self.frames[style as usize].get(text, |text| Arc::new(style.symbol(text)))
+    pub(super) fn frame(&mut self, style: FrameStyle, text: &[u8]) -> Arc<Symbol> {
+        self.frames[style as usize].get(text, || dialect::symbol(style, text).into())
     }
 
     pub(super) fn site(&mut self, text: &[u8]) -> Arc<Symbol> {
-        self.sites.get(text, |text| Arc::new(frame::site(text)))
+        self.sites.get(text, || frame::site(text).into())
     }
 
     /// `symbol` with this module.
     pub(super) fn in_module(&mut self, symbol: &Symbol, module: &[u8]) -> Arc<Symbol> {
-        let symbol = Symbol { module: Some(super::text(module)), ..symbol.clone() };
-        self.sites.get(format!("{symbol:?}").as_bytes(), |_| Arc::new(symbol))
+        let symbol = Symbol { module: Some(text(module)), ..symbol.clone() };
+        self.joined.get(&symbol, || symbol.clone().into())
     }
 
     pub(super) fn label(&mut self, text: &[u8]) -> Arc<str> {
-        self.labels.get(text, |text| text.into())
+        self.labels.get(text, || String::from_utf8_lossy(text).into())
     }
 }
 
-struct Table<T: ?Sized> {
-    values: HashMap<Box<[u8]>, Arc<T>>,
-    bytes: usize,
+/// The value that was made for each key. It forgets those that nothing else holds.
+struct Cache<K: ToOwned + ?Sized, V: ?Sized> {
+    values: HashMap<K::Owned, Arc<V>>,
+    /// The size of the keys that were added since the last sweep.
+    added_bytes: usize,
 }
 
-impl<T: ?Sized> Default for Table<T> {
+impl<K: ToOwned + ?Sized, V: ?Sized> Default for Cache<K, V> {
     fn default() -> Self {
-        Self { values: HashMap::default(), bytes: 0 }
+        Self { values: HashMap::default(), added_bytes: 0 }
     }
 }
 
-impl<T: ?Sized> Table<T> {
-    /// Past this much text, what nothing else holds is forgotten. That costs only time.
+impl<K: ToOwned<Owned: Hash + Eq> + Hash + Eq + ?Sized, V: ?Sized> Cache<K, V> {
     const SWEEP_BYTES: usize = 1 << 20;
 
-    fn get(&mut self, text: &[u8], parse: impl FnOnce(&str) -> Arc<T>) -> Arc<T> {
-        if let Some(value) = self.values.get(text) {
+    fn get(&mut self, key: &K, make: impl FnOnce() -> Arc<V>) -> Arc<V> {
+        if let Some(value) = self.values.get(key) {
             return Arc::clone(value);
         }
-        self.bytes += text.len();
-        // The table's size is part of the bound so that sweeping stays linear.
-        if self.bytes > Self::SWEEP_BYTES + 32 * self.values.len() {
+        self.added_bytes += size_of_val(key);
+        // A larger cache is swept less often, so that all sweeps together take linear time.
+        if self.added_bytes > Self::SWEEP_BYTES + 32 * self.values.len() {
             self.values.retain(|_, value| Arc::strong_count(value) > 1);
-            self.bytes = 0;
+            self.added_bytes = 0;
         }
-        let value = parse(&String::from_utf8_lossy(text));
-        self.values.insert(text.into(), Arc::clone(&value));
+        let value = make();
+        self.values.insert(key.to_owned(), Arc::clone(&value));
         value
     }
 }

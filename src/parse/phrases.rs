@@ -1,6 +1,10 @@
 //! Looks up the wording that `grammars/phrases.toml` knows.
 
+use super::atoms::{find, read};
+use super::line::{Heading, Line};
+use super::thread::asan_thread;
 use crate::knowledge::{Dialect, Meaning, Phrase, Rules, is_match, literal_start};
+use crate::model::Tool;
 
 /// The phrases' patterns, indexed by their first byte.
 pub(crate) struct Phrases<'r> {
@@ -20,7 +24,29 @@ impl<'r> Phrases<'r> {
         Self { all, by_first_byte }
     }
 
-    pub(super) fn meaning(&self, dialect: Dialect, line: &[u8]) -> Option<&'r Meaning> {
+    /// The line that `text` is, if it is one of the phrases of `dialect`.
+    pub(super) fn line(&self, dialect: Dialect, text: &'r [u8]) -> Option<Line<'r>> {
+        let tool = match dialect {
+            Dialect::Sanitizer => Tool::Asan,
+            Dialect::Valgrind => Tool::Valgrind,
+            Dialect::Compute => Tool::ComputeSanitizer,
+            Dialect::Glibc => Tool::Glibc,
+        };
+        // `freed by thread T1 here:`
+        let heading = |role| Heading::new(role, read(find("thread ", asan_thread), text).flatten());
+        Some(match self.meaning(dialect, text)? {
+            Meaning::Starts(kind) => Line::Header { tool, kind: Some(kind), text },
+            Meaning::Stack(role) => Line::Heading(heading(*role)),
+            Meaning::LateStack(role) => Line::Heading(Heading { late: true, ..heading(*role) }),
+            Meaning::Note => Line::Note(None),
+            Meaning::SideNote => Line::SideNote(None),
+            Meaning::Filler => Line::Filler,
+            Meaning::Omission => Line::Omission(None),
+            Meaning::End => Line::End,
+        })
+    }
+
+    fn meaning(&self, dialect: Dialect, line: &[u8]) -> Option<&'r Meaning> {
         let mut phrases = self.by_first_byte[usize::from(*line.first()?)].iter();
         let found =
             phrases.find(|(text, phrase)| phrase.dialect == dialect && is_match(text, line));

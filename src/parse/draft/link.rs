@@ -3,9 +3,15 @@
 use crate::knowledge::{LinkLineKind, Rules, Values};
 use crate::model::event::{Link, Reference};
 use crate::names::file_name;
+use crate::parse::atoms::text;
+use crate::parse::wording::WORDING;
 
-/// The most references kept for one symbol, and the most error lines kept for one link.
+/// The most references kept for one symbol.
 const MAX_REFERENCES: usize = 8;
+/// The most error lines kept for one link.
+const MAX_ERRORS: usize = 16;
+/// Lines about undefined symbols may fill only half of those, since a rule may ask for the others.
+const MAX_SYMBOL_ERRORS: usize = MAX_ERRORS / 2;
 /// A sanitizer's runtime has a few hundred symbols.
 const MAX_SYMBOLS: usize = 4096;
 /// The most links whose lines may be mixed into one draft.
@@ -25,9 +31,9 @@ pub(crate) struct LinkDraft {
     /// The line that ended it.
     end: Option<Vec<u8>>,
     /// How often that line came again. Links that fail together under `make -j` mix their lines.
-    more_ends: usize,
+    repeated_ends: usize,
     /// The targets that were named at or after the end.
-    failed: Vec<String>,
+    failed_targets: Vec<String>,
 }
 
 impl LinkDraft {
@@ -41,67 +47,59 @@ impl LinkDraft {
 
     /// The target that a line's `values` name, unless no link can have made it.
     pub(crate) fn target(values: &Values) -> Option<String> {
-        let is_object = |name: &str| [".o", ".obj", ".lo"].iter().any(|end| name.ends_with(end));
-        values.get("target").filter(|name| !is_object(name) && file_name(name) != "all").cloned()
+        let is_linked = |name: &&String| !WORDING.unlinked_targets.matches(file_name(name));
+        values.get("target").filter(is_linked).cloned()
     }
 
-    /// Whether a line that tells this can still be part of the link, or ends it.
-    pub(crate) fn accepts(&self, tells: LinkLineKind) -> bool {
-        match tells {
+    /// Whether a line of this kind can still be part of the link, or ends it.
+    pub(crate) fn accepts(&self, kind: LinkLineKind) -> bool {
+        match kind {
             LinkLineKind::TargetAfter | LinkLineKind::End | LinkLineKind::Failed => true,
             LinkLineKind::Linking | LinkLineKind::Command => false,
             _ => self.end.is_none(),
         }
     }
 
-    pub(crate) fn push(
-        &mut self,
-        tells: LinkLineKind,
-        values: &Values,
-        line: &[u8],
-        rules: &Rules,
-    ) {
+    pub(crate) fn push(&mut self, kind: LinkLineKind, values: &Values, line: &[u8], rules: &Rules) {
         let value = |name| values.get(name).cloned();
         let named = Reference { object: value("object"), function: value("function") };
-        match tells {
+        match kind {
             LinkLineKind::Undefined => {
                 self.symbol = Self::symbol(values, rules).map(str::to_owned);
                 let reference = if named.object.is_some() { named } else { self.referrer.clone() };
-                self.refer(reference, line);
+                self.add_reference(reference, line);
             }
             LinkLineKind::Referrer => self.referrer = named,
-            LinkLineKind::ReferencedBy => self.refer(named, line),
-            LinkLineKind::Error => {
-                self.link.errors.extend(self.has_room(2).then(|| super::text(line)))
-            }
+            LinkLineKind::ReferencedBy => self.add_reference(named, line),
+            LinkLineKind::Error => self.keep_error(line, MAX_ERRORS),
             LinkLineKind::End | LinkLineKind::TargetAfter => {
-                self.end(tells, Self::target(values), line)
+                self.end(kind, Self::target(values), line)
             }
             LinkLineKind::Failed | LinkLineKind::Linking | LinkLineKind::Command => {}
         }
     }
 
-    fn end(&mut self, tells: LinkLineKind, target: Option<String>, line: &[u8]) {
-        // The failure of a compile beside it says nothing of the link.
-        if tells == LinkLineKind::TargetAfter && target.is_none() {
+    fn end(&mut self, kind: LinkLineKind, target: Option<String>, line: &[u8]) {
+        // Under `make -j`, `*** [a.o] Error 1` may come from a compile that ran beside the link.
+        if kind == LinkLineKind::TargetAfter && target.is_none() {
             return;
         }
         match &self.end {
-            Some(end) if end == line => self.more_ends = MAX_MIXED.min(self.more_ends + 1),
+            Some(end) if end == line => self.repeated_ends = MAX_MIXED.min(self.repeated_ends + 1),
             Some(_) => {}
             None => self.end = Some(line.to_vec()),
         }
-        self.failed.extend(target);
+        self.failed_targets.extend(target);
     }
 
-    fn refer(&mut self, reference: Reference, line: &[u8]) {
+    fn add_reference(&mut self, reference: Reference, line: &[u8]) {
         let Some(symbol) = self.symbol.clone() else { return };
         let new = !self.link.symbols.contains_key(&symbol);
         if new && self.link.symbols.len() == MAX_SYMBOLS {
             return;
         }
-        if new && self.has_room(1) {
-            self.link.errors.push(super::text(line));
+        if new {
+            self.keep_error(line, MAX_SYMBOL_ERRORS);
         }
         let references = self.link.symbols.entry(symbol).or_default();
         let useful = reference.object.is_some() && !references.contains(&reference);
@@ -110,21 +108,23 @@ impl LinkDraft {
         }
     }
 
-    fn has_room(&self, share: usize) -> bool {
-        self.link.errors.len() < share * MAX_REFERENCES
+    fn keep_error(&mut self, line: &[u8], limit: usize) {
+        if self.link.errors.len() < limit {
+            self.link.errors.push(text(line));
+        }
     }
 
     /// How many lines of other text may follow before the link counts as over.
     pub(crate) fn patience(&self) -> u32 {
         match self.end {
             None => PATIENCE,
-            Some(_) if self.failed.len() > self.more_ends => 0,
+            Some(_) if self.failed_targets.len() > self.repeated_ends => 0,
             Some(_) => TARGET_PATIENCE,
         }
     }
 
     /// The link, and the targets that were named after it: one for each link that is mixed in.
     pub(crate) fn finish(self) -> (Link, Vec<String>) {
-        (self.link, self.failed)
+        (self.link, self.failed_targets)
     }
 }

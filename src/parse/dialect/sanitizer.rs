@@ -1,0 +1,161 @@
+//! The lines that all sanitizers share, and the choice among the parsers of their own.
+
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::{tag, take_till1, take_while1};
+use nom::character::complete::{space0, u32 as decimal};
+use nom::combinator::{opt, rest, success, value, verify};
+use nom::multi::many1;
+use nom::sequence::{delimited, preceded, separated_pair, terminated};
+
+use super::{asan, lsan, tsan, ubsan};
+use crate::knowledge::Dialect;
+use crate::model::{Access, Tool};
+use crate::parse::atoms::{Parsed, address, find, read};
+use crate::parse::frame::frame_start;
+use crate::parse::line::{Detail, FrameLine, FrameStyle, Line, Tagged};
+use crate::parse::phrases::Phrases;
+use crate::parse::wording::WORDING;
+
+/// A text from each line that can start a report, or be the first that is left of a cut one.
+pub(super) const OPENERS: [&str; 7] = [
+    "Sanitizer: ",
+    ubsan::RUNTIME_ERROR,
+    " object(s) allocated from",
+    "Suppressions used:",
+    "READ of size ",
+    "WRITE of size ",
+    " is located ",
+];
+
+pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<'a>> {
+    let (text, mut pid) = match input {
+        [b'=', b'=', ..] => opt(pid_prefix).parse(input).ok()?,
+        _ => (input, None),
+    };
+    let line = common_line(text)
+        .or_else(|| phrases.line(Dialect::Sanitizer, text))
+        .or_else(|| read(rare_line, text))?;
+    if let Line::Header { tool: Tool::Tsan, text, .. } = line {
+        pid = pid.or(read(find("(pid=", decimal), text)?);
+    }
+    Some(Tagged { pid, text, line })
+}
+
+/// `==123==`, or `==app==123==` under `log_exe_name=1`.
+fn pid_prefix(input: &[u8]) -> Parsed<'_, u32> {
+    let pid = || terminated(decimal, tag("=="));
+    let program = terminated(take_till1(|byte| byte == b'=' || byte == b' '), tag("=="));
+    delimited(tag("=="), alt((pid(), preceded(program, pid()))), space0).parse(input)
+}
+
+/// The lines with a fixed start. Most lines of a dense log are these, so the first byte picks
+/// the few parsers to try.
+fn common_line(input: &[u8]) -> Option<Line<'_>> {
+    let first = *input.first()?;
+    if first.is_ascii_uppercase()
+        && let Some(legend) = asan::legend(input)
+    {
+        return Some(legend);
+    }
+    match first {
+        b'#' => read(frame, input),
+        b'0'..=b'9' | b'=' => asan::shadow_row(input).or_else(|| {
+            let addressed = alt((asan::located, lsan::object, ubsan::address_note));
+            read(alt((addressed, ubsan::memory_row, asan::lanes, lsan::table_row)), input)
+        }),
+        b'A' => {
+            let places = alt((asan::address_is, asan::undescribed));
+            read(alt((places, asan::access, tsan::access, tsan::similar_leaks)), input)
+        }
+        b'C' => read(tsan::lock_cycle, input),
+        b'D' | b'I' => read(lsan::record, input),
+        b'E' => read(alt((preceded(tag("ERROR: "), lsan::header), error)), input),
+        b'L' => read(alt((tsan::location, lsan::header)), input),
+        b'M' => read(alt((tsan::mutex, tsan::access)), input),
+        b'O' => read(lsan::omission, input),
+        b'P' | b'R' | b'W' => read(alt((asan::access, tsan::access, warning)), input),
+        b'S' => read(alt((summary, lsan::table_header)), input),
+        b'T' => read(alt((tsan::thread, asan::thread, signal_cause)), input),
+        b'[' => read(alt((asan::variable, asan::odr_global, tsan::lost_stack)), input),
+        b'(' => read(asan::inlined_frame, input),
+        b'\'' => read(asan::literal, input),
+        _ => None,
+    }
+}
+
+/// The lines that start with a path, a register's name or a hex digit.
+fn rare_line(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    alt((registers, ubsan::memory_row, ubsan::source_note)).parse(input)
+}
+
+/// `AddressSanitizer`
+fn tool(input: &[u8]) -> Parsed<'_, Tool> {
+    let name = alt((
+        value(Tool::Asan, tag("Address")),
+        value(Tool::Lsan, tag("Leak")),
+        value(Tool::Ubsan, tag("UndefinedBehavior")),
+        value(Tool::Tsan, tag("Thread")),
+        value(Tool::Msan, tag("Memory")),
+        value(Tool::Hwasan, tag("HWAddress")),
+    ));
+    terminated(name, tag("Sanitizer")).parse(input)
+}
+
+/// The first sanitizer that `line` names.
+pub(crate) fn named_tool(line: &[u8]) -> Option<Tool> {
+    (0..line.len()).find_map(|at| read(tool, &line[at..]))
+}
+
+/// `ERROR: AddressSanitizer: heap-use-after-free on address 0x5020 at pc 0x55d0 …`
+fn error(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    preceded(tag("ERROR: "), separated_pair(tool, tag(": "), rest))
+        .map(|(tool, text)| Line::Header { tool, kind: None, text })
+        .parse(input)
+}
+
+/// `WARNING: ThreadSanitizer: data race (pid=123)`
+fn warning(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    let is_report = |(tool, text): &(Tool, &[u8])| {
+        WORDING.report_warnings.get(tool).is_some_and(|warnings| warnings.matches(text))
+    };
+    preceded(tag("WARNING: "), verify(separated_pair(tool, tag(": "), rest), is_report))
+        .map(|(tool, text)| Line::Header { tool, kind: None, text })
+        .parse(input)
+}
+
+/// `SUMMARY: AddressSanitizer: heap-use-after-free /src/a.c:4:10 in main`
+fn summary(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    let (input, tool) = delimited(tag("SUMMARY: "), tool, tag(": ")).parse(input)?;
+    alt((lsan::total, rest.map(|text| Line::Summary { tool, text }))).parse(input)
+}
+
+/// `#1 0x55d0 in main /src/a.c:4:10`
+#[inline]
+fn frame(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    (frame_start, rest)
+        .map(|(start, text)| Line::Frame(FrameLine::new(FrameStyle::Sanitizer, start, text)))
+        .parse(input)
+}
+
+/// `The signal is caused by a READ memory access.`
+fn signal_cause(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    let access = |write| Some(Access { write, size: None });
+    let direction = alt((
+        value(access(false), tag("a READ")),
+        value(access(true), tag("a WRITE")),
+        success(None),
+    ));
+    preceded(tag("The signal is caused by "), direction)
+        .map(|access| Line::note(Detail::SignalAccess(access)))
+        .parse(input)
+}
+
+/// `rax = 0x0000000000000000  rbx = 0x00007ffd43fa1ef0`, or `x[0] = 0x…` on AArch64.
+fn registers(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    let name = take_while1(|byte: u8| byte.is_ascii_alphanumeric() || b"[]".contains(&byte));
+    let name = verify(name, |name: &[u8]| name[0].is_ascii_lowercase());
+    many1(terminated(separated_pair(name, tag(" = "), address), space0))
+        .map(Line::Registers)
+        .parse(input)
+}

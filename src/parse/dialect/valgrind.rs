@@ -1,0 +1,126 @@
+//! The lines of Valgrind's memcheck.
+
+use nom::Parser;
+use nom::branch::alt;
+use nom::bytes::complete::{is_a, tag, take_till};
+use nom::character::complete::{space0, u32 as decimal};
+use nom::combinator::{eof, opt, rest, success, value};
+use nom::sequence::{delimited, preceded, terminated};
+
+use super::position::position;
+use crate::knowledge::Dialect;
+use crate::model::event::{Locals, Loss, Object};
+use crate::model::{Block, Place, StackRole, Symbol, Tool};
+use crate::parse::atoms::{Parsed, address, find, number, read, text, through};
+use crate::parse::frame::FrameStart;
+use crate::parse::line::{FrameLine, FrameStyle, LeakHeading, Line, PlaceLine, Tagged};
+use crate::parse::phrases::Phrases;
+use crate::parse::symbol::{function, last_parentheses, with_source};
+
+/// A text in the heading of every leak record. The other reports start with a phrase.
+pub(super) const OPENER: &str = " lost in loss record ";
+
+pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<'a>> {
+    let (text, pid) = pid_prefix(input).ok()?;
+    let line = read(alt((frame, address_is, leak_record, eof.map(|_| Line::Break))), text)
+        .or_else(|| phrases.line(Dialect::Valgrind, text))?;
+    Some(Tagged { pid: Some(pid), text, line })
+}
+
+/// `==123== `, or `==00:00:00:01.250 123== ` under `--time-stamp=yes`.
+fn pid_prefix(input: &[u8]) -> Parsed<'_, u32> {
+    let time = (is_a("0123456789:."), tag(" "));
+    delimited((tag("=="), opt(time)), decimal, (tag("=="), space0)).parse(input)
+}
+
+/// `by 0x1097AB: main (a.c:19)`
+fn frame(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    (delimited(alt((tag("at "), tag("by "))), address, tag(": ")), rest)
+        .map(|(at, text)| {
+            let start = FrameStart { number: 0, address: Some(at) };
+            Line::Frame(FrameLine::new(FrameStyle::Valgrind, start, text))
+        })
+        .parse(input)
+}
+
+/// `Address 0x4a43040 is `, and then a place. Any other text says that it is in no known object.
+fn address_is(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    let wild = success(()).map(|()| PlaceLine::new(Place::Wild));
+    (delimited(tag("Address "), address, tag(" is ")), alt((global, heap_block, stack, wild)))
+        .map(|(at, place)| PlaceLine { address: Some(at), ..place }.into())
+        .parse(input)
+}
+
+/// `0 bytes inside data symbol "totals"`
+fn global(input: &[u8]) -> Parsed<'_, PlaceLine<'_>> {
+    (position, preceded(tag(" data symbol \""), take_till(|byte| byte == b'"')))
+        .map(|(position, name)| {
+            PlaceLine::new(Place::Global(Block {
+                name: Some(text(name)),
+                ..position.in_block(None)
+            }))
+        })
+        .parse(input)
+}
+
+/// `0 bytes after a block of size 10 alloc'd`, or `… free'd`. A stack follows.
+fn heap_block(input: &[u8]) -> Parsed<'_, PlaceLine<'_>> {
+    let role = alt((value(StackRole::Free, through("free'd")), success(StackRole::Allocation)));
+    (position, find(" of size ", number), role)
+        .map(|(position, size, role)| PlaceLine {
+            heads: Some(role),
+            ..PlaceLine::new(Place::Heap(position.in_block(size)))
+        })
+        .parse(input)
+}
+
+/// `on thread 1's stack`
+fn stack(input: &[u8]) -> Parsed<'_, PlaceLine<'_>> {
+    preceded(tag("on thread"), opt(preceded(tag(" "), decimal)))
+        .map(|thread| PlaceLine {
+            object: Some(Object::Stack(Locals { thread, ..Locals::default() })),
+            ..PlaceLine::new(Place::Stack(Block::default()))
+        })
+        .parse(input)
+}
+
+/// `1,052 (112 direct, 940 indirect) bytes in 1 blocks are definitely lost in loss record 2 of 2`
+fn leak_record(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    let indirect = delimited(
+        (tag(" ("), number, opt(change), tag(" direct, ")),
+        number,
+        (opt(change), tag(" indirect)")),
+    );
+    let loss = alt((
+        value(Some(Loss::Direct), tag("definitely lost")),
+        value(Some(Loss::Indirect), tag("indirectly lost")),
+        value(Some(Loss::Possible), tag("possibly lost")),
+        value(None, tag("still reachable")),
+    ));
+    (
+        terminated(number, opt(change)),
+        terminated(opt(indirect), tag(" bytes in ")),
+        terminated(number, (opt(change), tag(" blocks are "))),
+        loss,
+    )
+        .map(|(bytes, indirect_bytes, blocks, loss)| {
+            let heading = LeakHeading::new(Tool::Valgrind, loss, bytes, blocks);
+            LeakHeading { indirect_bytes, ..heading }.into()
+        })
+        .parse(input)
+}
+
+/// ` (+8)`, the change in a number since an earlier search for leaks.
+fn change(input: &[u8]) -> Parsed<'_, u64> {
+    delimited((tag(" ("), is_a("+-")), number, tag(")")).parse(input)
+}
+
+/// Reads `f (a.c:10)`, `f (in /lib/libx.so)` or `???`.
+pub(super) fn symbol(text: &str) -> Symbol {
+    let located = last_parentheses(text).filter(|(before, _)| before.ends_with(' '));
+    let (name, location) = located.unwrap_or((text, ""));
+    match location.strip_prefix("in ") {
+        Some(module) => Symbol { module: Some(module.to_owned()), ..function(name) },
+        None => with_source(function(name), location),
+    }
+}

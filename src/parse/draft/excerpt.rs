@@ -1,0 +1,38 @@
+//! Collects the main lines of a report as text, for a person to read.
+
+use crate::model::Tool;
+use crate::parse::atoms::text;
+use crate::parse::line::Line;
+
+/// The excerpt ends with the line that passes this length.
+const MAX_BYTES: usize = 6000;
+
+pub(super) struct Excerpt(Vec<u8>);
+
+impl Excerpt {
+    pub(super) fn new() -> Self {
+        Self(Vec::with_capacity(1000))
+    }
+
+    /// Adds `printed`, the text of `line`, unless that is part of a dump or of little weight.
+    #[inline]
+    pub(super) fn push(&mut self, tool: Tool, line: &Line<'_>, printed: &[u8]) {
+        let indent: &[u8] = match line {
+            Line::ShadowRow(_) | Line::Legend { .. } | Line::MemoryRow(_) => return,
+            Line::Variable { accessed: None, .. } | Line::SideNote(_) => return,
+            Line::Filler | Line::Break | Line::End => return,
+            Line::Registers(_) if tool == Tool::Ubsan => return,
+            Line::Frame(_) => b"    ",
+            _ => b"",
+        };
+        if self.0.len() < MAX_BYTES {
+            self.0.extend(indent);
+            self.0.extend(&printed[..printed.len().min(MAX_BYTES)]);
+            self.0.push(b'\n');
+        }
+    }
+
+    pub(super) fn finish(self) -> String {
+        String::from_utf8(self.0).unwrap_or_else(|bad| text(bad.as_bytes()))
+    }
+}

@@ -1,0 +1,124 @@
+//! Drafts: reports that are still being read, one small state machine for each kind.
+
+mod details;
+mod excerpt;
+mod fault;
+mod fit;
+mod header;
+mod kind;
+mod leaks;
+mod link;
+mod shadow;
+mod stack;
+mod table;
+
+use self::fault::FaultDraft;
+pub(crate) use self::fit::{Fit, Lead};
+use self::leaks::LeakDraft;
+pub(crate) use self::link::LinkDraft;
+pub(crate) use self::stack::MAX_FRAMES;
+use self::table::TableDraft;
+use super::intern::Interner;
+use super::line::{Line, Tagged};
+use crate::knowledge::Rules;
+use crate::model::event::Body;
+
+/// A checker's report that is still being read.
+pub(crate) enum Draft {
+    Fault(Box<FaultDraft>),
+    Leaks(LeakDraft),
+    Table(TableDraft),
+}
+
+impl Draft {
+    /// The report that `tagged` starts. A header that may be only quoted is dropped in the end
+    /// unless more of a report follows.
+    pub(crate) fn start(
+        tagged: &Tagged<'_>,
+        lead: Lead,
+        rules: &Rules,
+        interner: &mut Interner,
+    ) -> Option<Self> {
+        if matches!(tagged.line, Line::TableHeader) {
+            return Some(Self::Table(TableDraft::default()));
+        }
+        LeakDraft::start(tagged, lead)
+            .map(Self::Leaks)
+            .or_else(|| FaultDraft::start(tagged, lead, rules, interner).map(Self::Fault))
+    }
+
+    /// Whether the line can be the next of this report, and how surely.
+    pub(crate) fn fit(&self, tagged: &Tagged<'_>) -> Option<Fit> {
+        let fit = match self {
+            Self::Fault(draft) => draft.fit(&tagged.line),
+            Self::Leaks(draft) => draft.fit(&tagged.line),
+            Self::Table(_) => TableDraft::fit(&tagged.line),
+        }?;
+        match self.pid().zip(tagged.pid) {
+            Some((ours, theirs)) => (ours == theirs).then_some(Fit::Certain),
+            None => Some(fit),
+        }
+    }
+
+    /// Takes in a line that fits, or the one that started the report.
+    pub(crate) fn push(&mut self, tagged: Tagged<'_>, number: u64, interner: &mut Interner) {
+        match self {
+            Self::Fault(draft) => draft.push(tagged.line, tagged.text, interner),
+            Self::Leaks(draft) => draft.push(tagged.line, number, interner),
+            Self::Table(draft) => draft.push(&tagged.line),
+        }
+    }
+
+    /// How many lines of other text may follow before the report counts as over.
+    pub(crate) fn patience(&self) -> u32 {
+        match self {
+            Self::Fault(draft) => draft.patience(),
+            Self::Leaks(draft) => draft.patience(),
+            Self::Table(draft) => draft.patience(),
+        }
+    }
+
+    /// Whether more lines must come for the report to be whole.
+    pub(crate) fn is_unfinished(&self) -> bool {
+        match self {
+            Self::Fault(draft) => draft.is_unfinished(),
+            Self::Leaks(draft) => !draft.ended,
+            Self::Table(_) => false,
+        }
+    }
+
+    pub(crate) fn pid(&self) -> Option<u32> {
+        match self {
+            Self::Fault(draft) => draft.fault.pid,
+            Self::Leaks(draft) => draft.leaks.pid,
+            Self::Table(_) => None,
+        }
+    }
+
+    /// Marks the report as mixed with another one's lines.
+    pub(crate) fn garble(&mut self) {
+        match self {
+            Self::Fault(draft) => draft.fault.garbled = true,
+            Self::Leaks(draft) => draft.leaks.garbled = true,
+            Self::Table(_) => {}
+        }
+    }
+
+    /// Whether frames or stacks were left out to keep within the limits.
+    pub(crate) fn overflowed(&self) -> bool {
+        match self {
+            Self::Fault(draft) => draft.stack.overflowed,
+            Self::Leaks(draft) => draft.stack.overflowed,
+            Self::Table(_) => false,
+        }
+    }
+
+    /// The event, unless the lines turned out to be no report.
+    pub(crate) fn finish(self) -> Option<Body> {
+        match self {
+            Self::Fault(draft) => draft.finish().map(Body::Fault),
+            Self::Leaks(draft) => draft.finish().map(Body::Leaks),
+            Self::Table(draft) => draft.finish().map(Body::Suppressions),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! The words that the parsers look for inside a line: `grammars/tables/reports.toml`.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use crate::knowledge::Globs;
+use crate::knowledge::table::table;
+use crate::model::Tool;
+
+pub(super) static WORDING: LazyLock<Wording> = table!("reports");
+
+/// The table's file explains each list.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Wording {
+    pub(super) placeholders: Vec<String>,
+    pub(super) qualifiers: Vec<String>,
+    pub(super) kinds_without_address: Globs,
+    pub(super) kind_endings: Vec<String>,
+    pub(super) source_notes: Globs,
+    pub(super) unlinked_targets: Globs,
+    pub(super) report_warnings: BTreeMap<Tool, Globs>,
+}
