@@ -5,8 +5,10 @@ mod fact;
 mod finding;
 mod frame;
 mod memory;
+mod object;
 mod report;
 mod saved;
+mod thread;
 mod trace;
 mod vocabulary;
 
