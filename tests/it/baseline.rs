@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::common::{Scratch, have, json, repository, text};
+use crate::common::{Scratch, json, repository, text};
 
 /// Six bugs. `SHIFT` and `NEW` are where a second version differs.
 const SHAPES: &str = r#"#include <climits>
@@ -60,18 +60,25 @@ fn fingerprints(findings: &[Value]) -> BTreeSet<String> {
     findings.iter().map(|finding| finding["fingerprint"].to_string()).collect()
 }
 
-#[test]
+#[apply(test!)]
+#[needs(
+    asan("g++"),
+    ubsan("g++"),
+    asan("$CLANGXX"),
+    ubsan("$CLANGXX"),
+    symbolizer("$CLANGXX"),
+    "cmake",
+    "ctest",
+    "ninja"
+)]
 fn a_second_compiler_and_shifted_lines_fail_on_exactly_the_new_bug() {
-    if !have(&["g++", "clang++-19", "cmake", "ninja"]) {
-        return;
-    }
     let scratch = Scratch::new();
     let old = SHAPES.replace("SHIFT", "").replace("NEW", "");
     // The new bug is of the same kind as the old one in its function, and stands above it.
     let new = SHAPES.replace("SHIFT", "\n\n\n").replace("NEW", "if (i < 0) return cells[i];");
     test_version(&scratch, "old", "g++", &old, SIX);
-    test_version(&scratch, "same", "clang++-19", &old, SIX);
-    test_version(&scratch, "new", "clang++-19", &new, &format!("{SIX} below"));
+    test_version(&scratch, "same", "$CLANGXX", &old, SIX);
+    test_version(&scratch, "new", "$CLANGXX", &new, &format!("{SIX} below"));
 
     let (by_gcc, by_clang) =
         (scratch.findings(&["triage", "old.log"]), scratch.findings(&["triage", "same.log"]));
@@ -98,7 +105,7 @@ fn a_second_compiler_and_shifted_lines_fail_on_exactly_the_new_bug() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_bug_in_a_file_of_the_same_name_is_another_bug() {
     let scratch = Scratch::new();
     for (part, code) in [("net", "return a / b;"), ("disk", "return size / 0;")] {
@@ -114,7 +121,7 @@ fn a_bug_in_a_file_of_the_same_name_is_another_bug() {
     scratch.sanlog(&["triage", "disk.log", "--baseline", "base.json"]).assert().code(1);
 }
 
-#[test]
+#[apply(test!)]
 fn a_mended_bug_is_gone() {
     let scratch = Scratch::new();
     let [a, b] = [
@@ -133,7 +140,7 @@ fn a_mended_bug_is_gone() {
 }
 
 /// The stored result is never rewritten: every later release must read it and recognise its findings.
-#[test]
+#[apply(test!)]
 fn a_result_of_format_1_still_opens_whole() {
     let scratch = Scratch::new();
     let [log, stored] =
@@ -156,7 +163,7 @@ fn a_result_of_format_1_still_opens_whole() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_result_from_a_newer_release_or_another_tool_is_refused() {
     let scratch = Scratch::new();
     scratch.write("empty.log", "ok\n");
@@ -170,7 +177,7 @@ fn a_result_from_a_newer_release_or_another_tool_is_refused() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn merging_in_any_grouping_equals_triaging_together() {
     let scratch = Scratch::new();
     let folders = ["asan", "ctest", "libraries", "lsan", "ubsan"];
@@ -208,7 +215,7 @@ fn merging_in_any_grouping_equals_triaging_together() {
     assert_eq!(flat, together);
 }
 
-#[test]
+#[apply(test!)]
 fn a_result_that_cannot_be_read_does_not_cost_the_others() {
     let scratch = Scratch::new();
     scratch.write("a.log", "a.c:3:1: runtime error: division by zero\n");

@@ -1,35 +1,17 @@
-//! What the tests share: the binary, scratch folders and real compilers.
+//! What the tests share: the binary, scratch folders and outside tools.
+
+pub(crate) mod clang;
+pub(crate) mod need;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
 
-/// The C compilers that tests run, each with its C++ driver.
-pub(crate) const COMPILERS: [(&str, &str); 2] = [("gcc", "g++"), ("clang-19", "clang++-19")];
-
 /// A path in the repository.
 pub(crate) fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
-
-/// Whether all `programs` are installed. If not, the test is said to be skipped; in CI it fails.
-pub(crate) fn have(programs: &[&str]) -> bool {
-    let folders: Vec<_> = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
-    programs.iter().all(|name| available(name, folders.iter().any(|dir| dir.join(name).is_file())))
-}
-
-/// Passes on `present`. When it is false the test is said to be skipped; in CI it fails.
-pub(crate) fn available(what: &str, present: bool) -> bool {
-    if !present {
-        assert!(std::env::var_os("CI").is_none(), "{what} is needed in CI");
-        // Not `eprintln!`, which the test harness would swallow.
-        let test = std::thread::current().name().unwrap_or("a test").to_owned();
-        let _ = writeln!(std::io::stderr(), "SKIPPED {test}: {what} is not installed");
-    }
-    present
 }
 
 /// A folder that lives as long as one test.
@@ -81,9 +63,14 @@ impl Scratch {
         json(&output)["findings"].as_array().unwrap().clone()
     }
 
-    /// Runs a shell script in this folder. `$SANLOG` is the binary.
+    /// Runs a shell script in this folder. `$SANLOG` is the binary. For `$CLANG` and its
+    /// companions, see [`clang::Clang::variables`].
     pub(crate) fn shell(&self, script: &str) -> Output {
-        self.command("sh").args(["-c", script]).output().unwrap()
+        self.command("sh")
+            .args(["-c", script])
+            .envs(clang::installed().variables())
+            .output()
+            .unwrap()
     }
 
     /// Runs a shell script that must succeed at every step.

@@ -40,7 +40,7 @@ fn note(result: &Value) -> &str {
     result["problems"][0]["message"].as_str().unwrap()
 }
 
-#[test]
+#[apply(test!)]
 fn a_report_may_start_at_the_end_of_an_overlong_line() {
     // The second length puts the header across the place where the line is cut.
     for length in [5 << 20, (4 << 20) - 20] {
@@ -49,7 +49,7 @@ fn a_report_may_start_at_the_end_of_an_overlong_line() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_report_after_binary_noise_is_found() {
     let step = |state: &u32| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223));
     let states = std::iter::successors(Some(1), step).take(500_000);
@@ -57,14 +57,14 @@ fn a_report_after_binary_noise_is_found() {
     report_after(&vec![0; 500_000]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_flood_of_deadly_signals_is_one_finding() {
     let flood = "AddressSanitizer:DEADLYSIGNAL\n".repeat(20_000);
     assert_eq!(triage(&[flood.as_bytes()])["findings"].as_array().unwrap().len(), 1);
     report_after(flood.as_bytes());
 }
 
-#[test]
+#[apply(test!)]
 fn an_endless_stack_is_cut_and_said_to_be() {
     let frame = |n| format!("    #{n} 0x5510 in walk /work/app/tree.c:5\n");
     let stack = HEADER.to_owned() + &(0..20_000).map(frame).collect::<String>();

@@ -2,16 +2,13 @@
 
 use serde_json::Value;
 
-use crate::common::{Scratch, have, json, text};
+use crate::common::{Scratch, clang, json, text};
 
-const CLANG_RUNTIME: &str = "$(clang-19 -print-file-name=libclang_rt.asan-x86_64.so)";
+const CLANG_RUNTIME: &str = "$($CLANG -print-file-name=libclang_rt.asan-x86_64.so)";
 
 /// A folder in which `script` has run beside the sources. `lib FLAGS` builds libf.so there, and
 /// `app FLAGS` a program that links a plain stand-in, so that no linker can object.
-fn built(script: &str) -> Option<Scratch> {
-    if !have(&["gcc", "clang-19", "clang++-19"]) {
-        return None;
-    }
+fn built(script: &str) -> Scratch {
     let dir = Scratch::new();
     dir.write("f.c", "int f(int *p, int n) { return *p + n; }\n");
     dir.write("main.c", "int f(int *, int);\nint main(void) { int n = 1; return f(&n, -1); }\n");
@@ -21,7 +18,7 @@ fn built(script: &str) -> Option<Scratch> {
         app() {{ \"$@\" -g main.c -Lplain -lf -Wl,-rpath,'$ORIGIN' -o app; }}
         {script}"
     ));
-    Some(dir)
+    dir
 }
 
 /// Under the variables in `env`, the program fails with `symptom` and doctor finds only `rule`.
@@ -62,37 +59,44 @@ fn pasted(finding: &Value) -> &str {
     finding["fix"].as_str().unwrap().lines().last().unwrap().trim()
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), lsan("gcc"), asan("$CLANG"), ubsan("$CLANG"), tsan("$CLANG"))]
 fn sound_builds_pass() {
     for (library, program) in [
         ("gcc", "gcc"),
-        ("gcc", "clang-19 -fsanitize=address"),
+        ("gcc", "$CLANG -fsanitize=address"),
         ("gcc -fsanitize=address,undefined", "gcc -fsanitize=address,undefined"),
-        ("clang-19 -fsanitize=address,undefined", "clang-19 -fsanitize=address"),
-        ("clang-19 -fsanitize=address", "gcc -fsanitize=address"),
+        ("$CLANG -fsanitize=address,undefined", "$CLANG -fsanitize=address"),
+        ("$CLANG -fsanitize=address", "gcc -fsanitize=address"),
         ("gcc -fsanitize=undefined", "gcc"),
-        ("gcc -fsanitize=undefined", "clang-19 -fsanitize=address"),
+        ("gcc -fsanitize=undefined", "$CLANG -fsanitize=address"),
         ("gcc -fsanitize=leak", "gcc -fsanitize=address"),
-        ("clang-19 -fsanitize=thread", "clang-19 -fsanitize=thread"),
+        ("$CLANG -fsanitize=thread", "$CLANG -fsanitize=thread"),
     ] {
-        let Some(dir) = built(&format!("lib {library}; app {program}")) else { return };
+        let dir = built(&format!("lib {library}; app {program}"));
         assert_sound(&dir, "");
         dir.sanlog(&["doctor", "."]).assert().success();
         dir.sanlog(&["doctor", "libf.so"]).assert().success();
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(
+    asan("gcc"),
+    tsan("gcc"),
+    flags("gcc", "-fsanitize=address -static-libasan"),
+    asan("$CLANG")
+)]
 fn mismatched_builds_are_found() {
     const ASAN: &str = "gcc -fsanitize=address";
-    const CLANG: &str = "clang-19 -fsanitize=address";
+    const CLANG: &str = "$CLANG -fsanitize=address";
     for (library, program, symptom, rule) in [
         (ASAN, CLANG, "incompatible ASan runtimes", "doctor-runtimes-conflict"),
         ("gcc -fsanitize=thread", CLANG, "Sanitizer", "doctor-runtimes-conflict"),
         (ASAN, "gcc", "does not come first", "doctor-runtime-not-first"),
         (ASAN, "gcc -Wl,--no-as-needed -lm -lasan", "not come first", "doctor-runtime-not-first"),
         (CLANG, "gcc", "undefined symbol: __asan_", "doctor-runtime-absent"),
-        ("clang-19 -fsanitize=thread", CLANG, "symbol: __tsan_", "doctor-runtime-absent"),
+        ("$CLANG -fsanitize=thread", CLANG, "symbol: __tsan_", "doctor-runtime-absent"),
         (
             CLANG,
             &format!("{ASAN} -static-libasan"),
@@ -100,69 +104,70 @@ fn mismatched_builds_are_found() {
             "doctor-runtime-not-exported",
         ),
     ] {
-        let Some(dir) = built(&format!("lib {library}; app {program}")) else { return };
+        let dir = built(&format!("lib {library}; app {program}"));
         assert_sick(&dir, "", symptom, rule);
         diagnosed(&dir, "$SANLOG doctor .", rule);
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), shared_asan())]
 fn the_preload_that_a_fix_names_cures_the_program() {
     for (compiler, rule) in
-        [("gcc", "doctor-runtime-not-first"), ("clang-19", "doctor-runtime-absent")]
+        [("gcc", "doctor-runtime-not-first"), ("$CLANG", "doctor-runtime-absent")]
     {
-        let Some(dir) = built(&format!("lib {compiler} -fsanitize=address; app gcc")) else {
-            return;
-        };
+        let dir = built(&format!("lib {compiler} -fsanitize=address; app gcc"));
         let finding = diagnosed(&dir, "$SANLOG doctor app", rule);
         let runtime = pasted(&finding).strip_prefix("LD_PRELOAD=").unwrap();
         dir.build(&format!("LD_PRELOAD={runtime} ./app; $SANLOG doctor app --preload {runtime}"));
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"))]
 fn preloads_take_part_in_the_order() {
-    let Some(dir) = built("lib gcc; app gcc -fsanitize=address") else { return };
+    let dir = built("lib gcc; app gcc -fsanitize=address");
     assert_sick(&dir, "LD_PRELOAD=libm.so.6", "does not come first", "doctor-runtime-not-first");
     assert_sound(&dir, "LD_PRELOAD=libm.so.6 ASAN_OPTIONS=verify_asan_link_order=0");
 
-    let Some(dir) = built("lib gcc; app gcc") else { return };
+    let dir = built("lib gcc; app gcc");
     let env = "LD_PRELOAD=libclang_rt.asan-x86_64.so";
     assert!(text(&dir.shell(&format!("{env} ./app"))).contains("cannot be preloaded"));
     diagnosed(&dir, &format!("{env} $SANLOG doctor app"), "doctor-preload-not-found");
 }
 
-#[test]
+#[apply(test!)]
+#[needs(lsan("gcc"))]
 fn a_late_leak_checker_misses_leaks() {
     let leak = "echo 'void *malloc(unsigned long); int f() { for (int i = 0; i < 9; i++) malloc(8); return 0; }' > f.c";
-    let Some(dir) = built(&format!("{leak}; lib gcc -fsanitize=leak; app gcc")) else { return };
+    let dir = built(&format!("{leak}; lib gcc -fsanitize=leak; app gcc"));
     assert!(!text(&dir.shell("./app")).contains("detected memory leaks"));
     let finding = diagnosed(&dir, "$SANLOG doctor app", "doctor-runtime-after-libc");
     let cured = dir.shell(&format!("{} ./app", pasted(&finding)));
     assert!(text(&cured).contains("detected memory leaks"), "{}", text(&cured));
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gcc", shared_asan())]
 fn a_runtime_off_the_path_gets_its_rpath() {
-    let link = "app clang-19 -fsanitize=address -shared-libsan";
-    let Some(dir) = built(&format!("lib gcc; {link}")) else { return };
+    let link = "app $CLANG -fsanitize=address -shared-libsan";
+    let dir = built(&format!("lib gcc; {link}"));
     let finding = assert_sick(&dir, "", "error while loading", "doctor-runtime-not-found");
     let found = format!("LD_LIBRARY_PATH=$(dirname {CLANG_RUNTIME})");
     assert_sound(&dir, &found);
     let misnamed = format!("{found} ASAN_SYMBOLIZER_PATH=/bin/true");
     assert_sick(&dir, &misnamed, "isn't a known symbolizer", "doctor-symbolizer-misnamed");
-    assert_sound(&built(&format!("lib gcc; {link} {}", pasted(&finding))).unwrap(), "");
+    assert_sound(&built(&format!("lib gcc; {link} {}", pasted(&finding))), "");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gcc", shared_asan())]
 fn an_rpath_is_inherited_and_a_runpath_is_not() {
     for (tags, found) in [("--disable-new-dtags", true), ("--enable-new-dtags", false)] {
-        let Some(dir) = built(&format!(
-            "lib clang-19 -fsanitize=address -shared-libsan
+        let dir = built(&format!(
+            "lib $CLANG -fsanitize=address -shared-libsan
             app gcc -Wl,{tags},-rpath,$(dirname {CLANG_RUNTIME})"
-        )) else {
-            return;
-        };
+        ));
         if found {
             assert_sick(&dir, "", "does not come first", "doctor-runtime-not-first");
         } else {
@@ -171,15 +176,14 @@ fn an_rpath_is_inherited_and_a_runpath_is_not() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), "$CLANG", "objcopy")]
 fn a_version_check_that_the_runtime_lacks_is_a_compiler_mix() {
-    let Some(dir) = built(
-        "clang-19 -g -fsanitize=address -fPIC -c f.c; app gcc -fsanitize=address
+    let dir = built(
+        "$CLANG -g -fsanitize=address -fPIC -c f.c; app gcc -fsanitize=address
         objcopy --redefine-sym __asan_version_mismatch_check_v8=__asan_version_mismatch_check_v6 f.o
         gcc -shared f.o -o libf.so",
-    ) else {
-        return;
-    };
+    );
     let finding = assert_sick(&dir, "", "check_v6", "doctor-runtime-lacks-symbol");
     assert_eq!(finding["cause"], "compiler-mix");
     assert_eq!(finding["symbols"][0], "__asan_version_mismatch_check_v6");
@@ -187,70 +191,69 @@ fn a_version_check_that_the_runtime_lacks_is_a_compiler_mix() {
     diagnosed(&dir, "$SANLOG doctor app f.o", "doctor-runtime-lacks-symbol");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gcc", ubsan("$CLANG"), ubsan("$CLANGXX"))]
 fn a_c_link_lacks_the_cxx_half_of_the_runtime() {
     let library = "echo 'struct A { virtual int g() { return 0; } };
         extern \"C\" int f() { A a, *p = &a; return p->g(); }' > f.c
-        lib clang++-19 -fsanitize=undefined -xc++";
-    let Some(dir) = built(&format!("{library}; app clang-19 -fsanitize=undefined")) else { return };
+        lib $CLANGXX -fsanitize=undefined -xc++";
+    let dir = built(&format!("{library}; app $CLANG -fsanitize=undefined"));
     assert_sick(&dir, "", "symbol: __ubsan_vptr_type_cache", "doctor-runtime-without-cxx");
     let link =
-        "app clang-19 -fsanitize=undefined -fsanitize-link-c++-runtime -Wl,--no-as-needed -lstdc++";
-    assert_sound(&built(&format!("{library}; {link}")).unwrap(), "");
+        "app $CLANG -fsanitize=undefined -fsanitize-link-c++-runtime -Wl,--no-as-needed -lstdc++";
+    assert_sound(&built(&format!("{library}; {link}")), "");
 }
 
-#[test]
-fn options_that_stop_the_program_are_findings_and_others_are_warnings() {
-    for compiler in ["gcc", "clang-19"] {
-        let Some(dir) = built(&format!("lib gcc; app {compiler} -fsanitize=address")) else {
-            return;
-        };
-        dir.write("leaks.supp", "leak:libf.so\n");
-        for (env, symptom, rule) in [
-            ("ASAN_OPTIONS=detect_leaks", "expected '='", "doctor-bad-options"),
-            ("ASAN_OPTIONS='detect_leaks=0;verbosity=0'", "Invalid value", "doctor-bad-options"),
-            ("LSAN_OPTIONS=max_leaks=many", "Invalid value", "doctor-bad-options"),
-            ("ASAN_OPTIONS=log_path=\\'a", "unterminated", "doctor-bad-options"),
-            ("ASAN_OPTIONS=include=absent", "Failed to read options", "doctor-bad-options"),
-            ("ASAN_OPTIONS=suppressions=absent", "failed to read", "doctor-bad-suppressions"),
-            ("ASAN_OPTIONS=suppressions=leaks.supp", "failed to parse", "doctor-bad-suppressions"),
-        ] {
-            assert_sick(&dir, env, symptom, rule);
-        }
-        for (env, warning) in [
-            ("ASAN_OPTIONS=detect_leak=0", "did you mean detect_leaks?"),
-            ("ASAN_OPTIONS=print_stacktrace=1", "belongs in UBSAN_OPTIONS"),
-            ("TSAN_OPTIONS=oops", "`oops` has no `=`"),
-        ] {
-            assert!(assert_sound(&dir, env).contains(warning), "{env}");
-        }
-        let fine = "LSAN_OPTIONS=suppressions=leaks.supp ASAN_OPTIONS=\"handle_segv=2,strip_path_prefix='a: b'\"";
-        assert!(!assert_sound(&dir, fine).contains("_OPTIONS"));
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs("gcc", asan(compiler), symbolizer(compiler))]
+fn options_that_stop_the_program_are_findings_and_others_are_warnings(compiler: &str) {
+    let dir = built(&format!("lib gcc; app {compiler} -fsanitize=address"));
+    dir.write("leaks.supp", "leak:libf.so\n");
+    for (env, symptom, rule) in [
+        ("ASAN_OPTIONS=detect_leaks", "expected '='", "doctor-bad-options"),
+        ("ASAN_OPTIONS='detect_leaks=0;verbosity=0'", "Invalid value", "doctor-bad-options"),
+        ("LSAN_OPTIONS=max_leaks=many", "Invalid value", "doctor-bad-options"),
+        ("ASAN_OPTIONS=log_path=\\'a", "unterminated", "doctor-bad-options"),
+        ("ASAN_OPTIONS=include=absent", "Failed to read options", "doctor-bad-options"),
+        ("ASAN_OPTIONS=suppressions=absent", "failed to read", "doctor-bad-suppressions"),
+        ("ASAN_OPTIONS=suppressions=leaks.supp", "failed to parse", "doctor-bad-suppressions"),
+    ] {
+        assert_sick(&dir, env, symptom, rule);
     }
+    for (env, warning) in [
+        ("ASAN_OPTIONS=detect_leak=0", "did you mean detect_leaks?"),
+        ("ASAN_OPTIONS=print_stacktrace=1", "belongs in UBSAN_OPTIONS"),
+        ("TSAN_OPTIONS=oops", "`oops` has no `=`"),
+    ] {
+        assert!(assert_sound(&dir, env).contains(warning), "{env}");
+    }
+    let fine = "LSAN_OPTIONS=suppressions=leaks.supp ASAN_OPTIONS=\"handle_segv=2,strip_path_prefix='a: b'\"";
+    assert!(!assert_sound(&dir, fine).contains("_OPTIONS"));
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), asan("$CLANG"))]
 fn only_clang_needs_a_symbolizer() {
-    let Some(dir) = built("lib gcc; app clang-19 -fsanitize=address") else { return };
+    let dir = built("lib gcc; app $CLANG -fsanitize=address");
     let misnamed = "ASAN_SYMBOLIZER_PATH=/bin/true";
     assert_sick(&dir, misnamed, "isn't a known symbolizer", "doctor-symbolizer-misnamed");
     assert!(
         assert_sound(&dir, "ASAN_SYMBOLIZER_PATH=$PWD/llvm-symbolizer").contains("does not exist")
     );
     assert!(
-        !assert_sound(&built("lib gcc; app gcc -fsanitize=address").unwrap(), misnamed)
+        !assert_sound(&built("lib gcc; app gcc -fsanitize=address"), misnamed)
             .contains("symbolizer")
     );
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), "strip")]
 fn gpu_libraries_and_missing_debug_information_are_warnings() {
-    let Some(dir) = built(
+    let dir = built(
         "lib gcc; for name in libcudart.so.12 libamdhip64.so.6; do gcc -shared -xc /dev/null -o $name; done
         app gcc -fsanitize=address -L. -Wl,--no-as-needed -l:libcudart.so.12 -l:libamdhip64.so.6",
-    ) else {
-        return;
-    };
+    );
     let warnings = ["protect_shadow_gap=0", "HSA_XNACK=1", "no debug information"];
     let said = assert_sound(&dir, "ASAN_OPTIONS=protect_shadow_gap=0 HSA_XNACK=1");
     assert!(!warnings.iter().any(|warning| said.contains(warning)), "{said}");
@@ -259,22 +262,22 @@ fn gpu_libraries_and_missing_debug_information_are_warnings() {
     assert!(warnings.iter().all(|warning| said.contains(warning)), "{said}");
 }
 
-#[test]
+#[apply(test!)]
+#[needs(ubsan("gcc"), asan("$CLANG"), "ar")]
 fn the_table_names_compiler_and_sanitizer_of_each_file() {
-    let Some(dir) = built(
-        "lib gcc -fsanitize=undefined; app clang-19 -fsanitize=address
-        clang-19 -fsanitize=thread -c f.c; ar rc libt.a f.o; ar rcT libthin.a f.o; mkfifo fifo",
-    ) else {
-        return;
-    };
+    let dir = built(
+        "lib gcc -fsanitize=undefined; app $CLANG -fsanitize=address
+        $CLANG -fsanitize=thread -c f.c; ar rc libt.a f.o; ar rcT libthin.a f.o; mkfifo fifo",
+    );
+    let clang = &format!("clang {}", clang::installed().version);
     let table = text(&dir.shell("$SANLOG doctor ."));
     for cells in [
-        ["app ", "executable", "clang 19", "address"],
+        ["app ", "executable", clang, "address"],
         ["libf.so ", "library", "GCC", "undefined"],
         ["plain/libf.so ", "library", "GCC", "nothing"],
-        ["libt.a ", "archive", "clang 19", "thread"],
-        ["libthin.a ", "archive", "clang 19", "thread"],
-        ["f.o ", "object", "clang 19", "thread"],
+        ["libt.a ", "archive", clang, "thread"],
+        ["libthin.a ", "archive", clang, "thread"],
+        ["f.o ", "object", clang, "thread"],
     ] {
         let row = table.lines().find(|line| line.starts_with(cells[0])).unwrap_or_default();
         assert!(cells.iter().all(|cell| row.contains(cell)), "{cells:?}\n{table}");

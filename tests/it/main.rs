@@ -1,4 +1,12 @@
-//! Tests of the `sanlog` command, as its users run it.
+//! Tests of the `sanlog` command, as its users run it. [`harness`] says how to declare one.
+
+#![allow(unexpected_cfgs, reason = "inventory names systems that only newer compilers know")]
+
+#[macro_use(apply)]
+extern crate macro_rules_attribute;
+
+#[macro_use]
+mod harness;
 
 mod baseline;
 mod common;
@@ -14,3 +22,7 @@ mod runners;
 mod suppress;
 mod symbolize;
 mod toolchain;
+
+fn main() -> std::process::ExitCode {
+    harness::run()
+}

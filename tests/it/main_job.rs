@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::common::{Scratch, have, json, text};
+use crate::common::{Scratch, json, text};
 use crate::suppress::{acme, assert_has, assert_lacks, rerun, rules};
 
 const CMAKE: &str = r#"
@@ -56,9 +56,6 @@ fn summary(result: &Value) -> Vec<String> {
 }
 
 fn vendors_leak_goes_and_the_projects_bugs_stay(compiler: &str) {
-    if !have(&["gcc", compiler, "cmake", "ninja"]) {
-        return;
-    }
     let scratch = Scratch::new();
     acme::install(&scratch);
     scratch.write("project/CMakeLists.txt", CMAKE);
@@ -92,12 +89,14 @@ fn vendors_leak_goes_and_the_projects_bugs_stay(compiler: &str) {
     assert_eq!(summary(&json(&again)), expected[..4]);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "cmake", "ctest", "ninja")]
 fn under_gcc() {
     vendors_leak_goes_and_the_projects_bugs_stay("gcc");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gcc", asan("$CLANG"), ubsan("$CLANG"), symbolizer("$CLANG"), "cmake", "ctest", "ninja")]
 fn under_clang() {
-    vendors_leak_goes_and_the_projects_bugs_stay("clang-19");
+    vendors_leak_goes_and_the_projects_bugs_stay("$CLANG");
 }

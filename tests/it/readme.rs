@@ -1,6 +1,6 @@
 //! The README's examples.
 
-#[test]
+#[apply(test!)]
 fn the_console_examples_print_what_they_show() {
     trycmd::TestCases::new().env("COLUMNS", "100").case("README.md");
 }

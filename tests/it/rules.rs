@@ -23,7 +23,7 @@ fn judged(scratch: &Scratch, flags: &[&str]) -> String {
     format!("{} {}", finding["verdict"].as_str().unwrap(), finding["rule"].as_str().unwrap())
 }
 
-#[test]
+#[apply(test!)]
 fn a_users_vendor_changes_the_verdict() {
     let scratch = scratch();
     assert_eq!(judged(&scratch, &[]), "user-bug result-not-released");
@@ -33,7 +33,7 @@ fn a_users_vendor_changes_the_verdict() {
     assert_eq!(judged(&scratch, &["--rules", "own.toml"]), "user-bug leak-in-project");
 }
 
-#[test]
+#[apply(test!)]
 fn a_users_rule_comes_first_and_may_replace_a_built_in_one() {
     let scratch = scratch();
     let rule = |id| {
@@ -47,12 +47,12 @@ fn a_users_rule_comes_first_and_may_replace_a_built_in_one() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn the_project_root_overrides_what_the_log_suggests() {
     assert_eq!(judged(&scratch(), &["--project-root", "/opt/acme"]), "user-bug leak-in-project");
 }
 
-#[test]
+#[apply(test!)]
 fn sanlog_toml_holds_flags_and_entries_and_is_found_from_below() {
     let scratch = scratch();
     scratch.write("sanlog.toml", format!("\u{feff}fail-on = ['vendor-leak']\r\nreport = 'json=out.json'\r\n{VENDOR}one-time = ['acme_boot']"));
@@ -63,7 +63,7 @@ fn sanlog_toml_holds_flags_and_entries_and_is_found_from_below() {
     assert_eq!(judged(&scratch, &["--no-config"]), "user-bug result-not-released");
 }
 
-#[test]
+#[apply(test!)]
 fn a_mistake_gets_its_file_line_and_a_hint() {
     let scratch = scratch();
     let rule = "[[rule]]\nid = 'a'\nreason = 'r'\nfix = 'f'\n";
@@ -98,7 +98,7 @@ fn a_mistake_gets_its_file_line_and_a_hint() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn checking_a_file_runs_its_examples() {
     let scratch = scratch();
     let rule = "[[rule]]\nid = 'pool'\nline.literals = ['pool is corrupt']\nverdict = 'user-bug'\nreason = 'r'\nfix = 'f'\n";
@@ -110,7 +110,7 @@ fn checking_a_file_runs_its_examples() {
     assert!(text(&output).contains("example 1 of rule pool"), "{}", text(&output));
 }
 
-#[test]
+#[apply(test!)]
 fn explain_knows_every_rule_kind_and_cause_in_the_corpus() {
     let scratch = Scratch::new();
     let findings = scratch.findings(&["triage", repository("corpus/logs").to_str().unwrap()]);
@@ -127,7 +127,7 @@ fn explain_knows_every_rule_kind_and_cause_in_the_corpus() {
     assert!(text(&output).contains("did you mean `heap-use-after-free`?"));
 }
 
-#[test]
+#[apply(test!)]
 fn the_format_that_explain_shows_loads() {
     let scratch = Scratch::new();
     let shown = text(&scratch.sanlog(&["explain", "rules"]).output().unwrap());
@@ -137,14 +137,14 @@ fn the_format_that_explain_shows_loads() {
     assert!(listed.status.success() && text(&listed).contains("acme-cache"), "{}", text(&listed));
 }
 
-#[test]
+#[apply(test!)]
 fn the_rule_reference_is_current() {
     let output = Scratch::new().sanlog(&["rules", "--markdown"]).output().unwrap();
     let page = std::fs::read(repository("docs/rule-reference.md")).unwrap();
     assert!(output.stdout == page, "run: cargo run -- rules --markdown > docs/rule-reference.md");
 }
 
-#[test]
+#[apply(test!)]
 fn settings_of_format_1_still_load() {
     let stored = repository("tests/data/format-1/sanlog.toml");
     let flags = ["--config", stored.to_str().unwrap()];
@@ -153,7 +153,7 @@ fn settings_of_format_1_still_load() {
     assert_eq!(judged(&scratch, &flags), "vendor-leak vendor-one-time");
 }
 
-#[test]
+#[apply(test!)]
 fn the_examples_in_the_manual_load_and_hold() {
     let page = std::fs::read_to_string(repository("docs/rules.md")).unwrap();
     let blocks = page.split("```toml\n").skip(1).map(|block| block.split("```").next().unwrap());

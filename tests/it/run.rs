@@ -5,7 +5,7 @@ use std::process::{Output, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::common::{COMPILERS, Scratch, have, json, text};
+use crate::common::{Scratch, json, text};
 
 /// Each argument picks a bug, and each bug has a line of its own.
 const BUGS: &str = r#"#include <limits.h>
@@ -54,29 +54,27 @@ fn all_three() -> Value {
     json!([[OVERFLOW, 1, ["passes"]], [DANGLE, 1, ["dangles"]], [OVERRUN, 1, ["overruns"]]])
 }
 
-#[test]
-fn every_report_under_ctest_counts_once_and_keeps_its_test() {
-    for (compiler, _) in COMPILERS.into_iter().filter(|(compiler, _)| have(&[compiler, "ctest"])) {
-        let scratch = project(compiler);
-        scratch.write("b/Makefile", "test:\n\tctest -j3\n");
-        for script in [
-            "cd b; run ctest -j3 --output-on-failure",
-            "run ctest -j3 -V --test-dir b",
-            "run sh -c 'cd b && ctest -Q -j3'",
-            "run make -C b test",
-        ] {
-            let output = run(&scratch, script);
-            assert_eq!(found(&output), all_three(), "{compiler}: {script}");
-            assert_eq!(output.status.code(), Some(1));
-        }
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(asan(compiler), ubsan(compiler), symbolizer(compiler), "ctest", "make")]
+fn every_report_under_ctest_counts_once_and_keeps_its_test(compiler: &str) {
+    let scratch = project(compiler);
+    scratch.write("b/Makefile", "test:\n\tctest -j3\n");
+    for script in [
+        "cd b; run ctest -j3 --output-on-failure",
+        "run ctest -j3 -V --test-dir b",
+        "run sh -c 'cd b && ctest -Q -j3'",
+        "run make -C b test",
+    ] {
+        let output = run(&scratch, script);
+        assert_eq!(found(&output), all_three(), "{compiler}: {script}");
+        assert_eq!(output.status.code(), Some(1));
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "ctest")]
 fn undefined_behaviour_in_a_passing_test_fails_and_a_stale_log_does_not() {
-    if !have(&["gcc", "ctest"]) {
-        return;
-    }
     let scratch = project("gcc");
     scratch.write("ci.sh", "cd b && ctest --output-on-failure -R passes");
     let output = run(&scratch, "run sh ci.sh");
@@ -88,11 +86,9 @@ fn undefined_behaviour_in_a_passing_test_fails_and_a_stale_log_does_not() {
     assert_eq!((found(&output), output.status.code()), (json!([]), Some(0)));
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "meson", "ninja")]
 fn meson_tests_keep_their_names() {
-    if !have(&["gcc", "meson", "ninja"]) {
-        return;
-    }
     let scratch = project("gcc");
     let test = |name: &str, bug| format!("test('{name}', find_program('b/bugs'), args: '{bug}')\n");
     scratch.write(
@@ -105,11 +101,9 @@ fn meson_tests_keep_their_names() {
     assert_eq!(plain, json!([[OVERFLOW, 1, ["passes"]], [DANGLE, 1, ["dangles"]]]));
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "autoreconf", "automake", "make")]
 fn automake_tests_keep_their_names() {
-    if !have(&["gcc", "autoreconf", "automake"]) {
-        return;
-    }
     let scratch = project("gcc");
     scratch.write("configure.ac", "AC_INIT(p,1)\nAM_INIT_AUTOMAKE(foreign)\nAC_OUTPUT(Makefile)\n");
     scratch.write("Makefile.am", "TESTS = passes bugs\n");
@@ -120,25 +114,23 @@ fn automake_tests_keep_their_names() {
     assert_eq!(found(&output), json!([[OVERFLOW, 1, ["passes"]], [DANGLE, 1, ["bugs"]]]));
 }
 
-#[test]
-fn parallel_and_discarded_reports_are_kept_apart_and_cleaned_up() {
-    for (compiler, _) in COMPILERS.into_iter().filter(|(compiler, _)| have(&[compiler])) {
-        let scratch = project(compiler);
-        let script = r#"mkdir "t: x"; export TMPDIR="$PWD/t: x"
-            run sh -c 'for n in 1 2 3; do b/bugs d & b/bugs o 2> /dev/null & done; b/bugs u; wait'"#;
-        let output = run(&scratch, script);
-        assert_eq!(found(&output), json!([[OVERFLOW, 1, []], [DANGLE, 3, []], [OVERRUN, 3, []]]));
-        let shown = String::from_utf8_lossy(&output.stderr);
-        assert_eq!(shown.matches("ERROR: AddressSanitizer").count(), 6);
-        assert_eq!(scratch.path("t: x").read_dir().unwrap().count(), 0);
-    }
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(asan(compiler), ubsan(compiler), symbolizer(compiler))]
+fn parallel_and_discarded_reports_are_kept_apart_and_cleaned_up(compiler: &str) {
+    let scratch = project(compiler);
+    let script = r#"mkdir "t: x"; export TMPDIR="$PWD/t: x"
+        run sh -c 'for n in 1 2 3; do b/bugs d & b/bugs o 2> /dev/null & done; b/bugs u; wait'"#;
+    let output = run(&scratch, script);
+    assert_eq!(found(&output), json!([[OVERFLOW, 1, []], [DANGLE, 3, []], [OVERRUN, 3, []]]));
+    let shown = String::from_utf8_lossy(&output.stderr);
+    assert_eq!(shown.matches("ERROR: AddressSanitizer").count(), 6);
+    assert_eq!(scratch.path("t: x").read_dir().unwrap().count(), 0);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "ctest")]
 fn the_users_own_log_path_is_collected_and_kept() {
-    if !have(&["gcc", "ctest"]) {
-        return;
-    }
     let scratch = project("gcc");
     let script = "export ASAN_OPTIONS=log_path=mine; b/bugs o; sleep 0.1; run b/bugs d";
     assert_eq!(found(&run(&scratch, script)), json!([[DANGLE, 1, []]]));
@@ -148,11 +140,9 @@ fn the_users_own_log_path_is_collected_and_kept() {
     assert_eq!(found(&run(&scratch, script)), json!([[DANGLE, 1, ["dangles"]]]));
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("g++"), header("gtest/gtest.h"), library("gtest"), library("gtest_main"))]
 fn a_googletest_program_keeps_its_case_names() {
-    if !have(&["g++"]) {
-        return;
-    }
     let scratch = Scratch::new();
     let source =
         "#include <gtest/gtest.h>\nTEST(Pool, Take) { int *p = new int; delete p; *p = 1; }";
@@ -161,12 +151,10 @@ fn a_googletest_program_keeps_its_case_names() {
     assert_eq!(found(&run(&scratch, "run ./t")), json!([[2, 1, ["Pool.Take"]]]));
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("$CLANG"), ubsan("$CLANG"))]
 fn the_users_options_win() {
-    if !have(&["clang-19"]) {
-        return;
-    }
-    let scratch = project("clang-19");
+    let scratch = project("$CLANG");
     let has_stack = |script| text(&run(&scratch, script)).contains("#1 0x");
     assert!(has_stack("run b/bugs u"));
     assert!(!has_stack("export UBSAN_OPTIONS=print_stacktrace=0; run b/bugs u"));
@@ -177,11 +165,9 @@ fn the_users_options_win() {
     assert_eq!(environment.matches("malloc_context_size").count(), 1, "{environment}");
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"))]
 fn the_accurate_unwinder_sees_through_code_without_frame_pointers() {
-    if !have(&["gcc"]) {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("leak.c", "char *copy(void);\nint main() { for (int n = 9; n--;) copy(); }");
     scratch.write(
@@ -198,7 +184,7 @@ fn the_accurate_unwinder_sees_through_code_without_frame_pointers() {
     assert!(reaches_main("--accurate") && !reaches_main(""));
 }
 
-#[test]
+#[apply(test!)]
 fn the_status_is_never_better_than_the_commands() {
     let scratch = Scratch::new();
     for (command, status) in [("true", 0), ("exit 7", 1), ("kill -9 $$", 1)] {
@@ -212,7 +198,7 @@ fn the_status_is_never_better_than_the_commands() {
     assert!(text(&output).contains("cannot run ./gone"));
 }
 
-#[test]
+#[apply(test!)]
 fn output_is_live_and_signals_reach_the_command() {
     for signal in ["TERM", "INT"] {
         let scratch = Scratch::new();
@@ -229,7 +215,7 @@ fn output_is_live_and_signals_reach_the_command() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_process_left_behind_is_not_waited_for() {
     let scratch = Scratch::new();
     let output = run(&scratch, "run sh -c 'sleep 600 & echo $! > pid'; kill $(cat pid)");

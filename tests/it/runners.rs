@@ -49,7 +49,7 @@ fn assert_account(scratch: &Scratch, script: &str, expected: &[&str]) {
     assert_eq!(found, expected, "{script}\n{}", scratch.read("output"));
 }
 
-#[test]
+#[apply(test!)]
 fn output_that_ctest_prints_twice_counts_once() {
     let scratch = crate::common::Scratch::new();
     let report = "a.c:3:1: runtime error: division by zero\n";

@@ -2,7 +2,7 @@
 
 mod agreement;
 
-use crate::common::{COMPILERS, Scratch, have, text};
+use crate::common::{Scratch, text};
 
 const POOL: &str = "\
 #include <cstdlib>
@@ -22,7 +22,7 @@ fn crashed(compiler: &str, script: &str) -> Scratch {
     dir.write("pool.cpp", POOL);
     dir.write("main.cpp", MAIN);
     dir.build(&format!(
-        "cxx='{compiler} -O1 -fsanitize=address'\n{script}\n\
+        "cxx=\"{compiler} -O1 -fsanitize=address\"\n{script}\n\
          ! ASAN_OPTIONS=symbolize=0 ./app 2> bare.log"
     ));
     dir
@@ -51,8 +51,10 @@ fn assert_resolved(log: &str, case: &str) {
     }
 }
 
-#[test]
-fn every_layout_of_debug_information_is_read() {
+#[apply(test!)]
+#[each(compiler = "g++", "$CLANGXX")]
+#[needs(asan(compiler), "$LLVM_BIN/llvm-dwp", objcopy_with_zstd(), "readelf", "strip")]
+fn every_layout_of_debug_information_is_read(compiler: &str) {
     const DETACH: &str = "$cxx -g pool.cpp main.cpp -o app; objcopy --only-keep-debug app app.debug
         strip app; id=$(readelf -n app | sed -n 's/.*Build ID: //p')";
     let layouts = [
@@ -63,27 +65,23 @@ fn every_layout_of_debug_information_is_read() {
             .into(),
         "$cxx -g -gsplit-dwarf -c pool.cpp main.cpp; $cxx pool.o main.o -o app".into(),
         "$cxx -gdwarf-4 -gsplit-dwarf -c pool.cpp main.cpp; $cxx pool.o main.o -o app
-         llvm-dwp-19 pool.dwo main.dwo -o app.dwp; rm *.dwo"
+         $LLVM_BIN/llvm-dwp pool.dwo main.dwo -o app.dwp; rm *.dwo"
             .into(),
         format!("{DETACH}; objcopy --add-gnu-debuglink=app.debug app"),
         format!("{DETACH}; objcopy -R .note.gnu.build-id --add-gnu-debuglink=app.debug app"),
         format!("{DETACH}; mkdir -p cache/$id; mv app.debug cache/$id/debuginfo"),
         format!("{DETACH}; mkdir -p kept/.build-id/xx; mv app.debug kept/.build-id/xx/$id.debug"),
     ];
-    for (_, compiler) in COMPILERS.into_iter().filter(|(_, cxx)| have(&[cxx, "llvm-dwp-19"])) {
-        for layout in &layouts {
-            let dir = crashed(compiler, &format!("mkdir kept; {layout}"));
-            let (log, _) = symbolize(&dir, &["bare.log", "--binaries", "kept"]);
-            assert_resolved(&log, &format!("{compiler}: {layout}"));
-        }
+    for layout in &layouts {
+        let dir = crashed(compiler, &format!("mkdir kept; {layout}"));
+        let (log, _) = symbolize(&dir, &["bare.log", "--binaries", "kept"]);
+        assert_resolved(&log, &format!("{compiler}: {layout}"));
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("g++"))]
 fn a_symbol_table_gives_names_and_keeps_the_module() {
-    if !have(&["g++"]) {
-        return;
-    }
     let dir = crashed("g++", "$cxx pool.cpp main.cpp -o app");
     let (log, notes) = symbolize(&dir, &["bare.log"]);
     assert!(
@@ -95,13 +93,11 @@ fn a_symbol_table_gives_names_and_keeps_the_module() {
     assert_eq!(symbolize(&dir, &["named.log"]).0, log);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("$CLANGXX"))]
 fn another_build_is_never_used() {
-    if !have(&["clang++-19"]) {
-        return;
-    }
-    let dir = crashed("clang++-19", PLAIN);
-    dir.build("mkdir -p kept/x; mv app kept/x/renamed; clang++-19 -g pool.cpp main.cpp -o app");
+    let dir = crashed("$CLANGXX", PLAIN);
+    dir.build("mkdir -p kept/x; mv app kept/x/renamed; $CLANGXX -g pool.cpp main.cpp -o app");
     let (log, notes) = symbolize(&dir, &["bare.log"]);
     let own = |log: &str| log.lines().filter(|line| line.contains("/app+0x")).count();
     assert_eq!(own(&log), own(&dir.read("bare.log")));
@@ -115,11 +111,9 @@ fn another_build_is_never_used() {
     assert!(warns("bare.log") && !warns("named.log"));
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("g++"))]
 fn without_a_build_id_nothing_is_guessed() {
-    if !have(&["g++"]) {
-        return;
-    }
     let dir = crashed("g++", PLAIN);
     dir.build("mkdir -p kept/a kept/b; mv app kept/a; g++ -g pool.cpp main.cpp -o kept/b/app");
     let (log, notes) = symbolize(&dir, &["bare.log", "--binaries", "kept"]);
@@ -133,22 +127,20 @@ fn without_a_build_id_nothing_is_guessed() {
     assert!(notes.contains("another function than `elsewhere(int)`"), "{notes}");
 }
 
-#[test]
-fn a_triage_trusts_a_build_id_or_a_named_folder() {
-    for (_, compiler) in COMPILERS.into_iter().filter(|(_, cxx)| have(&[cxx])) {
-        let dir = crashed(compiler, PLAIN);
-        let line = |args: &[&str]| dir.findings(args)[0]["location"]["line"].as_u64();
-        let has_id = dir.read("bare.log").contains("BuildId");
-        assert_eq!(line(&["triage", "bare.log"]), has_id.then_some(3), "{compiler}");
-        assert_eq!(line(&["triage", "bare.log", "--binaries", "."]), Some(3), "{compiler}");
-    }
+#[apply(test!)]
+#[each(compiler = "g++", "$CLANGXX")]
+#[needs(asan(compiler))]
+fn a_triage_trusts_a_build_id_or_a_named_folder(compiler: &str) {
+    let dir = crashed(compiler, PLAIN);
+    let line = |args: &[&str]| dir.findings(args)[0]["location"]["line"].as_u64();
+    let has_id = dir.read("bare.log").contains("BuildId");
+    assert_eq!(line(&["triage", "bare.log"]), has_id.then_some(3), "{compiler}");
+    assert_eq!(line(&["triage", "bare.log", "--binaries", "."]), Some(3), "{compiler}");
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("g++"), "gzip")]
 fn interleaved_streams_keep_their_bytes_and_their_own_numbers() {
-    if !have(&["g++", "gzip"]) {
-        return;
-    }
     let dir = crashed("g++", PLAIN);
     let (bare, resolved) = (dir.read("bare.log"), symbolize(&dir, &["bare.log"]).0);
     let dress = |stream: usize, second: usize, line: &str| {
@@ -175,11 +167,9 @@ fn interleaved_streams_keep_their_bytes_and_their_own_numbers() {
     assert_eq!(dir.shell("gzip mixed.log; $SANLOG symbolize mixed.log.gz").stdout, out);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(tsan("$CLANG"))]
 fn thread_sanitizer_frames_keep_their_form() {
-    if !have(&["clang-19"]) {
-        return;
-    }
     let dir = Scratch::new();
     dir.write(
         "race.c",
@@ -188,7 +178,7 @@ fn thread_sanitizer_frames_keep_their_form() {
          int main(void) { leave(); }\n",
     );
     dir.build(
-        "clang-19 -g -fsanitize=thread race.c -o app; ! TSAN_OPTIONS=symbolize=0 ./app 2> bare.log",
+        "$CLANG -g -fsanitize=thread race.c -o app; ! TSAN_OPTIONS=symbolize=0 ./app 2> bare.log",
     );
     let (log, _) = symbolize(&dir, &["bare.log"]);
     for (start, place) in
@@ -198,11 +188,9 @@ fn thread_sanitizer_frames_keep_their_form() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs("rustc", "cc", "nm", "awk")]
 fn rust_names_are_demangled() {
-    if !have(&["rustc", "nm"]) {
-        return;
-    }
     let dir = Scratch::new();
     dir.write("pool.rs", "#[inline(never)]\npub fn claim() {}\n#[no_mangle]\nfn f() { claim() }\n");
     dir.build(
@@ -214,11 +202,9 @@ fn rust_names_are_demangled() {
 }
 
 #[cfg(unix)]
-#[test]
+#[apply(test!)]
+#[needs("gcc", "objcopy")]
 fn what_is_no_sound_binary_leaves_its_frames_alone() {
-    if !have(&["gcc", "mkfifo"]) {
-        return;
-    }
     let dir = Scratch::new();
     dir.build(
         "mkfifo fifo; mkdir folder; echo text > text; truncate -s 20G huge; : > empty
@@ -237,7 +223,7 @@ fn what_is_no_sound_binary_leaves_its_frames_alone() {
     assert!(notes.contains("fifo is not a regular file"), "{notes}");
 }
 
-#[test]
+#[apply(test!)]
 fn a_log_that_cannot_be_read_is_trouble() {
     let dir = Scratch::new();
     for script in

@@ -2,11 +2,7 @@
 
 use serde_json::Value;
 
-use crate::common::{Scratch, have};
-
-/// What follows `-fuse-ld=`, and the program that it runs.
-const LINKERS: [(&str, &str); 4] =
-    [("bfd", "ld.bfd"), ("gold", "ld.gold"), ("lld", "ld.lld-19"), ("mold", "mold")];
+use crate::common::Scratch;
 
 const PROGRAM: &str = "static int first(char **words) { return words[0][0]; }\n\
     int (*pick)(char **) = first;\n\
@@ -25,15 +21,11 @@ fn triage(scratch: &Scratch, script: &str) -> Vec<Value> {
     scratch.findings(&["triage", "build.log"])
 }
 
-/// The findings of each linker, when `make` runs the link `command` after `compile`.
-fn with_each_linker(compile: &str, command: &str, check: impl Fn(&[Value], &str)) {
+/// Checks the findings when `make` runs the link `command` with `linker`, after `compile`.
+fn with_linker(linker: &str, compile: &str, command: &str, check: impl Fn(&[Value], &str)) {
     let scratch = project();
-    for (linker, _) in
-        LINKERS.iter().filter(|(_, program)| have(&["gcc", "clang-19", "make", program]))
-    {
-        scratch.write("Makefile", format!("out:\n\t{compile}\n\t{command} -fuse-ld={linker}\n"));
-        check(&triage(&scratch, "make"), &scratch.read("build.log"));
-    }
+    scratch.write("Makefile", format!("out:\n\t{compile}\n\t{command} -fuse-ld={linker}\n"));
+    check(&triage(&scratch, "make"), &scratch.read("build.log"));
 }
 
 fn assert_one_link(findings: &[Value], cause: &str, symbol: &str, log: &str) {
@@ -62,11 +54,14 @@ fn findings_in(log: &str) -> Vec<Value> {
     scratch.findings(&["triage", "build.log"])
 }
 
-#[test]
-fn a_link_without_the_flag() {
-    with_each_linker(
-        "clang-19 -fsanitize=address -c main.c",
-        "clang-19 main.o -o app",
+#[apply(test!)]
+#[each(linker = "bfd", "gold", "lld", "mold")]
+#[needs(links("$CLANG", linker), "make")]
+fn a_link_without_the_flag(linker: &str) {
+    with_linker(
+        linker,
+        "$(CLANG) -fsanitize=address -c main.c",
+        "$(CLANG) main.o -o app",
         |f, log| {
             assert_one_link(f, "runtime-not-linked", "__asan_init", log);
             assert!(f[0]["fix"].as_str().unwrap().starts_with("Add -fsanitize=address to"));
@@ -74,48 +69,63 @@ fn a_link_without_the_flag() {
     );
 }
 
-#[test]
-fn a_shared_library_with_z_defs() {
-    with_each_linker(
-        "clang-19 -fsanitize=thread -fPIC -c main.c",
-        "clang-19 -fsanitize=thread -shared -Wl,-z,defs main.o -o libmain.so",
+#[apply(test!)]
+#[each(linker = "bfd", "gold", "lld", "mold")]
+#[needs(links("$CLANG", linker), "make")]
+fn a_shared_library_with_z_defs(linker: &str) {
+    with_linker(
+        linker,
+        "$(CLANG) -fsanitize=thread -fPIC -c main.c",
+        "$(CLANG) -fsanitize=thread -shared -Wl,-z,defs main.o -o libmain.so",
         |findings, log| assert_one_link(findings, "no-undefined", "__tsan_init", log),
     );
 }
 
-#[test]
-fn objects_of_clang_linked_by_gcc() {
+#[apply(test!)]
+#[each(linker = "bfd", "gold", "lld", "mold")]
+#[needs(
+    clang_since(17, "for -fsanitize=function in C"),
+    ubsan("gcc"),
+    links("gcc -B$LLVM_BIN/", linker),
+    "make"
+)]
+fn objects_of_clang_linked_by_gcc(linker: &str) {
     // GCC looks for lld under its plain name only.
-    with_each_linker(
-        "clang-19 -fsanitize=function -c main.c",
-        "gcc -B$(dir $(realpath $(shell command -v clang-19))) -fsanitize=undefined main.o -o app",
+    with_linker(
+        linker,
+        "$(CLANG) -fsanitize=function -c main.c",
+        "gcc -B$(LLVM_BIN)/ -fsanitize=undefined main.o -o app",
         |f, log| assert_one_link(f, "compiler-mix", "__ubsan_handle_function_type_mismatch", log),
     );
 }
 
-#[test]
-fn an_ordinary_undefined_symbol_is_no_finding() {
-    with_each_linker(
-        "clang-19 -fsanitize=address -Dmain=asan_main -c main.c",
-        "clang-19 -fsanitize=address main.o -o app",
+#[apply(test!)]
+#[each(linker = "bfd", "gold", "lld", "mold")]
+#[needs(asan("$CLANG"), links("$CLANG", linker), "make")]
+fn an_ordinary_undefined_symbol_is_no_finding(linker: &str) {
+    with_linker(
+        linker,
+        "$(CLANG) -fsanitize=address -Dmain=asan_main -c main.c",
+        "$(CLANG) -fsanitize=address main.o -o app",
         |findings, log| assert!(findings.is_empty() && log.contains("undefined"), "{log}"),
     );
 }
 
-#[test]
-fn a_missing_runtime_is_one_finding_without_its_symbols() {
-    with_each_linker(
-        "clang-19 -fsanitize=address -c main.c",
-        "clang-19 -fsanitize=address -resource-dir=usr/lib/llvm-19/none main.o -o app",
+#[apply(test!)]
+#[each(linker = "bfd", "gold", "lld", "mold")]
+#[needs(links("$CLANG", linker), "make")]
+fn a_missing_runtime_is_one_finding_without_its_symbols(linker: &str) {
+    with_linker(
+        linker,
+        "$(CLANG) -fsanitize=address -c main.c",
+        "$(CLANG) -fsanitize=address -resource-dir=usr/lib/llvm-$(CLANG_VERSION)/none main.o -o app",
         |findings, log| assert_eq!(causes(findings), [("", "runtime-not-installed")], "{log}"),
     );
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("$CLANG"), "cmake", "ninja")]
 fn each_link_that_ninja_fails_has_its_own_cause() {
-    if !have(&["clang-19", "cmake", "ninja"]) {
-        return;
-    }
     let scratch = project();
     scratch.write(
         "CMakeLists.txt",
@@ -124,12 +134,12 @@ fn each_link_that_ninja_fails_has_its_own_cause() {
          add_library(part SHARED main.c)\n\
          target_link_options(part PRIVATE -fsanitize=address LINKER:-z,defs)\n",
     );
-    scratch.build("CC=clang-19 cmake -G Ninja -B build");
+    scratch.build("CC=$CLANG cmake -G Ninja -B build");
     let findings = triage(&scratch, "ninja -C build -k 0");
     assert_eq!(causes(&findings), [("app", "runtime-not-linked"), ("libpart.so", "no-undefined")]);
 }
 
-#[test]
+#[apply(test!)]
 fn links_whose_lines_are_mixed_are_told_apart() {
     let findings = findings_in(
         "clang a.o -o app\n\
@@ -145,7 +155,7 @@ fn links_whose_lines_are_mixed_are_told_apart() {
     assert_eq!(causes(&findings), [("app", "runtime-not-linked"), ("libb.so", "no-undefined")]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_link_with_no_last_line_ends_at_the_next_failure() {
     let findings = findings_in(
         "FAILED: a.exe\nlld-link: error: undefined symbol: __asan_init\n\
@@ -155,7 +165,7 @@ fn a_link_with_no_last_line_ends_at_the_next_failure() {
     assert_eq!(causes(&findings), [("a.exe", cause), ("b.exe", cause)]);
 }
 
-#[test]
+#[apply(test!)]
 fn xcodes_list_of_issues_is_no_second_link() {
     let findings = findings_in(
         "Ld /build/Debug/app normal arm64\n\
@@ -167,7 +177,7 @@ fn xcodes_list_of_issues_is_no_second_link() {
     assert_eq!(causes(&findings), [("/build/Debug/app", "runtime-not-linked")]);
 }
 
-#[test]
+#[apply(test!)]
 fn the_fix_asks_only_for_the_sanitizers_that_are_missing() {
     let symbols = [
         "__sanitizer_cov_trace_pc",

@@ -5,7 +5,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::common::{Scratch, have};
+use crate::common::Scratch;
 
 /// The pipe is descriptors 3 and 4. Chromium's sandbox cannot start as root.
 const LAUNCH: &str = r#"
@@ -26,9 +26,7 @@ pub(super) struct Browser {
 }
 
 impl Browser {
-    /// None when Chromium is not installed.
-    pub(super) fn start() -> Option<Self> {
-        have(&["chromium"]).then_some(())?;
+    pub(super) fn start() -> Self {
         let folder = Scratch::new();
         let mut shell = folder.command("sh");
         shell.args(["-c", LAUNCH]).stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -41,7 +39,7 @@ impl Browser {
         for domain in ["Page", "Runtime", "Network"] {
             browser.call(&format!("{domain}.enable"), json!({}));
         }
-        Some(browser)
+        browser
     }
 
     /// Loads `html` from a file, and checks that it asked for nothing else.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::assert_inert;
 use super::logs::{self, HOSTILE, TRIAGE};
-use crate::common::{Scratch, have, text};
+use crate::common::{Scratch, text};
 
 /// What libxml2 finds in the JUnit report of `args` for each XPath expression.
 fn xpaths<const N: usize>(scratch: &Scratch, args: &[&str], paths: [&str; N]) -> [String; N] {
@@ -26,11 +26,9 @@ const COUNTS: &str =
 const TOTALS: &str =
     "concat(//testsuite/@tests, //testsuite/@failures, //testsuite/@errors, //testsuite/@skipped)";
 
-#[test]
+#[apply(test!)]
+#[needs("xmllint")]
 fn junit_fails_exactly_when_the_gate_does() {
-    if !have(&["xmllint"]) {
-        return;
-    }
     let scratch = logs::with(&logs::ctest());
     scratch.write("clean.log", "all good\n");
     for (args, counts) in [
@@ -47,14 +45,13 @@ fn junit_fails_exactly_when_the_gate_does() {
     assert!(failure.contains("in added at src/queue.c:30"), "{failure}");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("xmllint")]
 fn junit_keeps_hostile_text_as_text() {
-    if have(&["xmllint"]) {
-        let paths = [COUNTS, "count(//* | //comment())", "string(//failure)"];
-        let [counts, nodes, failure] = xpaths(&logs::hostile(), HOSTILE, paths);
-        assert_eq!([counts, nodes], ["5401", "12"]);
-        assert!(failure.contains("<script>pwned=1</script>"), "{failure}");
-    }
+    let paths = [COUNTS, "count(//* | //comment())", "string(//failure)"];
+    let [counts, nodes, failure] = xpaths(&logs::hostile(), HOSTILE, paths);
+    assert_eq!([counts, nodes], ["5401", "12"]);
+    assert!(failure.contains("<script>pwned=1</script>"), "{failure}");
 }
 
 /// A workflow command's level, properties and message.
@@ -78,7 +75,7 @@ fn annotations(output: &str) -> Vec<Annotation> {
     output.lines().filter_map(parse).collect()
 }
 
-#[test]
+#[apply(test!)]
 fn annotations_sit_on_the_source_line_if_there_is_one() {
     let found = annotations(&logs::with(&logs::ctest()).rendered(TRIAGE, "github"));
     let levels: Vec<_> = found.iter().map(|(level, ..)| level).collect();
@@ -89,7 +86,7 @@ fn annotations_sit_on_the_source_line_if_there_is_one() {
     assert_eq!(found[3].1.keys().collect::<Vec<_>>(), ["title"]);
 }
 
-#[test]
+#[apply(test!)]
 fn annotations_past_the_limit_are_counted_and_listed() {
     let output = logs::with(&logs::many(25)).rendered(TRIAGE, "github");
     let found = annotations(&output);
@@ -98,14 +95,14 @@ fn annotations_past_the_limit_are_counted_and_listed() {
     assert!((1..=25).all(|n| output.contains(&format!(" step_{n} "))), "{output}");
 }
 
-#[test]
+#[apply(test!)]
 fn known_findings_get_no_annotation() {
     let (scratch, args) = logs::against_baseline();
     let found = annotations(&scratch.rendered(&args, "github"));
     assert!(matches!(&found[..], [(_, at, _)] if at["line"] == "30"), "{found:?}");
 }
 
-#[test]
+#[apply(test!)]
 fn hostile_text_adds_no_annotation_or_property() {
     let found = annotations(&logs::hostile().rendered(HOSTILE, "github"));
     assert_eq!(found.len(), 5);
@@ -133,7 +130,7 @@ fn code_quality(scratch: &Scratch, args: &[&str]) -> Vec<Value> {
     issues
 }
 
-#[test]
+#[apply(test!)]
 fn code_quality_gives_every_finding_a_place_and_its_own_fingerprint() {
     let log = logs::use_after_free("drain", 14) + &logs::use_after_free("drain", 19);
     let issues = code_quality(&logs::with(&(logs::NO_PTRACE.to_owned() + &log)), TRIAGE);
@@ -148,7 +145,7 @@ fn code_quality_gives_every_finding_a_place_and_its_own_fingerprint() {
     assert!(code_quality(&logs::with("all good\n"), TRIAGE).is_empty());
 }
 
-#[test]
+#[apply(test!)]
 fn code_quality_keeps_hostile_text_as_text() {
     assert_eq!(code_quality(&logs::hostile(), HOSTILE).len(), 5);
 }
@@ -162,36 +159,32 @@ fn markdown_as_html(scratch: &Scratch, args: &[&str]) -> String {
     text(&scratch.shell("cmark-gfm --unsafe -e table -e autolink -e strikethrough summary.md"))
 }
 
-#[test]
+#[apply(test!)]
+#[needs("cmark-gfm")]
 fn markdown_has_a_table_a_section_each_and_the_account() {
-    if have(&["cmark-gfm"]) {
-        let html = markdown_as_html(&logs::with(&logs::ctest()), TRIAGE);
-        assert_eq!([html.matches("<tr>").count(), html.matches("<h3>").count()], [6, 5], "{html}");
-        for part in [
-            "<td><code>drain</code> <code>src/queue.c:14</code></td>",
-            "<li>1 with no sanitizer report: <code>io_timeout</code></li>",
-            "sanlog suppress build.log -o lsan.supp\n</code></pre>",
-        ] {
-            assert!(html.contains(part), "no {part} in {html}");
-        }
+    let html = markdown_as_html(&logs::with(&logs::ctest()), TRIAGE);
+    assert_eq!([html.matches("<tr>").count(), html.matches("<h3>").count()], [6, 5], "{html}");
+    for part in [
+        "<td><code>drain</code> <code>src/queue.c:14</code></td>",
+        "<li>1 with no sanitizer report: <code>io_timeout</code></li>",
+        "sanlog suppress build.log -o lsan.supp\n</code></pre>",
+    ] {
+        assert!(html.contains(part), "no {part} in {html}");
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs("cmark-gfm")]
 fn markdown_says_what_did_not_fit() {
-    if have(&["cmark-gfm"]) {
-        let html = markdown_as_html(&logs::with(&logs::many_short(999)), TRIAGE);
-        let rows = html.matches("<tr>").count() - 1;
-        assert!(html.contains(&format!("{} more rows did not fit", 999 - rows)), "{html}");
-        assert!(html.contains("more sections did not fit") && html.contains("999 user bugs"));
-    }
+    let html = markdown_as_html(&logs::with(&logs::many_short(999)), TRIAGE);
+    let rows = html.matches("<tr>").count() - 1;
+    assert!(html.contains(&format!("{} more rows did not fit", 999 - rows)), "{html}");
+    assert!(html.contains("more sections did not fit") && html.contains("999 user bugs"));
 }
 
-#[test]
+#[apply(test!)]
+#[needs("cmark-gfm")]
 fn markdown_keeps_hostile_text_as_text() {
-    if !have(&["cmark-gfm"]) {
-        return;
-    }
     let html = markdown_as_html(&logs::hostile(), HOSTILE);
     assert_eq!([html.matches("<td").count(), html.matches("<h3>").count()], [30, 5], "{html}");
     assert!(html.contains("&lt;script&gt;"), "{html}");

@@ -8,7 +8,7 @@ fn status(scratch: &Scratch, args: &[&str]) -> Option<i32> {
     scratch.sanlog(&["triage"]).args(args).output().unwrap().status.code()
 }
 
-#[test]
+#[apply(test!)]
 fn the_status_is_the_same_in_every_format() {
     let scratch = logs::with(&logs::ctest());
     scratch.write("vendor.log", VENDOR_LEAK);
@@ -26,7 +26,7 @@ fn the_status_is_the_same_in_every_format() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn fail_on_chooses_the_verdicts_and_wins_over_the_settings() {
     let scratch = logs::with(VENDOR_LEAK);
     scratch.write("bug.log", logs::use_after_free("drain", 14));
@@ -40,7 +40,7 @@ fn fail_on_chooses_the_verdicts_and_wins_over_the_settings() {
     assert_eq!(status(&scratch, &["build.log", "--fail-on", "none"]), Some(0));
 }
 
-#[test]
+#[apply(test!)]
 fn one_run_writes_every_format() {
     let scratch = logs::with(&logs::ctest());
     let reports = FORMATS.map(|format| format!("--report={format}=out.{format}"));
@@ -50,7 +50,7 @@ fn one_run_writes_every_format() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn mistakes_are_named_before_any_log_is_read() {
     let scratch = Scratch::new();
     scratch.write("kept.json", "precious");
@@ -74,7 +74,7 @@ fn mistakes_are_named_before_any_log_is_read() {
     assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }
 
-#[test]
+#[apply(test!)]
 fn hostile_text_reads_back_from_json_and_is_inert_in_it() {
     let scratch = logs::hostile();
     let output = scratch.sanlog(logs::HOSTILE).args(["--format", "json"]).output().unwrap();
@@ -84,7 +84,8 @@ fn hostile_text_reads_back_from_json_and_is_inert_in_it() {
 }
 
 #[cfg(unix)]
-#[test]
+#[apply(test!)]
+#[needs("cmp")]
 fn a_report_keeps_modes_links_and_special_files() {
     let scratch = logs::with(VENDOR_LEAK);
     scratch.build(
@@ -111,7 +112,7 @@ fn a_report_keeps_modes_links_and_special_files() {
 }
 
 #[cfg(target_os = "linux")]
-#[test]
+#[apply(test!)]
 fn a_failed_write_gives_2_and_costs_no_other_report() {
     let scratch = logs::with(VENDOR_LEAK);
     let output = scratch.shell(
@@ -124,7 +125,7 @@ fn a_failed_write_gives_2_and_costs_no_other_report() {
 }
 
 #[cfg(unix)]
-#[test]
+#[apply(test!)]
 fn a_closed_pipe_is_quiet_and_keeps_the_status() {
     let scratch = logs::with(&logs::many(30));
     for format in FORMATS {

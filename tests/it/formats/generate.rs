@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::logs;
-use crate::common::{Scratch, have, json, repository, text};
+use crate::common::{Scratch, json, repository, text};
 
 fn validator(schema: &str) -> jsonschema::Validator {
     let output = Scratch::new().sanlog(&["generate", schema]).output().unwrap();
     jsonschema::validator_for(&json(&output)).unwrap()
 }
 
-#[test]
+#[apply(test!)]
 fn the_schemas_in_the_docs_are_current() {
     for name in ["result", "rules"] {
         let (what, path) = (format!("{name}-schema"), format!("docs/schemas/{name}.json"));
@@ -21,7 +21,7 @@ fn the_schemas_in_the_docs_are_current() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn results_fit_their_schema() {
     let validator = validator("result-schema");
     let (compared, args) = logs::against_baseline();
@@ -33,7 +33,7 @@ fn results_fit_their_schema() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn the_built_in_rule_files_fit_their_schema() {
     let validator = validator("rules-schema");
     let folders = ["grammars/rules", "grammars/vendors"].map(|name| repository(name).read_dir());
@@ -46,26 +46,23 @@ fn the_built_in_rule_files_fit_their_schema() {
     assert!(!validator.is_valid(&json!({"no-such-key": 1})));
 }
 
-#[test]
+#[apply(test!)]
+#[needs("bash")]
 fn bash_completes_formats() {
-    if have(&["bash"]) {
-        let script = r#"eval "$("$SANLOG" generate completions bash)"
-            COMP_WORDS=(sanlog triage --format g) COMP_CWORD=3
-            _sanlog sanlog g --format; echo "${COMPREPLY[@]}""#;
-        let output = Scratch::new().command("bash").args(["-c", script]).output().unwrap();
-        assert_eq!(text(&output), "github gitlab\n");
-    }
+    let script = r#"eval "$("$SANLOG" generate completions bash)"
+        COMP_WORDS=(sanlog triage --format g) COMP_CWORD=3
+        _sanlog sanlog g --format; echo "${COMPREPLY[@]}""#;
+    let output = Scratch::new().command("bash").args(["-c", script]).output().unwrap();
+    assert_eq!(text(&output), "github gitlab\n");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("groff")]
 fn the_man_page_has_every_command_and_its_flags() {
-    if have(&["groff"]) {
-        let output =
-            Scratch::new().shell(r#""$SANLOG" generate man | groff -man -ww -Tascii -P-cbou"#);
-        assert_eq!(String::from_utf8_lossy(&output.stderr), "");
-        let page = text(&output);
-        for part in ["SANLOG TRIAGE", "SANLOG SUPPRESS", "--fail-on", "--verify", "Exit status"] {
-            assert!(page.contains(part), "no {part} in {page}");
-        }
+    let output = Scratch::new().shell(r#""$SANLOG" generate man | groff -man -ww -Tascii -P-cbou"#);
+    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+    let page = text(&output);
+    for part in ["SANLOG TRIAGE", "SANLOG SUPPRESS", "--fail-on", "--verify", "Exit status"] {
+        assert!(page.contains(part), "no {part} in {page}");
     }
 }

@@ -36,9 +36,10 @@ fn texts(browser: &mut Browser, selector: &str) -> serde_json::Value {
 }
 
 /// One test, since Chromium takes longer to start than any of these to run.
-#[test]
+#[apply(test!)]
+#[needs("chromium")]
 fn the_page_works_in_a_browser() {
-    let Some(mut browser) = Browser::start() else { return };
+    let mut browser = Browser::start();
     let page = logs::with(&logs::ctest()).rendered(TRIAGE, "html");
     for check in [shows_the_parts, filters_by_keyboard, moves_by_keyboard, reads_in_both_schemes] {
         browser.open(&page);

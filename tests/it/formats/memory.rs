@@ -1,7 +1,7 @@
 //! The sentence and the picture of a bad access, against what real runtimes print.
 
 use super::{logs, unwrapped};
-use crate::common::{COMPILERS, Scratch, have};
+use crate::common::Scratch;
 
 const PROGRAM: &str = r#"
 #include <sanitizer/asan_interface.h>
@@ -78,27 +78,27 @@ const CASES: [(&str, &str, [&str; 2]); 8] = [
     ),
 ];
 
-#[test]
-fn accesses_are_described_and_drawn_alike_under_both_compilers() {
-    for (compiler, _) in COMPILERS.into_iter().filter(|(compiler, _)| have(&[compiler])) {
-        let scratch = Scratch::new();
-        scratch.write("bugs.c", PROGRAM);
-        scratch.build(&format!("{compiler} -g -w -fsanitize=address bugs.c -o bugs"));
-        for (bug, sentence, [bytes, carets]) in CASES {
-            scratch.shell(&format!("ASAN_OPTIONS=symbolize=0 ./bugs {bug} 2> bug.log"));
-            let output = scratch.rendered(&["triage", "bug.log"], "text");
-            let context = format!("{bug} under {compiler}:\n{output}");
-            assert!(unwrapped(&output).contains(sentence), "{context}");
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(asan(compiler))]
+fn accesses_are_described_and_drawn_alike_under_both_compilers(compiler: &str) {
+    let scratch = Scratch::new();
+    scratch.write("bugs.c", PROGRAM);
+    scratch.build(&format!("{compiler} -g -w -fsanitize=address bugs.c -o bugs"));
+    for (bug, sentence, [bytes, carets]) in CASES {
+        scratch.shell(&format!("ASAN_OPTIONS=symbolize=0 ./bugs {bug} 2> bug.log"));
+        let output = scratch.rendered(&["triage", "bug.log"], "text");
+        let context = format!("{bug} under {compiler}:\n{output}");
+        assert!(unwrapped(&output).contains(sentence), "{context}");
 
-            let lines: Vec<&str> = output.lines().collect();
-            let picture = lines.windows(2).find(|pair| pair[1].ends_with('^'));
-            let drawn = picture.and_then(|pair| pair[1].get(pair[0].find(bytes)?..));
-            assert_eq!(drawn, Some(carets), "{context}");
-        }
+        let lines: Vec<&str> = output.lines().collect();
+        let picture = lines.windows(2).find(|pair| pair[1].ends_with('^'));
+        let drawn = picture.and_then(|pair| pair[1].get(pair[0].find(bytes)?..));
+        assert_eq!(drawn, Some(carets), "{context}");
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_distant_block_is_not_taken_for_the_target() {
     let log = logs::use_after_free("drain", 14)
         .replace("0x504000000014", "0x50400000102e")

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Output;
 
 use super::logs;
-use crate::common::{Scratch, have, repository, text};
+use crate::common::{Scratch, repository, text};
 
 /// Runs the last step of action.yml with these inputs.
 fn action(scratch: &Scratch, inputs: &[(&str, &str)]) -> Output {
@@ -19,11 +19,9 @@ fn action(scratch: &Scratch, inputs: &[(&str, &str)]) -> Output {
     bash.envs(inputs.iter().copied()).output().unwrap()
 }
 
-#[test]
+#[apply(test!)]
+#[needs("bash")]
 fn the_action_reports_and_then_gates_on_a_baseline() {
-    if !have(&["bash"]) {
-        return;
-    }
     let scratch = logs::with(&logs::use_after_free("drain", 14));
     scratch.write("gpu $tests.log", logs::VENDOR_LEAK);
     let inputs = ("LOGS", "build.log\ngpu $tests.log\n");

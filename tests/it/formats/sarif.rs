@@ -42,7 +42,7 @@ fn result_of<'a>(run: &'a Value, kind: &str) -> &'a Value {
     results.find(|result| result["properties"]["kind"] == kind).unwrap()
 }
 
-#[test]
+#[apply(test!)]
 fn results_have_relative_paths_stacks_and_fingerprints() {
     let scratch = logs::with(&logs::ctest().replace("src/queue.c", "src/my queue#é.c"));
     let run = valid_run(&scratch, TRIAGE);
@@ -61,14 +61,14 @@ fn results_have_relative_paths_stacks_and_fingerprints() {
     assert_eq!(place(&flow[0]["location"]), "tests/queue_test.c:31");
 }
 
-#[test]
+#[apply(test!)]
 fn a_finding_without_a_source_file_points_into_the_log() {
     let scratch = logs::with(&format!("first\n{}", logs::NO_PTRACE));
     let run = valid_run(&scratch, &["triage", scratch.path("build.log").to_str().unwrap()]);
     assert_eq!(place(&run["results"][0]["locations"][0]), "build.log:2");
 }
 
-#[test]
+#[apply(test!)]
 fn a_clean_run_differs_from_an_incomplete_one() {
     let scratch = logs::with("all good\n");
     let clean = valid_run(&scratch, TRIAGE);
@@ -79,7 +79,7 @@ fn a_clean_run_differs_from_an_incomplete_one() {
     assert!(incomplete["toolExecutionNotifications"].to_string().contains("missing.log"));
 }
 
-#[test]
+#[apply(test!)]
 fn gone_findings_are_left_out_so_that_their_alerts_close() {
     let (scratch, args) = logs::against_baseline();
     let run = valid_run(&scratch, &args);
@@ -87,14 +87,14 @@ fn gone_findings_are_left_out_so_that_their_alerts_close() {
     assert_eq!(states.collect::<Vec<_>>(), ["new", "unchanged"]);
 }
 
-#[test]
+#[apply(test!)]
 fn hostile_text_forms_no_link_or_placeholder() {
     let run = valid_run(&logs::hostile(), logs::HOSTILE);
     let message = result_of(&run, "heap-use-after-free")["message"]["text"].as_str().unwrap();
     assert!(message.contains("{{0}} [pwned] (https") && !message.contains("]("), "{message}");
 }
 
-#[test]
+#[apply(test!)]
 fn results_past_the_limit_are_counted() {
     let output = logs::with(&logs::many_short(25_003)).rendered(TRIAGE, "sarif");
     assert_eq!(output.matches("\"ruleId\"").count(), 25_000);

@@ -14,7 +14,7 @@ fn assert_has(output: &str, parts: &[&str]) {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn the_table_is_worst_first_and_has_every_id() {
     let scratch = logs::with(&logs::ctest());
     let output = scratch.rendered(TRIAGE, "text");
@@ -36,7 +36,7 @@ fn the_table_is_worst_first_and_has_every_id() {
     assert!(!output.contains("__libc_start_main"), "{output}");
 }
 
-#[test]
+#[apply(test!)]
 fn it_closes_with_the_tests_account() {
     let output = logs::with(&logs::ctest()).rendered(TRIAGE, "text");
     let account = "\
@@ -51,19 +51,19 @@ fn it_closes_with_the_tests_account() {
     assert!(output.ends_with(account), "{output}");
 }
 
-#[test]
+#[apply(test!)]
 fn a_clean_log_takes_one_line() {
     let output = logs::with("one\ntwo\n").rendered(TRIAGE, "text");
     assert_eq!(output, "No sanitizer findings in build.log (2 lines).\n");
 }
 
-#[test]
+#[apply(test!)]
 fn an_unread_input_is_never_called_clean() {
     let output = logs::with("one\n").rendered(&["triage", "build.log", "missing.log"], "text");
     assert_has(&output, &["findings may be missing"]);
 }
 
-#[test]
+#[apply(test!)]
 fn the_source_line_is_shown_and_template_noise_is_not() {
     let scratch = Scratch::new();
     scratch.write("src/queue.c", "int head(void) {\n\treturn slots[0];\n}\n");
@@ -75,7 +75,7 @@ fn the_source_line_is_shown_and_template_noise_is_not() {
     assert!(!output.contains("allocator"), "{output}");
 }
 
-#[test]
+#[apply(test!)]
 fn only_commands_pass_the_width() {
     let name = format!("{}日本語", "very_long_".repeat(30));
     let scratch = logs::with(&(logs::ctest() + &logs::use_after_free(&name, 90)));
@@ -90,7 +90,7 @@ fn only_commands_pass_the_width() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn colour_is_only_added_and_only_on_request() {
     let scratch = logs::with(&logs::ctest());
     let plain = shown(&scratch, TRIAGE, &[]);
@@ -100,7 +100,7 @@ fn colour_is_only_added_and_only_on_request() {
     assert_eq!(shown(&scratch, TRIAGE, &[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]), plain);
 }
 
-#[test]
+#[apply(test!)]
 fn hostile_text_stays_text_wherever_lines_break() {
     let scratch = logs::hostile();
     for width in (32..120).step_by(11) {
@@ -111,7 +111,7 @@ fn hostile_text_stays_text_wherever_lines_break() {
 }
 
 #[cfg(unix)]
-#[test]
+#[apply(test!)]
 fn the_suppress_line_can_be_pasted() {
     let scratch = Scratch::new();
     let name = "-it's a $log.txt";
@@ -125,7 +125,7 @@ fn the_suppress_line_can_be_pasted() {
     assert_has(&text(&piped), &["pipe the same output into: sanlog suppress -o lsan.supp"]);
 }
 
-#[test]
+#[apply(test!)]
 fn new_findings_come_before_known_and_gone_ones() {
     let (scratch, args) = logs::against_baseline();
     let output = scratch.rendered(&args, "text");
@@ -137,7 +137,7 @@ fn new_findings_come_before_known_and_gone_ones() {
     assert!(!unwrapped(&output).contains("at kept"), "{output}");
 }
 
-#[test]
+#[apply(test!)]
 fn a_merged_finding_names_its_jobs() {
     let scratch = logs::with(&logs::use_after_free("drain", 14));
     for job in ["gcc.json", "clang.json"] {
@@ -151,14 +151,14 @@ fn a_merged_finding_names_its_jobs() {
     );
 }
 
-#[test]
+#[apply(test!)]
 fn two_thousand_findings_are_all_in_the_table() {
     let output = logs::with(&(logs::many_short(2000) + VENDOR_LEAK)).rendered(TRIAGE, "text");
     assert_eq!(output.lines().take_while(|line| !line.is_empty()).count(), 1 + 2001);
     assert_has(&output, &["1,950 more findings", "2,000 user bugs", "sanlog suppress build.log"]);
 }
 
-#[test]
+#[apply(test!)]
 fn recursion_is_folded_and_frames_left_out_are_counted() {
     let frames = (0..40).map(|n| {
         let function = if n < 30 { "descend".to_owned() } else { format!("outer_{n}") };
@@ -174,7 +174,7 @@ fn recursion_is_folded_and_frames_left_out_are_counted() {
     );
 }
 
-#[test]
+#[apply(test!)]
 fn the_suppress_line_names_every_log_or_their_folders() {
     let scratch = logs::with(&logs::use_after_free("drain", 14));
     for rank in 0..9 {

@@ -1,15 +1,10 @@
 //! Compressed logs and archives, made by the real tools.
 
 use super::{report, triage, two_logs};
-use crate::common::have;
 
-const TOOLS: &[&str] = &["gzip", "zstd", "xz", "zip", "tar"];
-
-#[test]
+#[apply(test!)]
+#[needs("gzip", "zstd", "xz", "zip", "tar")]
 fn every_container_is_known_by_content_in_a_file_or_a_pipe() {
-    if !have(TOOLS) {
-        return;
-    }
     let scratch = two_logs();
     for pack in [
         "gzip -c a.log b.log",
@@ -32,20 +27,16 @@ fn every_container_is_known_by_content_in_a_file_or_a_pipe() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs("zip", "tar")]
 fn members_are_named_below_their_archive() {
-    if have(TOOLS) {
-        let found =
-            triage(&two_logs(), "tar cf in.tar ./a.log; zip -q out.zip in.tar; triage out.zip");
-        assert_eq!(found.findings()[0]["seen"][0]["input"], "out.zip/in.tar/a.log");
-    }
+    let found = triage(&two_logs(), "tar cf in.tar ./a.log; zip -q out.zip in.tar; triage out.zip");
+    assert_eq!(found.findings()[0]["seen"][0]["input"], "out.zip/in.tar/a.log");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gzip", "zstd", "xz", "zip", "tar")]
 fn a_cut_archive_is_named_and_what_was_readable_is_reported() {
-    if !have(TOOLS) {
-        return;
-    }
     let scratch = two_logs();
     let chatter: String = (0..30_000_u64).map(|n| format!("step {}\n", n.pow(3))).collect();
     scratch.write("long.log", report(1) + &chatter);
@@ -68,19 +59,16 @@ fn a_cut_archive_is_named_and_what_was_readable_is_reported() {
     );
 }
 
-#[test]
+#[apply(test!)]
+#[needs("zip")]
 fn a_changed_byte_is_noticed() {
-    if have(TOOLS) {
-        let script = "zip -q0 z.zip a.log b.log; sed -i s/sum.c:1:/sum.c:3:/ z.zip; triage z.zip";
-        triage(&two_logs(), script).assert_partial(&[2, 3], "z.zip/a.log", "wrong checksum");
-    }
+    let script = "zip -q0 z.zip a.log b.log; sed -i s/sum.c:1:/sum.c:3:/ z.zip; triage z.zip";
+    triage(&two_logs(), script).assert_partial(&[2, 3], "z.zip/a.log", "wrong checksum");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("bzip2", "gzip", "zstd", "xz", "zip", "tar")]
 fn what_cannot_be_unpacked_is_an_error() {
-    if !have(TOOLS) || !have(&["bzip2"]) {
-        return;
-    }
     let scratch = two_logs();
     for (make, input, reason) in [
         ("bzip2 -c a.log > x", "x", "bzip2 is not supported"),
@@ -95,12 +83,10 @@ fn what_cannot_be_unpacked_is_an_error() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gzip", "zstd")]
 #[cfg_attr(debug_assertions, ignore = "expands over 1 GiB, which needs a release build")]
 fn a_bomb_is_refused_in_bounded_memory() {
-    if !have(TOOLS) {
-        return;
-    }
     let script = "head -c 100000000 /dev/zero | zstd -q > part
         for n in $(seq 1000); do cat part; done | gzip > bomb
         ulimit -v 1500000; triage bomb a.log";

@@ -1,9 +1,9 @@
 //! Folders, and the things in them that are no logs.
 
 use super::{report, triage, two_logs};
-use crate::common::{Scratch, have, text};
+use crate::common::{Scratch, text};
 
-#[test]
+#[apply(test!)]
 fn links_and_fifos_neither_hang_nor_double() {
     let scratch = two_logs();
     scratch.write("logs/deep/asan.412", report(3));
@@ -16,7 +16,7 @@ fn links_and_fifos_neither_hang_nor_double() {
     assert_eq!(found.result["inputs"][0]["name"], "logs/deep/asan.412");
 }
 
-#[test]
+#[apply(test!)]
 fn what_cannot_be_read_is_named() {
     let scratch = two_logs();
     triage(&scratch, "triage gone a.log").assert_partial(&[1], "gone", "No such file");
@@ -24,11 +24,9 @@ fn what_cannot_be_read_is_named() {
     triage(&scratch, "ln -s gone link; triage .").assert_partial(&[1, 2], "./link", "No such file");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gcc", "ar")]
 fn binaries_are_no_logs() {
-    if !have(&["gcc", "ar"]) {
-        return;
-    }
     let scratch = two_logs();
     scratch
         .write("x.c", format!("char text[] = {:?}; int main() {{}}", format!("\n{}", report(9))));
@@ -37,7 +35,7 @@ fn binaries_are_no_logs() {
     triage(&scratch, "cp a.log b; triage b").assert_whole(&[1]);
 }
 
-#[test]
+#[apply(test!)]
 fn saved_results_are_no_logs() {
     let scratch = two_logs();
     let formats = "json sarif junit markdown gitlab html text";
@@ -51,11 +49,9 @@ fn saved_results_are_no_logs() {
     triage(&scratch, "triage saved.json").assert_partial(&[], "saved.json", "sanlog merge");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("taskset")]
 fn many_files_give_the_same_result_on_one_core() {
-    if !have(&["taskset"]) {
-        return;
-    }
     let scratch = Scratch::new();
     for n in 0..200 {
         scratch.write(&format!("logs/ubsan.{n}"), report(n % 7 + 1).repeat(n as usize % 3 + 1));
@@ -67,7 +63,7 @@ fn many_files_give_the_same_result_on_one_core() {
     assert_eq!(all.result, one.result);
 }
 
-#[test]
+#[apply(test!)]
 fn a_missing_binaries_folder_is_an_error() {
     let output = two_logs().sanlog(&["triage", "a.log", "--binaries", "gone"]).output().unwrap();
     assert_eq!(output.status.code(), Some(2));

@@ -6,7 +6,7 @@ use std::process::{Child, Stdio};
 use serde_json::Value;
 
 use super::{Triaged, report, triage, two_logs};
-use crate::common::{Scratch, have, text};
+use crate::common::{Scratch, text};
 
 /// Starts sanlog on a pipe that has given `log` so far, and stays open.
 fn start(scratch: &Scratch, args: &[&str], log: &str) -> Child {
@@ -24,7 +24,7 @@ fn expect(stream: &mut impl Read, expected: &str) {
     assert_eq!(String::from_utf8_lossy(&shown), expected);
 }
 
-#[test]
+#[apply(test!)]
 fn pipes_are_read_however_they_are_named() {
     let scratch = two_logs();
     triage(&scratch, "cat a.log | triage - b.log -").assert_whole(&[1, 2]);
@@ -34,11 +34,9 @@ fn pipes_are_read_however_they_are_named() {
     assert_eq!(found.findings()[0]["seen"][0]["input"], "<stdin>");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("script")]
 fn without_a_path_or_a_pipe_it_prints_help() {
-    if !have(&["script"]) {
-        return;
-    }
     let on_terminal = r#"script -qec '"$SANLOG" parse' /dev/null"#;
     for (script, usage) in [(on_terminal, "parse"), (r#""$SANLOG" triage < /dev/null"#, "triage")] {
         let output = Scratch::new().shell(script);
@@ -47,11 +45,9 @@ fn without_a_path_or_a_pipe_it_prints_help() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs("script")]
 fn progress_shows_only_for_a_long_input_on_a_terminal() {
-    if !have(&["script"]) {
-        return;
-    }
     let scratch = two_logs();
     let shows_progress = |script: &str| text(&scratch.shell(script)).contains("reading");
     let slow = r#"(cat a.log; sleep 1.5) | TERM=xterm "$SANLOG" triage"#;
@@ -60,7 +56,7 @@ fn progress_shows_only_for_a_long_input_on_a_terminal() {
     assert!(!shows_progress(r#"TERM=xterm script -qec '"$SANLOG" triage a.log' /dev/null"#));
 }
 
-#[test]
+#[apply(test!)]
 fn tee_passes_a_partial_line_at_once() {
     let scratch = Scratch::new();
     let mut child = start(&scratch, &["triage", "--tee"], "50%\r");
@@ -71,7 +67,7 @@ fn tee_passes_a_partial_line_at_once() {
     assert!(text(&output).contains("user bug"), "{}", text(&output));
 }
 
-#[test]
+#[apply(test!)]
 fn tee_passes_even_what_cannot_be_read() {
     let log = [b"BZh91AY&SY", &[0xff; 300_000][..]].concat();
     let scratch = Scratch::new();
@@ -81,13 +77,13 @@ fn tee_passes_even_what_cannot_be_read() {
     Triaged::from(output).assert_partial(&[], "<stdin>", "bzip2");
 }
 
-#[test]
+#[apply(test!)]
 fn a_closed_tee_is_quiet_and_keeps_the_status() {
     let script = r#"(seq 200000; cat a.log) | ("$SANLOG" triage --tee; echo $? >&2) | head -n 1"#;
     assert_eq!(text(&two_logs().shell(script)), "1\n1\n");
 }
 
-#[test]
+#[apply(test!)]
 fn a_signal_still_prints_what_was_found() {
     for signal in ["INT", "TERM"] {
         let scratch = Scratch::new();
@@ -100,7 +96,7 @@ fn a_signal_still_prints_what_was_found() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn parse_prints_events_while_the_pipe_is_open() {
     // What follows a report tells that it has ended.
     let log = report(1) + &report(2);
@@ -114,7 +110,7 @@ fn parse_prints_events_while_the_pipe_is_open() {
     assert!(child.wait().unwrap().success());
 }
 
-#[test]
+#[apply(test!)]
 fn parse_stops_when_nobody_listens() {
     let script = r#"yes "$(cat a.log)" | ("$SANLOG" parse; echo $? >&2) | head -n 1 > /dev/null"#;
     assert_eq!(text(&two_logs().shell(script)), "0\n");

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Triaged, report, triage};
-use crate::common::{Scratch, have};
+use crate::common::Scratch;
 
 const LEAK: &str = "\
 ==7==ERROR: LeakSanitizer: detected memory leaks
@@ -34,11 +34,9 @@ fn assert_counted_once(found: &Triaged, failed: &str, passed: &str) {
     assert_eq!(tests, json!([[failed, "failed"], [passed, "passed"]]));
 }
 
-#[test]
+#[apply(test!)]
+#[needs("ctest")]
 fn ctest_keeps_a_run_in_several_forms() {
-    if !have(&["ctest"]) {
-        return;
-    }
     let scratch = two_tests();
     scratch.write("b/CTestTestfile.cmake", "add_test(a sh ../fail)\nadd_test(b sh ../pass)\n");
     scratch.write("b/DartConfiguration.tcl", "BuildDirectory: .\nSourceDirectory: .\n");
@@ -48,11 +46,9 @@ fn ctest_keeps_a_run_in_several_forms() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs("meson", "ninja")]
 fn meson_keeps_a_run_in_three_forms() {
-    if !have(&["meson", "ninja"]) {
-        return;
-    }
     let scratch = two_tests();
     let test = |name, file| format!("test('{name}', find_program('sh'), args: files('{file}'))\n");
     scratch
@@ -69,7 +65,7 @@ fn meson_keeps_a_run_in_three_forms() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn automake_repeats_its_failed_tests() {
     let scratch = Scratch::new();
     scratch.write("t/a.log", report(1) + LEAK);
@@ -80,7 +76,7 @@ fn automake_repeats_its_failed_tests() {
     assert_counted_once(&triage(&scratch, "triage t"), "a", "b");
 }
 
-#[test]
+#[apply(test!)]
 fn bazel_names_a_test_by_its_path() {
     let scratch = Scratch::new();
     for (name, log, errors) in [("a", report(1) + LEAK, 1), ("b", report(1), 0)] {
@@ -99,11 +95,9 @@ fn bazel_names_a_test_by_its_path() {
     assert_eq!(found.findings()[0]["seen"][0]["input"], "bazel-testlogs/net/a/test.log");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("zip")]
 fn a_github_download_has_each_job_whole_and_in_steps() {
-    if !have(&["zip"]) {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("0_gcc.txt", report(1) + &report(1) + &report(2));
     scratch.write("gcc/1_Build.txt", report(1));
@@ -112,7 +106,7 @@ fn a_github_download_has_each_job_whole_and_in_steps() {
     triage(&scratch, "zip -qr - . | triage").assert_whole(&[1, 1, 1, 2, 3]);
 }
 
-#[test]
+#[apply(test!)]
 fn equal_logs_of_different_runs_add_up() {
     let scratch = Scratch::new();
     for log in ["gcc/Testing/Temporary/LastTest.log", "clang/Testing/Temporary/LastTest.log"] {

@@ -1,17 +1,19 @@
 //! Frameworks that run many cases in one program.
 
 use super::{FLAGS, assert_account, planted, sources};
-use crate::common::{Scratch, available, have};
+use crate::common::Scratch;
 
-fn have_header(name: &str) -> bool {
-    have(&["g++"]) && available(name, std::path::Path::new("/usr/include").join(name).exists())
-}
-
-#[test]
+#[apply(test!)]
+#[needs(
+    asan("gcc"),
+    ubsan("gcc"),
+    "g++",
+    header("gtest/gtest.h"),
+    library("gtest"),
+    library("gtest_main"),
+    "ctest"
+)]
 fn googletest_alone_and_under_other_runners() {
-    if !have_header("gtest/gtest.h") || !have(&["ctest"]) {
-        return;
-    }
     let scratch = planted();
     scratch.build(&format!("g++ {FLAGS} googletest.cpp -lgtest -lgtest_main -o cases"));
 
@@ -49,11 +51,9 @@ fn assert_only_a_crash_is_named(scratch: &Scratch) {
     assert_account(scratch, "ASAN_OPTIONS=abort_on_error=1 ./cases", &[others, crash].concat());
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("g++"), ubsan("g++"), header("catch2/catch.hpp"), library("Catch2WithMain"))]
 fn catch2_names_a_case_after_its_crash() {
-    if !have_header("catch2/catch.hpp") {
-        return;
-    }
     let scratch = sources();
     let catch2 = "-include catch2/catch.hpp cases.cpp -lCatch2WithMain";
     scratch.build(&format!("g++ {FLAGS} {catch2} -o cases"));
@@ -61,24 +61,20 @@ fn catch2_names_a_case_after_its_crash() {
     assert_account(&scratch, "./cases", &["asan: ", "ubsan: ", "failed pool fails (no report)"]);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("g++"), ubsan("g++"), header("doctest/doctest.h"))]
 fn doctest_names_a_case_after_its_crash() {
-    if !have_header("doctest/doctest.h") {
-        return;
-    }
     let scratch = sources();
     scratch.build(&format!(
-        "g++ -DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN -c -x c++ /usr/include/doctest/doctest.h -o main.o
+        "g++ -DDOCTEST_CONFIG_IMPLEMENT_WITH_MAIN -c -include doctest/doctest.h -x c++ /dev/null -o main.o
         g++ {FLAGS} -include doctest/doctest.h cases.cpp main.o -o cases"
     ));
     assert_only_a_crash_is_named(&scratch);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "pytest")]
 fn pytest_with_and_without_capture() {
-    if !have(&["gcc", "pytest"]) {
-        return;
-    }
     let scratch = planted();
     let long = format!("test_leaks{}", "_and_more".repeat(8));
     scratch.write(
@@ -110,11 +106,9 @@ def test_fails(): run('fails')
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "cargo", "rustc", "cc")]
 fn cargo_test_on_one_thread_and_on_several() {
-    if !have(&["gcc", "cargo"]) {
-        return;
-    }
     let scratch = planted();
     scratch.write("Cargo.toml", "[package]\nname = 'demo'\nedition = '2021'\n[workspace]\n");
     scratch.write(

@@ -1,7 +1,7 @@
 //! Runners that start each test as a program.
 
 use super::{assert_account, planted};
-use crate::common::{Scratch, have};
+use crate::common::Scratch;
 
 /// The account of the tests that fail. Some modes show nothing of the others.
 const FAILURES: [&str; 5] = [
@@ -26,11 +26,9 @@ Direct leak of 40 byte(s) in 1 object(s) allocated from:
 SUMMARY: AddressSanitizer: 40 byte(s) leaked in 1 allocation(s).
 ";
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "ctest", "script")]
 fn ctest_in_every_mode() {
-    if !have(&["gcc", "ctest", "script"]) {
-        return;
-    }
     let scratch = planted();
     let tests = ["overflows", "passes", "leaks", "fails"];
     let tests = tests.map(|name| format!("add_test({name} ./planted {name})\n")).concat();
@@ -52,11 +50,9 @@ fn ctest_in_every_mode() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs("ctest")]
 fn ctest_tests_fail_in_other_ways() {
-    if !have(&["ctest"]) {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("vendor", format!("cat <<END\n{VENDOR_LEAK}END\nexit 1"));
     scratch.write(
@@ -80,11 +76,9 @@ fn ctest_tests_fail_in_other_ways() {
     assert_account(&scratch, "ctest --output-on-failure", &expected);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "meson", "ninja")]
 fn meson_on_the_console_and_in_its_log() {
-    if !have(&["gcc", "meson", "ninja"]) {
-        return;
-    }
     let scratch = planted();
     scratch.write(
         "meson.build",
@@ -111,11 +105,9 @@ fn meson_on_the_console_and_in_its_log() {
     }
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "autoreconf", "automake", "make")]
 fn automake_in_series_and_in_parallel() {
-    if !have(&["gcc", "autoreconf", "automake", "make"]) {
-        return;
-    }
     let scratch = planted();
     scratch.write(
         "configure.ac",
@@ -145,11 +137,9 @@ fn automake_in_series_and_in_parallel() {
     assert_account(&scratch, "make -f serial.mk check-TESTS", &[&shown[..], &passes].concat());
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"))]
 fn bazel_and_piglit_as_they_word_it() {
-    if !have(&["gcc"]) {
-        return;
-    }
     let scratch = planted();
     let bazel = "
         echo 'FAIL: //lib:pool (shard 1 of 2) (see /cache/testlogs/lib/pool/shard_1_of_2/test.log)'
@@ -178,11 +168,9 @@ fn bazel_and_piglit_as_they_word_it() {
     assert_account(&scratch, piglit, &expected);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), "mpirun")]
 fn the_ranks_of_mpirun_are_kept_apart() {
-    if !have(&["gcc", "mpirun"]) {
-        return;
-    }
     let scratch = planted();
     scratch.shell(
         "mpirun --allow-run-as-root --oversubscribe --tag-output --timestamp-output \

@@ -1,6 +1,6 @@
 //! A stand-in for a vendor's library, and programs that use it. Each leak has a size of its own.
 
-use crate::common::{COMPILERS, Scratch, have};
+use crate::common::Scratch;
 
 const LIBRARY: &str = r#"
 #include <stdlib.h>
@@ -45,11 +45,4 @@ pub(super) fn build(scratch: &Scratch, compiler: &str, source: &str, extra: &str
         "{compiler} -g -fsanitize=address -Ivendor/acme/include project/app.c {extra} -o app \
          -Lvendor/acme/lib -lacme -Wl,-rpath,$PWD/vendor/acme/lib"
     ));
-}
-
-/// Calls `test` with each installed compiler and a folder of its own.
-pub(crate) fn with_each_compiler(test: impl Fn(&Scratch, &str)) {
-    for (compiler, _) in COMPILERS.into_iter().filter(|(compiler, _)| have(&["gcc", compiler])) {
-        test(&Scratch::new(), compiler);
-    }
 }

@@ -2,7 +2,7 @@
 
 use super::logs::{mixed, report, start_up};
 use super::{assert_has, suppress};
-use crate::common::{Scratch, have, text};
+use crate::common::{Scratch, text};
 
 /// The remarks on `file` against `log`, which must give `status`.
 #[track_caller]
@@ -17,11 +17,9 @@ fn check(file: &str, log: Option<String>, status: i32) -> Vec<String> {
     suppress(&scratch, &args, status).stdout.lines().map(str::to_owned).collect()
 }
 
-#[test]
+#[apply(test!)]
+#[needs(lsan("gcc"))]
 fn errors_of_syntax_are_those_that_the_runtime_dies_on() {
-    if !have(&["gcc"]) {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write(
         "a.c",
@@ -50,7 +48,7 @@ fn errors_of_syntax_are_those_that_the_runtime_dies_on() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_trailing_comment_is_a_warning() {
     assert_has(
         &check("\nleak:libfoo.so # why\n", None, 0)[0],
@@ -58,7 +56,7 @@ fn a_trailing_comment_is_a_warning() {
     );
 }
 
-#[test]
+#[apply(test!)]
 fn a_rule_that_matches_everything_fails_without_any_log() {
     for template in ["", "*", "^", "^*$", "malloc", "^main$", "libc.so", "libasan", "operator new"]
     {
@@ -67,20 +65,20 @@ fn a_rule_that_matches_everything_fails_without_any_log() {
     }
 }
 
-#[test]
+#[apply(test!)]
 fn a_library_rule_that_hides_a_handle_fails_and_gets_a_narrower_one() {
     let remarks = check("# MPI\nleak:libmpi.so\n", Some(mixed()), 1);
     assert_has(&remarks[0], &["l.supp:2: error", "hides", "make_rows"]);
     assert_has(&remarks[1], &["l.supp:2: note", "`leak:^ompi_mpi_init$`"]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_harmless_library_rule_passes_and_still_gets_a_narrower_one() {
     let remarks = check("leak:libmpi.so\n", Some(report(&[start_up()])), 0);
     assert_has(&remarks.concat(), &["narrower", "`leak:^ompi_mpi_init$`"]);
 }
 
-#[test]
+#[apply(test!)]
 fn unused_and_redundant_rules_are_named() {
     let file = "leak:mpi_init\nleak:^ompi_mpi_init$\nleak:mpi_init\nleak:^gone$\nleak:^ompi_*_in\n";
     let remarks = check(file, Some(mixed()), 0);
@@ -91,7 +89,7 @@ fn unused_and_redundant_rules_are_named() {
     assert_eq!(remarks.len(), 4);
 }
 
-#[test]
+#[apply(test!)]
 fn a_rule_that_the_log_lists_as_used_is_not_unused() {
     let rule = "-----------------------------------------------------\n";
     let table = format!(
@@ -100,14 +98,14 @@ fn a_rule_that_the_log_lists_as_used_is_not_unused() {
     assert_eq!(check("leak:^gone$\n", Some(table), 0), [""; 0]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_log_may_come_through_a_pipe() {
     let scratch = Scratch::new();
     scratch.write("l.supp", "leak:opal_obj\n");
     scratch.sanlog(&["suppress", "--check", "l.supp"]).write_stdin(mixed()).assert().code(1);
 }
 
-#[test]
+#[apply(test!)]
 fn what_cannot_be_read_never_passes() {
     let scratch = Scratch::new();
     assert_has(&suppress(&scratch, &["--check", "l.supp"], 2).stderr, &["cannot read l.supp"]);

@@ -1,8 +1,8 @@
 //! Real libraries that leak, in programs that leak too.
 
-use super::acme::{HEADER, with_each_compiler};
+use super::acme::HEADER;
 use super::{assert_has, assert_lacks, rerun, rules, suppress};
-use crate::common::{Scratch, available, have, text};
+use crate::common::{Scratch, text};
 
 struct Program {
     /// As pkg-config names the library.
@@ -62,47 +62,47 @@ fn count(log: &str) -> (usize, usize) {
     (own.len(), others.len())
 }
 
-fn only_the_librarys_leak_goes(program: &Program) {
+fn only_the_librarys_leak_goes(program: &Program, compiler: &str) {
     let package = program.package;
-    let exists =
-        || Scratch::new().shell(&format!("pkg-config --exists {package}")).status.success();
-    if !have(&["pkg-config"]) || !available(package, exists()) {
-        return;
-    }
-    with_each_compiler(|scratch, compiler| {
-        scratch.write("app.c", format!("{HEADER}{}", program.source));
-        scratch.build(&format!(
-            "{compiler} -g -fsanitize=address app.c -o app $(pkg-config --cflags --libs {package})"
-        ));
-        let before = text(&scratch.shell(&format!("LSAN_OPTIONS=fast_unwind_on_malloc=0 {RUN}")));
-        let (own, others) = count(&before);
-        assert!(own > 0 && others > 0, "both must leak:\n{before}");
-        scratch.write("a.log", before);
+    let scratch = &Scratch::new();
+    scratch.write("app.c", format!("{HEADER}{}", program.source));
+    scratch.build(&format!(
+        "{compiler} -g -fsanitize=address app.c -o app $(pkg-config --cflags --libs {package})"
+    ));
+    let before = text(&scratch.shell(&format!("LSAN_OPTIONS=fast_unwind_on_malloc=0 {RUN}")));
+    let (own, others) = count(&before);
+    assert!(own > 0 && others > 0, "both must leak:\n{before}");
+    scratch.write("a.log", before);
 
-        let account = suppress(scratch, &["a.log", "-o", "l.supp"], 0).stderr;
-        let after = rerun(scratch, &account, RUN);
-        assert_eq!(count(&after), (own, 0), "{account}\n{after}");
+    let account = suppress(scratch, &["a.log", "-o", "l.supp"], 0).stderr;
+    let after = rerun(scratch, &account, RUN);
+    assert_eq!(count(&after), (own, 0), "{account}\n{after}");
 
-        let args = ["-o", "proven.supp", "--verify", "--", "sh", "-c", RUN];
-        assert_has(&suppress(scratch, &args, 0).stderr, &["Verified"]);
-        let (usual, hides) = program.usual;
-        assert_lacks(&rules(&scratch.read("proven.supp")).concat(), &[usual]);
-        scratch.write("usual.supp", usual);
-        suppress(scratch, &["--check", "usual.supp", "a.log"], hides.into());
-    });
+    let args = ["-o", "proven.supp", "--verify", "--", "sh", "-c", RUN];
+    assert_has(&suppress(scratch, &args, 0).stderr, &["Verified"]);
+    let (usual, hides) = program.usual;
+    assert_lacks(&rules(&scratch.read("proven.supp")).concat(), &[usual]);
+    scratch.write("usual.supp", usual);
+    suppress(scratch, &["--check", "usual.supp", "a.log"], hides.into());
 }
 
-#[test]
-fn fontconfig() {
-    only_the_librarys_leak_goes(&FONTCONFIG);
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(asan(compiler), symbolizer(compiler), package(FONTCONFIG.package))]
+fn fontconfig(compiler: &str) {
+    only_the_librarys_leak_goes(&FONTCONFIG, compiler);
 }
 
-#[test]
-fn open_mpi() {
-    only_the_librarys_leak_goes(&OPEN_MPI);
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(asan(compiler), symbolizer(compiler), package(OPEN_MPI.package))]
+fn open_mpi(compiler: &str) {
+    only_the_librarys_leak_goes(&OPEN_MPI, compiler);
 }
 
-#[test]
-fn mesa() {
-    only_the_librarys_leak_goes(&MESA);
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(asan(compiler), symbolizer(compiler), package(MESA.package), library(":libEGL_mesa.so.0"))]
+fn mesa(compiler: &str) {
+    only_the_librarys_leak_goes(&MESA, compiler);
 }

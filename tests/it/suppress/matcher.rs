@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{logs, suppress};
-use crate::common::{Scratch, have, text};
+use crate::common::{Scratch, text};
 
 const PATTERNS: usize = 300;
 const LEAKS: usize = 9;
@@ -102,9 +102,6 @@ fn patterns() -> BTreeSet<String> {
 }
 
 fn agrees_with_the_runtime_of(compiler: &str) {
-    if !have(&["gcc", compiler]) {
-        return;
-    }
     let scratch = Scratch::new();
     scratch.write("app.cpp", PROGRAM);
     scratch
@@ -141,12 +138,19 @@ fn agrees_with_the_runtime_of(compiler: &str) {
     assert!((PATTERNS / 4..PATTERNS * 3 / 4).contains(&matching), "{matching} patterns match");
 }
 
-#[test]
+#[apply(test!)]
+#[needs("gcc", lsan("g++"))]
 fn the_model_agrees_with_gcc() {
     agrees_with_the_runtime_of("g++");
 }
 
-#[test]
+#[apply(test!)]
+#[needs(
+    clang_since(17, "to match malloc as __interceptor_malloc"),
+    "gcc",
+    lsan("$CLANGXX"),
+    symbolizer("$CLANGXX")
+)]
 fn the_model_agrees_with_clang() {
-    agrees_with_the_runtime_of("clang++-19");
+    agrees_with_the_runtime_of("$CLANGXX");
 }

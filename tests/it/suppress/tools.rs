@@ -1,6 +1,5 @@
 //! Files for UBSan, TSan and ASan, given to the real runtimes.
 
-use super::acme::with_each_compiler;
 use super::{assert_has, assert_lacks, rerun, rules, suppress};
 use crate::common::{Scratch, text};
 
@@ -51,58 +50,59 @@ void acme_run(void) {
 }
 "#;
 
-#[test]
-fn ubsan_is_silent_on_the_vendor_and_not_on_the_project() {
-    with_each_compiler(|scratch, compiler| {
-        scratch.write("vendor/acme/math.c", UNDEFINED);
-        scratch.write(
-            "app.c",
-            "void acme_run(void);\nvolatile int n = 2147483647;\nint main(void) { acme_run(); n = n + 1; }",
-        );
-        let extra = if compiler == "gcc" { "float-cast-overflow" } else { "implicit-conversion" };
-        let flags = format!("-g -fsanitize=undefined,float-divide-by-zero,{extra}");
-        let before =
-            build_and_run(scratch, &format!("{compiler} {flags} app.c vendor/acme/math.c -o app"));
-        assert!(before.matches("runtime error").count() >= 10, "{before}");
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(ubsan(compiler), symbolizer(compiler))]
+fn ubsan_is_silent_on_the_vendor_and_not_on_the_project(compiler: &str) {
+    let scratch = &Scratch::new();
+    scratch.write("vendor/acme/math.c", UNDEFINED);
+    scratch.write(
+        "app.c",
+        "void acme_run(void);\nvolatile int n = 2147483647;\nint main(void) { acme_run(); n = n + 1; }",
+    );
+    let extra = if compiler == "gcc" { "float-cast-overflow" } else { "implicit-conversion" };
+    let flags = format!("-g -fsanitize=undefined,float-divide-by-zero,{extra}");
+    let before =
+        build_and_run(scratch, &format!("{compiler} {flags} app.c vendor/acme/math.c -o app"));
+    assert!(before.matches("runtime error").count() >= 10, "{before}");
 
-        let after = silence(scratch, "ubsan");
-        assert_eq!(after.matches("runtime error").count(), 1, "{after}");
-        assert_has(&after, &["app.c:3"]);
-        let file = scratch.read("x.supp");
-        for kind in ["shift-base", "enum", "integer-divide-by-zero", "float-divide-by-zero"] {
-            assert!(rules(&file).contains(&&*format!("{kind}:/acme/math.c$")), "{file}");
-        }
+    let after = silence(scratch, "ubsan");
+    assert_eq!(after.matches("runtime error").count(), 1, "{after}");
+    assert_has(&after, &["app.c:3"]);
+    let file = scratch.read("x.supp");
+    for kind in ["shift-base", "enum", "integer-divide-by-zero", "float-divide-by-zero"] {
+        assert!(rules(&file).contains(&&*format!("{kind}:/acme/math.c$")), "{file}");
+    }
 
-        let verify = ["--tool", "ubsan", "--verify", "--", "./app"];
-        assert_has(&suppress(scratch, &verify, 0).stdout, &["\nshift-base:/acme/math.c$\n"]);
-        scratch.build(&format!(
-            "{compiler} {flags} -fno-sanitize-recover=all app.c vendor/acme/math.c -o app"
-        ));
-        assert_has(&suppress(scratch, &verify, 2).stderr, &["-fno-sanitize-recover"]);
-    });
+    let verify = ["--tool", "ubsan", "--verify", "--", "./app"];
+    assert_has(&suppress(scratch, &verify, 0).stdout, &["\nshift-base:/acme/math.c$\n"]);
+    scratch.build(&format!(
+        "{compiler} {flags} -fno-sanitize-recover=all app.c vendor/acme/math.c -o app"
+    ));
+    assert_has(&suppress(scratch, &verify, 2).stderr, &["-fno-sanitize-recover"]);
 }
 
-#[test]
-fn every_ubsan_type_that_passes_the_check_is_accepted() {
-    with_each_compiler(|scratch, compiler| {
-        scratch.write("app.c", "volatile int n = 2147483647;\nint main(void) { n = n + 1; }");
-        scratch.build(&format!("{compiler} -fsanitize=undefined app.c -o app"));
-        let dies = |file: &str| {
-            scratch.write("x.supp", file);
-            text(&scratch.shell("UBSAN_OPTIONS=suppressions=x.supp ./app"))
-                .contains("failed to parse")
-        };
-        assert!(dies("zz:zzz\n"));
-        let hint = suppress(scratch, &["--tool", "ubsan", "--check", "x.supp"], 1).stdout;
-        let types: Vec<_> =
-            hint.split_once("write ").unwrap().1.split('`').skip(1).step_by(2).collect();
-        assert!(types.len() > 30, "{hint}");
-        for kind in types {
-            let died = dies(&format!("{kind}zzz\n"));
-            let remarks = suppress(scratch, &["--tool", "ubsan", "--check", "x.supp"], 0).stdout;
-            assert_eq!(remarks.contains("die on it"), died, "{kind} {remarks}");
-        }
-    });
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(ubsan(compiler))]
+fn every_ubsan_type_that_passes_the_check_is_accepted(compiler: &str) {
+    let scratch = &Scratch::new();
+    scratch.write("app.c", "volatile int n = 2147483647;\nint main(void) { n = n + 1; }");
+    scratch.build(&format!("{compiler} -fsanitize=undefined app.c -o app"));
+    let dies = |file: &str| {
+        scratch.write("x.supp", file);
+        text(&scratch.shell("UBSAN_OPTIONS=suppressions=x.supp ./app")).contains("failed to parse")
+    };
+    assert!(dies("zz:zzz\n"));
+    let hint = suppress(scratch, &["--tool", "ubsan", "--check", "x.supp"], 1).stdout;
+    let types: Vec<_> =
+        hint.split_once("write ").unwrap().1.split('`').skip(1).step_by(2).collect();
+    assert!(types.len() > 30, "{hint}");
+    for kind in types {
+        let died = dies(&format!("{kind}zzz\n"));
+        let remarks = suppress(scratch, &["--tool", "ubsan", "--check", "x.supp"], 0).stdout;
+        assert_eq!(remarks.contains("die on it"), died, "{kind} {remarks}");
+    }
 }
 
 const THREADS: &str = r#"
@@ -126,44 +126,46 @@ void acme_run(void) {
 }
 "#;
 
-#[test]
-fn tsan_is_silent_on_the_vendor_and_not_on_a_task_in_its_pool() {
-    with_each_compiler(|scratch, compiler| {
-        scratch.write("vendor/acme/pool.c", THREADS);
-        scratch.write(
-            "app.c",
-            "void acme_run(void), acme_twice(void *(*)(void *));\nlong total;\n\
-             void *add(void *unused) { total++; return unused; }\n\
-             int main(void) { acme_run(); acme_twice(add); }",
-        );
-        let build = format!("{compiler} -g -fsanitize=thread app.c vendor/acme/pool.c -o app");
-        assert_eq!(build_and_run(scratch, &build).matches("WARNING: ").count(), 3);
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(tsan(compiler), symbolizer(compiler))]
+fn tsan_is_silent_on_the_vendor_and_not_on_a_task_in_its_pool(compiler: &str) {
+    let scratch = &Scratch::new();
+    scratch.write("vendor/acme/pool.c", THREADS);
+    scratch.write(
+        "app.c",
+        "void acme_run(void), acme_twice(void *(*)(void *));\nlong total;\n\
+         void *add(void *unused) { total++; return unused; }\n\
+         int main(void) { acme_run(); acme_twice(add); }",
+    );
+    let build = format!("{compiler} -g -fsanitize=thread app.c vendor/acme/pool.c -o app");
+    assert_eq!(build_and_run(scratch, &build).matches("WARNING: ").count(), 3);
 
-        let after = silence(scratch, "tsan");
-        assert_eq!(after.matches("WARNING: ").count(), 1, "{after}");
-        assert_has(&after, &["'total'"]);
-        let file = scratch.read("x.supp");
-        assert_has(&file, &["\nrace_top:^acme_count$\n", "\ndeadlock:^acme_lock_both$\n"]);
-    });
+    let after = silence(scratch, "tsan");
+    assert_eq!(after.matches("WARNING: ").count(), 1, "{after}");
+    assert_has(&after, &["'total'"]);
+    let file = scratch.read("x.supp");
+    assert_has(&file, &["\nrace_top:^acme_count$\n", "\ndeadlock:^acme_lock_both$\n"]);
 }
 
-#[test]
-fn asan_rules_come_only_on_request() {
-    with_each_compiler(|scratch, compiler| {
-        scratch.write(
-            "vendor/acme/copy.c",
-            "#include <stdlib.h>\n#include <string.h>\nchar out[64];\n\
-             void acme_copy(void) { char *in = calloc(1, 8); memcpy(out, in, 9); free(in); }",
-        );
-        scratch.write("app.c", "void acme_copy(void);\nint main(void) { acme_copy(); }");
-        let build = format!(
-            "gcc -w -fno-builtin -shared -fPIC vendor/acme/copy.c -o vendor/libacme.so
-             {compiler} -g -fsanitize=address app.c $PWD/vendor/libacme.so -o app"
-        );
-        assert_has(&build_and_run(scratch, &build), &["heap-buffer-overflow"]);
-        assert_eq!(rules(&suppress(scratch, &["a.log"], 0).stdout), [""; 0]);
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs("gcc", asan(compiler), symbolizer(compiler))]
+fn asan_rules_come_only_on_request(compiler: &str) {
+    let scratch = &Scratch::new();
+    scratch.write(
+        "vendor/acme/copy.c",
+        "#include <stdlib.h>\n#include <string.h>\nchar out[64];\n\
+         void acme_copy(void) { char *in = calloc(1, 8); memcpy(out, in, 9); free(in); }",
+    );
+    scratch.write("app.c", "void acme_copy(void);\nint main(void) { acme_copy(); }");
+    let build = format!(
+        "gcc -w -fno-builtin -shared -fPIC vendor/acme/copy.c -o vendor/libacme.so
+         {compiler} -g -fsanitize=address app.c $PWD/vendor/libacme.so -o app"
+    );
+    assert_has(&build_and_run(scratch, &build), &["heap-buffer-overflow"]);
+    assert_eq!(rules(&suppress(scratch, &["a.log"], 0).stdout), [""; 0]);
 
-        assert_lacks(&silence(scratch, "asan"), &["Sanitizer"]);
-        assert_eq!(rules(&scratch.read("x.supp")), ["interceptor_via_fun:^acme_copy$"]);
-    });
+    assert_lacks(&silence(scratch, "asan"), &["Sanitizer"]);
+    assert_eq!(rules(&scratch.read("x.supp")), ["interceptor_via_fun:^acme_copy$"]);
 }

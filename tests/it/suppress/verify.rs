@@ -1,7 +1,7 @@
 //! `--verify`, on real programs.
 
 use super::{Outcome, acme, assert_has, assert_lacks, rerun, rules, suppress};
-use crate::common::{Scratch, have};
+use crate::common::Scratch;
 
 /// The argument says what to do beside `acme_global_init`.
 const PROGRAM: &str = r#"
@@ -24,8 +24,10 @@ fn build(scratch: &Scratch, compiler: &str) {
     acme::build(scratch, compiler, PROGRAM, "");
 }
 
-fn built_by_gcc() -> Option<Scratch> {
-    have(&["gcc"]).then(Scratch::new).inspect(|scratch| build(scratch, "gcc"))
+fn built_by_gcc() -> Scratch {
+    let scratch = Scratch::new();
+    build(&scratch, "gcc");
+    scratch
 }
 
 #[track_caller]
@@ -33,39 +35,42 @@ fn verify(scratch: &Scratch, script: &str, status: i32) -> Outcome {
     suppress(scratch, &["-o", "l.supp", "--verify", "--", "sh", "-c", script], status)
 }
 
-#[test]
-fn the_vendors_leak_goes_and_the_handle_stays() {
-    acme::with_each_compiler(|scratch, compiler| {
-        build(scratch, compiler);
-        scratch.write("l.supp", OWN);
-        let account = verify(scratch, "./app widget", 0).stderr;
-        assert_has(&account, &["Verified", "1 hidden, 1 kept"]);
-        let file = scratch.read("l.supp");
-        assert!(file.starts_with(OWN));
-        assert_eq!(rules(&file), ["leak:^old_thing$", "leak:^acme_global_init$"]);
-        let after = rerun(scratch, &account, "./app widget");
-        assert_has(&after, &["leak of 2111 "]);
-        assert_lacks(&after, &["leak of 1111 "]);
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs("gcc", asan(compiler), symbolizer(compiler))]
+fn the_vendors_leak_goes_and_the_handle_stays(compiler: &str) {
+    let scratch = &Scratch::new();
+    build(scratch, compiler);
+    scratch.write("l.supp", OWN);
+    let account = verify(scratch, "./app widget", 0).stderr;
+    assert_has(&account, &["Verified", "1 hidden, 1 kept"]);
+    let file = scratch.read("l.supp");
+    assert!(file.starts_with(OWN));
+    assert_eq!(rules(&file), ["leak:^old_thing$", "leak:^acme_global_init$"]);
+    let after = rerun(scratch, &account, "./app widget");
+    assert_has(&after, &["leak of 2111 "]);
+    assert_lacks(&after, &["leak of 1111 "]);
 
-        verify(scratch, "./app widget", 0);
-        assert_eq!(scratch.read("l.supp"), file);
-    });
+    verify(scratch, "./app widget", 0);
+    assert_eq!(scratch.read("l.supp"), file);
 }
 
-#[test]
-fn a_rule_that_hides_a_reachable_block_is_dropped() {
-    acme::with_each_compiler(|scratch, compiler| {
-        build(scratch, compiler);
-        let account = verify(scratch, "./app context", 1).stderr;
-        assert_has(&account, &["dropped: leak:^acme_hooks_global_init$", "make_context"]);
-        assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_global_init$"]);
-        assert_has(&rerun(scratch, &account, "./app context"), &["leak of 3111 "]);
-    });
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs("gcc", asan(compiler), symbolizer(compiler))]
+fn a_rule_that_hides_a_reachable_block_is_dropped(compiler: &str) {
+    let scratch = &Scratch::new();
+    build(scratch, compiler);
+    let account = verify(scratch, "./app context", 1).stderr;
+    assert_has(&account, &["dropped: leak:^acme_hooks_global_init$", "make_context"]);
+    assert_eq!(rules(&scratch.read("l.supp")), ["leak:^acme_global_init$"]);
+    assert_has(&rerun(scratch, &account, "./app context"), &["leak of 3111 "]);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"))]
 fn leaks_that_surface_later_get_rules_too() {
-    let Some(scratch) = built_by_gcc() else { return };
+    let scratch = built_by_gcc();
     verify(&scratch, "LSAN_OPTIONS=$LSAN_OPTIONS:exitcode=1 ./app && ./app audio", 0);
     assert_eq!(
         rules(&scratch.read("l.supp")),
@@ -73,9 +78,10 @@ fn leaks_that_surface_later_get_rules_too() {
     );
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"))]
 fn the_rounds_are_bounded() {
-    let Some(scratch) = built_by_gcc() else { return };
+    let scratch = built_by_gcc();
     let stages = || (0..7).map(|n| format!("acme_global_init{n}"));
     let library: String =
         stages().map(|name| format!("void {name}(void) {{ malloc(64); }}\n")).collect();
@@ -94,26 +100,29 @@ fn the_rounds_are_bounded() {
     assert_eq!(rules(&scratch.read("l.supp")).len(), 5);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"))]
 fn an_existing_rule_that_hides_a_bug_fails() {
-    let Some(scratch) = built_by_gcc() else { return };
+    let scratch = built_by_gcc();
     scratch.write("l.supp", "leak:libacme.so\n");
     assert_has(&verify(&scratch, "./app widget", 1).stderr, &["l.supp:1:", "make_widget"]);
     assert_eq!(scratch.read("l.supp"), "leak:libacme.so\n");
 }
 
-#[test]
-fn a_clean_program_passes() {
-    acme::with_each_compiler(|scratch, compiler| {
-        build(scratch, compiler);
-        verify(scratch, "./app clean", 0);
-        assert_eq!(rules(&scratch.read("l.supp")), [""; 0]);
-    });
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs("gcc", asan(compiler))]
+fn a_clean_program_passes(compiler: &str) {
+    let scratch = &Scratch::new();
+    build(scratch, compiler);
+    verify(scratch, "./app clean", 0);
+    assert_eq!(rules(&scratch.read("l.supp")), [""; 0]);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"))]
 fn what_proves_nothing_writes_nothing() {
-    let Some(scratch) = built_by_gcc() else { return };
+    let scratch = built_by_gcc();
     let second = |action: &str| format!("if [ -e ran ]; then {action}; fi; touch ran; ./app");
     for (script, why) in [
         ("true".to_owned(), "never ran under LeakSanitizer"),

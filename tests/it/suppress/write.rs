@@ -4,7 +4,7 @@ use std::fs;
 
 use super::logs::{HSA, in_mpi, mixed, own_leak, record, report, start_up, whole};
 use super::{Outcome, acme, assert_has, assert_lacks, rerun, rules, suppress};
-use crate::common::{Scratch, have, text};
+use crate::common::{Scratch, text};
 
 fn from_log(log: &str) -> Outcome {
     let scratch = Scratch::new();
@@ -23,7 +23,7 @@ fn id_of(scratch: &Scratch, verdict: &str) -> String {
     findings.iter().find(|f| f["verdict"] == verdict).unwrap()["id"].as_str().unwrap().to_owned()
 }
 
-#[test]
+#[apply(test!)]
 fn a_one_time_entry_point_is_the_rule() {
     let Outcome { stdout, stderr } = from_log(&mixed());
     let expected = "\
@@ -40,7 +40,7 @@ leak:^ompi_mpi_init$
     assert_has(&stderr, &["1 hidden, 1 kept, 0 cannot tell", "make_rows", "symbolizer"]);
 }
 
-#[test]
+#[apply(test!)]
 fn the_order_of_records_does_not_matter() {
     let mut records = vec![start_up(), record("Direct", &[HSA]), own_leak("Direct", "label")];
     let file = from_log(&report(&records)).stdout;
@@ -49,7 +49,7 @@ fn the_order_of_records_does_not_matter() {
     assert_eq!(rules(&file).len(), 2);
 }
 
-#[test]
+#[apply(test!)]
 fn a_library_rule_is_the_last_resort_and_says_so() {
     let outcome = from_log(&report(&[record("Direct", &[HSA]), own_leak("Direct", "label")]));
     assert_eq!(rules(&outcome.stdout), ["leak:/libhsa-runtime64.so"]);
@@ -58,7 +58,7 @@ fn a_library_rule_is_the_last_resort_and_says_so() {
     assert_lacks(&outcome.stdout, &["fast_unwind_on_malloc"]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_rule_that_matches_a_callback_is_withheld() {
     let callback = record("Direct", &["in on_event /home/dev/app/event.c:3:1", HSA]);
     let outcome = from_log(&report(&[record("Direct", &[HSA]), callback]));
@@ -66,7 +66,7 @@ fn a_rule_that_matches_a_callback_is_withheld() {
     assert_has(&outcome.stderr, &["withheld: leak:/libhsa-runtime64.so", "0 hidden, 2 kept"]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_frame_with_a_source_file_may_be_in_the_library() {
     let hidden = "in hsa_queue_create /src/rocr/runtime/hsa-runtime/core/runtime/hsa.cpp:7";
     let handle = whole("Direct", &[hidden, "in make_queue /home/dev/app/queue.c:3:1"]);
@@ -75,7 +75,7 @@ fn a_frame_with_a_source_file_may_be_in_the_library() {
     assert_has(&outcome.stderr, &["withheld"]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_clashing_entry_point_is_narrowed_to_a_function_inside() {
     let callback = whole("Direct", &["in hook /home/dev/app/hook.c:3:1", &in_mpi("ompi_mpi_init")]);
     let outcome = from_log(&report(&[start_up(), callback]));
@@ -83,20 +83,20 @@ fn a_clashing_entry_point_is_narrowed_to_a_function_inside() {
     assert_has(&outcome.stderr, &["withheld: leak:^ompi_mpi_init$", "1 hidden, 1 kept"]);
 }
 
-#[test]
+#[apply(test!)]
 fn an_indirect_leak_of_the_project_cannot_be_vouched_for() {
     let outcome = from_log(&report(&[start_up(), own_leak("Indirect", "make_context")]));
     assert_has(&outcome.stderr, &["1 cannot tell", "reachable", "--verify"]);
 }
 
-#[test]
+#[apply(test!)]
 fn an_unloaded_library_gets_advice_and_no_rule() {
     let outcome = from_log(&report(&[record("Direct", &[" (<unknown module>)"])]));
     assert_eq!(rules(&outcome.stdout), [""; 0]);
     assert_has(&outcome.stderr, &["unloaded", "RTLD_NODELETE"]);
 }
 
-#[test]
+#[apply(test!)]
 fn a_deep_frame_asks_for_longer_stacks() {
     let mut frames = vec![" (<unknown module>)"; 33];
     let init = in_mpi("ompi_mpi_init");
@@ -104,7 +104,7 @@ fn a_deep_frame_asks_for_longer_stacks() {
     assert_has(&from_log(&report(&[whole("Direct", &frames)])).stderr, &["malloc_context_size=40"]);
 }
 
-#[test]
+#[apply(test!)]
 fn an_included_finding_is_labelled_and_passes_the_check() {
     let scratch = with_mixed_log();
     suppress(&scratch, &["a.log", "-o", "l.supp", "--include", &id_of(&scratch, "user-bug")], 0);
@@ -114,7 +114,7 @@ fn an_included_finding_is_labelled_and_passes_the_check() {
     assert_eq!(suppress(&scratch, &["--check", "l.supp", "a.log"], 0).stdout, "");
 }
 
-#[test]
+#[apply(test!)]
 fn an_include_that_cannot_be_followed_is_an_error() {
     let scratch = Scratch::new();
     scratch.write("a.log", "a.c:3:5: runtime error: shift exponent -1 is negative\n");
@@ -127,7 +127,7 @@ fn an_include_that_cannot_be_followed_is_an_error() {
     assert!(!scratch.path("x").exists());
 }
 
-#[test]
+#[apply(test!)]
 fn main_is_never_a_rule() {
     let scratch = Scratch::new();
     scratch.write("a.log", report(&[whole("Direct", &[])]));
@@ -137,7 +137,7 @@ fn main_is_never_a_rule() {
 }
 
 #[cfg(unix)]
-#[test]
+#[apply(test!)]
 fn an_existing_file_keeps_its_text_and_mode_and_settles() {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
     let scratch = with_mixed_log();
@@ -158,7 +158,7 @@ fn an_existing_file_keeps_its_text_and_mode_and_settles() {
     assert_eq!((fs::read(&path).unwrap(), path.metadata().unwrap().ino()), (bytes, metadata.ino()));
 }
 
-#[test]
+#[apply(test!)]
 fn an_existing_rule_that_hides_a_bug_is_kept_and_named() {
     let scratch = with_mixed_log();
     scratch.write("l.supp", "leak:libmpi.so\n");
@@ -167,14 +167,14 @@ fn an_existing_rule_that_hides_a_bug_is_kept_and_named() {
     assert_eq!(scratch.read("l.supp"), "leak:libmpi.so\n");
 }
 
-#[test]
+#[apply(test!)]
 fn a_file_that_the_runtime_dies_on_is_not_extended() {
     let scratch = with_mixed_log();
     assert_has(&suppress(&scratch, &["a.log", "-o", "a.log"], 2).stderr, &["a.log:1:"]);
     assert_eq!(scratch.read("a.log"), mixed());
 }
 
-#[test]
+#[apply(test!)]
 fn half_the_evidence_gives_no_file() {
     let scratch = with_mixed_log();
     let outcome = suppress(&scratch, &["a.log", "missing.log", "-o", "l.supp"], 2);
@@ -182,7 +182,7 @@ fn half_the_evidence_gives_no_file() {
     assert!(!scratch.path("l.supp").exists());
 }
 
-#[test]
+#[apply(test!)]
 fn a_name_from_a_log_stays_inside_its_rule() {
     let scratch = Scratch::new();
     let own = "in run()::$_0::operator()(char*) const /home/dev/app/run.cpp:4:5";
@@ -195,34 +195,31 @@ const BOTH_LEAKS: &str = "
 void make_widget(void) { sink = acme_create_widget(); }
 int main(void) { acme_global_init(); make_widget(); scrub(); }";
 
-#[test]
-fn c_source_compiles_in_and_is_extended_like_a_file() {
-    acme::with_each_compiler(|scratch, compiler| {
-        acme::install(scratch);
-        acme::build(scratch, compiler, BOTH_LEAKS, "");
-        scratch.shell("LSAN_OPTIONS=fast_unwind_on_malloc=0 ./app 2> a.log");
-        scratch.write("mpi.log", mixed());
-        suppress(scratch, &["mpi.log", "-o", "rules.c"], 0);
-        let account = suppress(scratch, &["a.log", "-o", "rules.c"], 0).stderr;
-        assert_has(&suppress(scratch, &["a.log", "-o", "rules.c"], 0).stderr, &["unchanged"]);
-        assert_eq!(suppress(scratch, &["--check", "rules.c", "a.log", "mpi.log"], 0).stdout, "");
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs("gcc", "g++", asan(compiler), symbolizer(compiler))]
+fn c_source_compiles_in_and_is_extended_like_a_file(compiler: &str) {
+    let scratch = &Scratch::new();
+    acme::install(scratch);
+    acme::build(scratch, compiler, BOTH_LEAKS, "");
+    scratch.shell("LSAN_OPTIONS=fast_unwind_on_malloc=0 ./app 2> a.log");
+    scratch.write("mpi.log", mixed());
+    suppress(scratch, &["mpi.log", "-o", "rules.c"], 0);
+    let account = suppress(scratch, &["a.log", "-o", "rules.c"], 0).stderr;
+    assert_has(&suppress(scratch, &["a.log", "-o", "rules.c"], 0).stderr, &["unchanged"]);
+    assert_eq!(suppress(scratch, &["--check", "rules.c", "a.log", "mpi.log"], 0).stdout, "");
 
-        let strict = "-Wall -Wextra -Wpedantic -Werror -c rules.c";
-        scratch.build(&format!(
-            "{compiler} -Wmissing-prototypes {strict}; {compiler} -x c++ {strict}"
-        ));
-        acme::build(scratch, compiler, BOTH_LEAKS, "rules.o");
-        let after = rerun(scratch, &account, "./app");
-        assert_has(&after, &["leak of 2111 "]);
-        assert_lacks(&after, &["leak of 1111 "]);
-    });
+    let strict = "-Wall -Wextra -Wpedantic -Werror -c rules.c";
+    scratch.build(&format!("{compiler} -Wmissing-prototypes {strict}; {compiler} -x c++ {strict}"));
+    acme::build(scratch, compiler, BOTH_LEAKS, "rules.o");
+    let after = rerun(scratch, &account, "./app");
+    assert_has(&after, &["leak of 2111 "]);
+    assert_lacks(&after, &["leak of 1111 "]);
 }
 
-#[test]
+#[apply(test!)]
+#[needs(asan("gcc"))]
 fn the_options_line_works_for_an_awkward_path() {
-    if !have(&["gcc"]) {
-        return;
-    }
     let scratch = Scratch::new();
     acme::install(&scratch);
     acme::build(&scratch, "gcc", BOTH_LEAKS, "");
