@@ -54,9 +54,10 @@ fn assert_sound(dir: &Scratch, env: &str) -> String {
     text(&output)
 }
 
-/// The line of a fix that is there to be pasted.
-fn pasted(finding: &Value) -> &str {
-    finding["fix"].as_str().unwrap().lines().last().unwrap().trim()
+/// The line of a fix that is there to be pasted. Where it asks `clang`, ours is asked.
+fn pasted(finding: &Value) -> String {
+    let line = finding["fix"].as_str().unwrap().lines().last().unwrap();
+    line.trim().replace("$(clang ", "$($CLANG ")
 }
 
 #[apply(test!)]
@@ -118,7 +119,8 @@ fn the_preload_that_a_fix_names_cures_the_program() {
     {
         let dir = built(&format!("lib {compiler} -fsanitize=address; app gcc"));
         let finding = diagnosed(&dir, "$SANLOG doctor app", rule);
-        let runtime = pasted(&finding).strip_prefix("LD_PRELOAD=").unwrap();
+        let fix = pasted(&finding);
+        let runtime = fix.strip_prefix("LD_PRELOAD=").unwrap();
         dir.build(&format!("LD_PRELOAD={runtime} ./app; $SANLOG doctor app --preload {runtime}"));
     }
 }
@@ -148,7 +150,7 @@ fn a_late_leak_checker_misses_leaks() {
 }
 
 #[apply(test!)]
-#[needs("gcc", shared_asan())]
+#[needs("gcc", shared_asan_off_the_path())]
 fn a_runtime_off_the_path_gets_its_rpath() {
     let link = "app $CLANG -fsanitize=address -shared-libsan";
     let dir = built(&format!("lib gcc; {link}"));
@@ -161,7 +163,7 @@ fn a_runtime_off_the_path_gets_its_rpath() {
 }
 
 #[apply(test!)]
-#[needs("gcc", shared_asan())]
+#[needs("gcc", shared_asan_off_the_path())]
 fn an_rpath_is_inherited_and_a_runpath_is_not() {
     for (tags, found) in [("--disable-new-dtags", true), ("--enable-new-dtags", false)] {
         let dir = built(&format!(
@@ -196,11 +198,11 @@ fn a_version_check_that_the_runtime_lacks_is_a_compiler_mix() {
 fn a_c_link_lacks_the_cxx_half_of_the_runtime() {
     let library = "echo 'struct A { virtual int g() { return 0; } };
         extern \"C\" int f() { A a, *p = &a; return p->g(); }' > f.c
-        lib $CLANGXX -fsanitize=undefined -xc++";
+        lib $CLANGXX -fsanitize=undefined,vptr -xc++";
     let dir = built(&format!("{library}; app $CLANG -fsanitize=undefined"));
     assert_sick(&dir, "", "symbol: __ubsan_vptr_type_cache", "doctor-runtime-without-cxx");
-    let link =
-        "app $CLANG -fsanitize=undefined -fsanitize-link-c++-runtime -Wl,--no-as-needed -lstdc++";
+    let link = "app $CLANG -fsanitize=undefined,vptr -fsanitize-link-c++-runtime \
+        -Wl,--no-as-needed -lstdc++";
     assert_sound(&built(&format!("{library}; {link}")), "");
 }
 

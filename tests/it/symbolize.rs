@@ -22,7 +22,7 @@ fn crashed(compiler: &str, script: &str) -> Scratch {
     dir.write("pool.cpp", POOL);
     dir.write("main.cpp", MAIN);
     dir.build(&format!(
-        "cxx=\"{compiler} -O1 -fsanitize=address\"\n{script}\n\
+        "cxx=\"{compiler} -O1 -fsanitize=address -Wl,--build-id\"\n{script}\n\
          ! ASAN_OPTIONS=symbolize=0 ./app 2> bare.log"
     ));
     dir
@@ -97,7 +97,10 @@ fn a_symbol_table_gives_names_and_keeps_the_module() {
 #[needs(asan("$CLANGXX"))]
 fn another_build_is_never_used() {
     let dir = crashed("$CLANGXX", PLAIN);
-    dir.build("mkdir -p kept/x; mv app kept/x/renamed; $CLANGXX -g pool.cpp main.cpp -o app");
+    dir.build(
+        "mkdir -p kept/x; mv app kept/x/renamed
+        $CLANGXX -g -Wl,--build-id pool.cpp main.cpp -o app",
+    );
     let (log, notes) = symbolize(&dir, &["bare.log"]);
     let own = |log: &str| log.lines().filter(|line| line.contains("/app+0x")).count();
     assert_eq!(own(&log), own(&dir.read("bare.log")));

@@ -87,6 +87,12 @@ pub(crate) fn shared_asan() -> Need {
     probe(FILE, "$CLANG", &format!("-print-file-name={FILE} | grep ^/"))
 }
 
+/// The same, where the loader does not find it unless it is told to.
+pub(crate) fn shared_asan_off_the_path() -> Need {
+    let script = "$CLANG a.c -fsanitize=address -shared-libsan && ! ./a.out";
+    Need::new("a clang whose shared runtime is off the loader's path", script).after(shared_asan())
+}
+
 /// Source lines in reports. GCC's runtimes find them alone, and clang's run a symbolizer.
 pub(crate) fn symbolizer(compiler: &str) -> Need {
     if !compiler.starts_with("$CLANG") {
@@ -113,9 +119,11 @@ pub(crate) fn library(name: &str) -> Need {
     probe(&format!("-l{name}"), "gcc", &format!("a.c -l{name}"))
 }
 
-/// A library as pkg-config names it.
-pub(crate) fn package(name: &str) -> Need {
-    probe(&format!("{name}.pc"), "pkg-config", &format!("--exists {name}"))
+/// A library as pkg-config names it. A compiler with a sysroot of its own cannot link it.
+pub(crate) fn package(compiler: &str, name: &str) -> Need {
+    let installed = probe(&format!("{name}.pc"), "pkg-config", &format!("--exists {name}"));
+    let link = format!("{compiler} a.c $(pkg-config --cflags --libs {name})");
+    Need::new(&format!("{name} for {compiler}"), &link).after(installed)
 }
 
 pub(crate) fn objcopy_with_zstd() -> Need {

@@ -88,21 +88,21 @@ fn only_the_librarys_leak_goes(program: &Program, compiler: &str) {
 
 #[apply(test!)]
 #[each(compiler = "gcc", "$CLANG")]
-#[needs(asan(compiler), symbolizer(compiler), package(FONTCONFIG.package))]
+#[needs(asan(compiler), symbolizer(compiler), package(compiler, FONTCONFIG.package))]
 fn fontconfig(compiler: &str) {
     only_the_librarys_leak_goes(&FONTCONFIG, compiler);
 }
 
 #[apply(test!)]
 #[each(compiler = "gcc", "$CLANG")]
-#[needs(asan(compiler), symbolizer(compiler), package(OPEN_MPI.package))]
+#[needs(asan(compiler), symbolizer(compiler), package(compiler, OPEN_MPI.package))]
 fn open_mpi(compiler: &str) {
     only_the_librarys_leak_goes(&OPEN_MPI, compiler);
 }
 
 #[apply(test!)]
 #[each(compiler = "gcc", "$CLANG")]
-#[needs(asan(compiler), symbolizer(compiler), package(MESA.package), library(":libEGL_mesa.so.0"))]
+#[needs(asan(compiler), symbolizer(compiler), package(compiler, MESA.package), library(":libEGL_mesa.so.0"))]
 fn mesa(compiler: &str) {
     only_the_librarys_leak_goes(&MESA, compiler);
 }

@@ -1,7 +1,7 @@
 //! Files for UBSan, TSan and ASan, given to the real runtimes.
 
 use super::{assert_has, assert_lacks, rerun, rules, suppress};
-use crate::common::{Scratch, text};
+use crate::common::{Scratch, clang, text};
 
 /// Writes the file for all in `a.log` but the project's bugs, and gives what `./app` then prints.
 fn silence(scratch: &Scratch, tool: &str) -> String {
@@ -98,10 +98,12 @@ fn every_ubsan_type_that_passes_the_check_is_accepted(compiler: &str) {
     let types: Vec<_> =
         hint.split_once("write ").unwrap().1.split('`').skip(1).step_by(2).collect();
     assert!(types.len() > 30, "{hint}");
+    // The remark is about older runtimes. LLVM 22 accepts every type.
+    let accepts_all = compiler == "$CLANG" && clang::installed().version >= 22;
     for kind in types {
         let died = dies(&format!("{kind}zzz\n"));
         let remarks = suppress(scratch, &["--tool", "ubsan", "--check", "x.supp"], 0).stdout;
-        assert_eq!(remarks.contains("die on it"), died, "{kind} {remarks}");
+        assert_eq!(remarks.contains("die on it") && !accepts_all, died, "{kind} {remarks}");
     }
 }
 
