@@ -1,6 +1,9 @@
 //! Compares `sanlog symbolize` with llvm-symbolizer and asan_symbolize.py on GoogleTest.
 //!
-//! It needs clang 19, GCC, LLVM's tools, hyperfine and GoogleTest's sources in /usr/src/googletest.
+//! It needs clang, GCC, LLVM's tools, hyperfine and GoogleTest's sources in /usr/src/googletest.
+
+#[path = "../tests/it/common/clang.rs"]
+mod clang;
 
 use std::fs;
 use std::path::Path;
@@ -10,16 +13,17 @@ const FRAMES: usize = 5000;
 const FRAMES_PER_STACK: usize = 10;
 
 fn main() {
-    for compiler in ["clang++-19", "g++"] {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(compiler);
+    for compiler in [&clang::installed().cxx(), "g++"] {
+        let name = Path::new(compiler).file_name().unwrap();
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         fs::create_dir_all(&folder).unwrap();
         println!("GoogleTest, {compiler} -O2 -g, {FRAMES} frames");
         prepare(&folder, compiler);
-        let llvm = "llvm-symbolizer-19 --obj=app < offsets";
+        let llvm = "$LLVM_BIN/llvm-symbolizer --obj=app < offsets";
         let sanlog = concat!(env!("CARGO_BIN_EXE_sanlog"), " symbolize bare.log");
         compare(&shell(&folder, sanlog), &shell(&folder, llvm));
-        let script =
-            "ASAN_SYMBOLIZER_PATH=$(which llvm-symbolizer-19) asan_symbolize-19 -d < bare.log";
+        let script = "ASAN_SYMBOLIZER_PATH=$LLVM_BIN/llvm-symbolizer \
+            $(command -v asan_symbolize-$CLANG_VERSION || echo asan_symbolize) -d < bare.log";
         for (name, command) in
             [("sanlog", sanlog), ("llvm-symbolizer", llvm), ("asan_symbolize.py", script)]
         {
@@ -84,7 +88,9 @@ fn cpu_seconds(folder: &Path, command: &str) -> f64 {
 }
 
 fn shell(folder: &Path, script: &str) -> String {
-    let output = Command::new("sh").args(["-c", script]).current_dir(folder).output().unwrap();
+    let mut sh = Command::new("sh");
+    sh.args(["-c", script]).envs(clang::installed().variables());
+    let output = sh.current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap()
 }
