@@ -5,12 +5,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::{Deserialize, Deserializer, de};
 use toml::de::DeTable;
 
 use super::values::{parse_format, parse_report, parse_verdicts};
 use crate::evidence::repository_around;
+use crate::input::decode_text;
 use crate::knowledge::{self, Rules, Source};
 use crate::model::Verdict;
 use crate::render::Format;
@@ -164,11 +164,10 @@ fn read_settings(path: &Path, rules: &mut Rules) -> anyhow::Result<Flags> {
 
 fn read_text(path: &Path) -> anyhow::Result<String> {
     let read = || {
-        let file = File::open(path)?.take(MAX_FILE_BYTES + 1);
-        let mut text = String::new();
-        DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_string(&mut text)?;
-        ensure!(text.len() as u64 <= MAX_FILE_BYTES, "larger than {} MiB", MAX_FILE_BYTES >> 20);
-        Ok(text)
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, "larger than {} MiB", MAX_FILE_BYTES >> 20);
+        Ok(decode_text(&bytes)?.into_owned())
     };
     read().with_context(|| format!("cannot read {}", path.display()))
 }

@@ -1,5 +1,8 @@
 //! Recognises the format of an input from its first bytes.
 
+use std::borrow::Cow;
+use std::io;
+
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memmem;
 
@@ -124,9 +127,14 @@ pub(crate) fn is_packed(first_bytes: &[u8]) -> bool {
 }
 
 /// The text of a small whole file, such as `sanlog.toml`. It is UTF-8 unless a byte-order mark says
-/// UTF-16, as PowerShell's `>` writes. The mark is dropped, and invalid bytes become U+FFFD.
-pub(crate) fn decode_text(bytes: &[u8]) -> String {
-    UTF_8.decode(bytes).0.into_owned()
+/// UTF-16, as PowerShell's `>` writes. The mark is dropped.
+pub(crate) fn decode_text(bytes: &[u8]) -> io::Result<Cow<'_, str>> {
+    match UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        (_, encoding, true) => {
+            Err(io::Error::other(format!("it is not valid {}", encoding.name())))
+        }
+    }
 }
 
 fn by_signature(head: &[u8]) -> Option<Format> {

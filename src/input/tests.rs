@@ -85,9 +85,9 @@ fn the_first_bytes_tell_whether_a_file_is_packed() {
 #[test]
 fn a_small_file_is_decoded_by_its_byte_order_mark() {
     for bytes in [&b"\xc3\xa9"[..], b"\xef\xbb\xbf\xc3\xa9", b"\xff\xfe\xe9\0", b"\xfe\xff\0\xe9"] {
-        assert_eq!(decode_text(bytes), "\u{e9}", "{bytes:?}");
+        assert_eq!(decode_text(bytes).unwrap(), "\u{e9}", "{bytes:?}");
     }
-    assert_eq!(decode_text(b"caf\xe9"), "caf\u{fffd}");
+    assert_eq!(decode_text(b"caf\xe9").unwrap_err().to_string(), "it is not valid UTF-8");
 }
 
 #[test]

@@ -33,7 +33,9 @@ impl<'a> Content<'a> {
 }
 
 fn own_output() -> io::Error {
-    io::Error::other("is a result that sanlog wrote, not a log; `sanlog merge` reads JSON results")
+    io::Error::other(
+        "is a result that sanlog wrote, not a log; `triage`, `merge` and `suppress` read JSON results",
+    )
 }
 
 /// Takes a name and its content. An error becomes a problem of that input.

@@ -93,8 +93,7 @@ fn is_shared_library(target: &str) -> bool {
 
 /// The compiler that `command` runs.
 fn driver(command: &str, rules: &Rules) -> Option<String> {
-    let entries =
-        rules.entries.link_lines.iter().filter(|line| line.tells == LinkLineKind::Command);
+    let entries = rules.entries.link_lines.iter().filter(|line| line.kind == LinkLineKind::Command);
     entries
         .filter_map(|line| line.pattern.values(command.as_bytes()))
         .find_map(|mut v| v.remove("driver"))

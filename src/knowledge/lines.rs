@@ -73,7 +73,8 @@ words! {
 #[serde(deny_unknown_fields)]
 pub(crate) struct LinkLine {
     /// What it tells.
-    pub(crate) tells: LinkLineKind,
+    #[serde(rename = "tells")]
+    pub(crate) kind: LinkLineKind,
     /// Texts of which the line must hold one.
     pub(crate) literals: Vec<String>,
     /// The pattern; it may capture `symbol`, `object`, `function` and `target`.

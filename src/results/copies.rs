@@ -4,6 +4,7 @@
 
 use std::collections::HashSet;
 
+use crate::knowledge::TEST_RESULTS;
 use crate::model::Report;
 
 /// The place of an input among the copies of a run. Inputs that agree on both fields are parts of
@@ -53,7 +54,8 @@ fn bazel(folder: &str, file: &str) -> Option<RunCopy> {
 /// testlog.txt, testlog.json and testlog.junit.xml; a test setup adds its name to each.
 fn meson(folder: &str, file: &str) -> Option<RunCopy> {
     let (stem, _) = file.split_once('.')?;
-    stem.starts_with("testlog").then(|| RunCopy::new(format!("meson {folder}{stem}"), file))
+    stem.starts_with(&TEST_RESULTS.meson_files)
+        .then(|| RunCopy::new(format!("meson {folder}{stem}"), file))
 }
 
 /// The logs under a build folder's Testing/, and the JUnit files beside it.

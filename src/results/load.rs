@@ -2,6 +2,7 @@
 
 use serde::Deserialize;
 
+use crate::input::decode_text;
 use crate::model::Report;
 
 /// A saved result that cannot be read.
@@ -35,15 +36,9 @@ impl Report {
             #[serde(default)]
             fingerprint_version: u32,
         }
-        // PowerShell's `>` writes UTF-16, and some editors add a byte-order mark.
-        let mut text = Vec::with_capacity(json.len());
-        let mut decoder =
-            encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(json);
         let malformed = |error: &dyn std::error::Error| ReportError::Malformed(error.to_string());
-        std::io::copy(&mut decoder, &mut text).map_err(|error| malformed(&error))?;
-
-        let versions: Versions =
-            serde_json::from_slice(&text).map_err(|error| malformed(&error))?;
+        let text = decode_text(json).map_err(|error| malformed(&error))?;
+        let versions: Versions = serde_json::from_str(&text).map_err(|error| malformed(&error))?;
         for (field, version, newest) in [
             ("schema_version", versions.schema_version, Self::SCHEMA_VERSION),
             ("fingerprint_version", versions.fingerprint_version, Self::FINGERPRINT_VERSION),
@@ -52,6 +47,6 @@ impl Report {
                 return Err(ReportError::TooNew { field, version });
             }
         }
-        serde_json::from_slice(&text).map_err(|error| malformed(&error))
+        serde_json::from_str(&text).map_err(|error| malformed(&error))
     }
 }

@@ -102,7 +102,7 @@ impl<'r> BuildContext<'r> {
         let mut preamble = LinkPreamble::default();
         for line in lines.map(|line| prefixes.strip(line).1.trim_ascii_end()) {
             let mut entries = self.rules.entries.link_lines.iter();
-            match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, line)?))) {
+            match entries.find_map(|entry| Some((entry.kind, read_link_line(entry, line)?))) {
                 Some((kind, values)) => self.record_line(&mut preamble, kind, values, line),
                 None if line.is_empty() || has_any(line, &COMPILERS.warnings) => {}
                 None => preamble.lines_since_command += 1,

@@ -28,7 +28,7 @@ impl<'r> Matchers<'r> {
         let with_trigger =
             |literals: &'r [String], trigger| literals.iter().map(move |l| (&**l, trigger));
         let undefined =
-            entries.link_lines.iter().filter(|line| line.tells == LinkLineKind::Undefined);
+            entries.link_lines.iter().filter(|line| line.kind == LinkLineKind::Undefined);
         let messages = entries.rules.iter().filter_map(|rule| Some((rule, rule.line.as_ref()?)));
         let (literals, triggers): (_, Vec<_>) = (banners
             .iter()

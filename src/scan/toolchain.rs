@@ -117,8 +117,8 @@ impl<'r> Toolchain<'r> {
                 continue;
             }
             let mut entries =
-                self.rules.entries.link_lines.iter().filter(|e| link.draft.accepts(e.tells));
-            match entries.find_map(|entry| Some((entry.tells, read_link_line(entry, text)?))) {
+                self.rules.entries.link_lines.iter().filter(|e| link.draft.accepts(e.kind));
+            match entries.find_map(|entry| Some((entry.kind, read_link_line(entry, text)?))) {
                 // The next step's output starts here, as after Ninja's `FAILED: app`. That ends the
                 // link even if its linker printed no last line.
                 Some((LinkLineKind::Failed, _)) => link.unrelated_lines = u32::MAX,
@@ -163,7 +163,7 @@ impl<'r> Toolchain<'r> {
         if let Some(referrer) = preamble.referrer.take() {
             draft.push(LinkLineKind::Referrer, &referrer, b"", self.rules);
         }
-        draft.push(entry.tells, &values, text, self.rules);
+        draft.push(entry.kind, &values, text, self.rules);
         let (clues, scope) = (self.build_context.clues(history).clone(), tests.scope_at(line));
         self.links.push(OpenLink {
             draft,

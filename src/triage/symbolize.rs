@@ -8,10 +8,6 @@ use crate::evidence::binary::rewrite::{CopyError, Rewriter};
 use crate::input;
 use crate::model::Problem;
 
-/// How gzip, zstd, xz, zip and UTF-16 begin. Any other log is copied as it is, XML and JSON too.
-const PACKED: [&[u8]; 6] =
-    [b"\x1f\x8b", b"\x28\xb5", b"\xfd7", b"PK\x03", b"\xff\xfe", b"\xfe\xff"];
-
 impl Triage<'_> {
     /// Copies `log` to `out` with its bare frames resolved, and every other byte as it was. A log
     /// that is compressed or archived is unpacked. Unlike a triage, this trusts a binary at its
@@ -41,7 +37,7 @@ impl Triage<'_> {
             }
         };
         let mut log = BufReader::new(log);
-        if log.fill_buf().is_ok_and(|start| PACKED.iter().any(|mark| start.starts_with(mark))) {
+        if log.fill_buf().is_ok_and(input::is_packed) {
             let unread = input::unpack(name, &mut log, &mut |name, content| {
                 copy(name, &mut input::text_of(content.into_log()?));
                 Ok(())
