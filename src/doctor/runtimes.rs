@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::examiner::Examiner;
+use crate::evidence::Environment;
 use crate::evidence::binary::{Build, FileKind, Missing, Process, matching};
 use crate::judge::Inspection;
 use crate::knowledge::{LoadOrder, RUNTIMES, Sanitizer};
@@ -35,7 +36,7 @@ impl Examiner<'_> {
             self.note(user, format!("{name} cannot be found, so it was not inspected"));
             return false;
         }
-        let folder = runtime_folder(file_name(name), user);
+        let folder = runtime_folder(file_name(name), user, self.environment);
         if root.kind != FileKind::Executable {
             let advice = format!("unless the program has loaded it, link with -Wl,-rpath,{folder}");
             self.note(user, format!("{name} is not on the library path; {advice}"));
@@ -130,7 +131,7 @@ impl Examiner<'_> {
         let inspection = undefined(Inspection::new(rule, root), user, sanitizer, &unmet);
         self.find(match runtime {
             Some(runtime) => inspection.with("runtime", runtime),
-            None => inspection.with("preload", preload_command(user, sanitizer)),
+            None => inspection.with("preload", preload_command(user, sanitizer, self.environment)),
         });
     }
 
@@ -167,36 +168,42 @@ pub(super) fn short(file: &Build) -> String {
 }
 
 /// The folder of the installed runtime `name`, or a shell expression that finds it.
-fn runtime_folder(name: &str, user: &Build) -> String {
+fn runtime_folder(name: &str, user: &Build, environment: &Environment) -> String {
     let folders = RUNTIMES.runtime_folders.iter().flat_map(|pattern| matching(pattern));
     let folders: Vec<PathBuf> = folders.filter(|folder| folder.join(name).is_file()).collect();
-    let mut versions =
-        user.compilers().into_iter().filter_map(|name| name.split([' ', '.']).nth(1));
-    let major = versions.next_back();
+    let major = user.compiler_version();
     let same_version = |folder: &&PathBuf| {
         folder.iter().any(|part| part.to_string_lossy().split('.').next() == major)
     };
     match folders.iter().find(same_version).or(folders.first().filter(|_| major.is_none())) {
         Some(folder) => folder.display().to_string(),
-        None => format!("$(dirname {})", ask_compiler(name)),
+        None => format!("$(dirname {})", ask_compiler(name, user, environment)),
     }
 }
 
 /// The shared runtime of the compiler that built `user`.
-pub(super) fn preload_command(user: &Build, sanitizer: &Sanitizer) -> String {
+pub(super) fn preload_command(
+    user: &Build,
+    sanitizer: &Sanitizer,
+    environment: &Environment,
+) -> String {
     let (name, architecture) = (&sanitizer.name.to_lowercase(), std::env::consts::ARCH);
     if !user.by_clang() {
-        return ask_compiler(&format!("lib{name}.so"));
+        return ask_compiler(&format!("lib{name}.so"), user, environment);
     }
     let standalone = if sanitizer.place == LoadOrder::Anywhere { "_standalone" } else { "" };
     let name = format!("libclang_rt.{name}{standalone}-{architecture}.so");
-    match runtime_folder(&name, user) {
+    match runtime_folder(&name, user, environment) {
         folder if folder.starts_with('/') => format!("{folder}/{name}"),
-        _ => ask_compiler(&name),
+        _ => ask_compiler(&name, user, environment),
     }
 }
 
-fn ask_compiler(runtime: &str) -> String {
-    let compiler = if runtime.starts_with("libclang_rt") { "clang" } else { "gcc" };
-    format!("$({compiler} -print-file-name={runtime})")
+/// A shell expression for the path of `runtime`. Debian may have `clang-19` and no `clang`.
+fn ask_compiler(runtime: &str, user: &Build, environment: &Environment) -> String {
+    let plain = if runtime.starts_with("libclang_rt") { "clang" } else { "gcc" };
+    let versioned = user.compiler_version().map(|major| format!("{plain}-{major}"));
+    let versioned =
+        versioned.filter(|name| !environment.has_program(plain) && environment.has_program(name));
+    format!("$({} -print-file-name={runtime})", versioned.as_deref().unwrap_or(plain))
 }

@@ -38,7 +38,8 @@ impl Examiner<'_> {
 
     fn advise_on_host(&mut self, library: &Build) {
         if let Some(sanitizer) = library.sanitizers().into_iter().find(|s| s.exclusive) {
-            let (flag, runtime) = (&sanitizer.flag, preload_command(library, sanitizer));
+            let (flag, runtime) =
+                (&sanitizer.flag, preload_command(library, sanitizer, self.environment));
             let need =
                 format!("must be linked with -fsanitize={flag}, or run with LD_PRELOAD={runtime}");
             self.note(library, format!("a program that loads this library {need}"));
@@ -170,6 +171,5 @@ fn finds_symbolizer(runtime: &Build, environment: &Environment) -> bool {
         let start = memchr::memmem::find(bytes, b"/usr/bin/llvm-symbolizer-")?;
         bytes[start..].split(|&byte| byte == 0).next().map(file::path_from)
     });
-    let on_path = || environment.search_path().any(|dir| dir.join("llvm-symbolizer").is_file());
-    built_in.map_or_else(on_path, |path| path.is_file())
+    built_in.map_or_else(|| environment.has_program("llvm-symbolizer"), |path| path.is_file())
 }

@@ -43,6 +43,10 @@ impl Environment {
         self.variable("PATH").into_iter().flat_map(env::split_paths)
     }
 
+    pub(crate) fn has_program(&self, name: &str) -> bool {
+        self.search_path().any(|folder| folder.join(name).is_file())
+    }
+
     /// Whether `path`, which a log or a binary names, may be looked up. A relative one needs a
     /// working folder.
     pub(crate) fn reaches(&self, path: &Path) -> bool {

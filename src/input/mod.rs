@@ -20,7 +20,9 @@ mod unpack;
 pub(crate) use self::find::{Found, LogFile};
 pub(crate) use self::format::{decode_text, is_binary, is_packed};
 pub(crate) use self::limits::thread_limit;
-pub(crate) use self::log::{Log, Piece, TestBoundary, log_fn, text_of};
+#[cfg(feature = "cli")]
+pub(crate) use self::log::log_fn;
+pub(crate) use self::log::{Log, Piece, TestBoundary, text_of};
 pub(crate) use self::lookahead::read_fn;
 pub(crate) use self::test_log::{TestLog, outcome};
 pub(crate) use self::unpack::{Content, unpack};

@@ -34,6 +34,10 @@ pub(super) fn of(premises: &Premises<'_>, rule: &Rule, rules: &Rules) -> Vec<Fac
     facts.extend(signs(premises, rule).filter_map(|sign| {
         Some(Fact::new(sign, premises.facts.basis(sign)?, fill(sign.sentence())))
     }));
+    if rule.line.is_some() {
+        let sentence = format!("The log has a message ({}) that this rule knows.", premises.tool);
+        facts.push(logged("message", sentence));
+    }
     let clues = rule.line.iter().flat_map(|line| &line.clues);
     facts.extend(clues.map(|clue| logged("clue", format!("The log shows signs of {clue}."))));
 
@@ -44,9 +48,8 @@ pub(super) fn of(premises: &Premises<'_>, rule: &Rule, rules: &Rules) -> Vec<Fac
         facts.insert(0, logged("reported", format!("The log reports {kind} ({tool}).")));
     }
     if rule.assumes.is_some() || rule.confidence != Confidence::High {
-        let general = || format!("Rule {} takes this to be the usual case.", rule.id);
-        let sentence = rule.assumes.as_deref().map_or_else(general, fill);
-        let assumed = Fact::new("assumed", Basis::Knowledge, sentence);
+        let what = fill(rule.assumes.as_deref().unwrap_or("This is the rule's usual case."));
+        let assumed = Fact::new("assumed", Basis::Knowledge, format!("Assumed: {what}"));
         facts.push(Fact { confidence: rule.confidence, ..assumed });
     }
     facts

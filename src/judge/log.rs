@@ -51,7 +51,7 @@ impl<'r, 'e> Judge<'r, 'e> {
             (Signature::Link(link), _) => Some(link::judge(link, code.rules)),
             (Signature::Message(message), Body::Message(sample)) => {
                 let finding = message::judge(message, clues, code.rules);
-                finding.map(|finding| quote::message(finding, sample, code.rules))
+                finding.map(|finding| quote::message(finding, sample))
             }
             _ => unreachable!("a signature is of its sample's sort"),
         };

@@ -1,9 +1,8 @@
 //! Adds to a finding the words and numbers of one report. Its verdict is settled by then.
 
 use super::leak::Group;
-use crate::knowledge::Rules;
 use crate::model::event::{Fault, Leak, Leaks, Loss, Message};
-use crate::model::{Basis, Fact, Finding, Memory, Trace};
+use crate::model::{Finding, Memory, Trace};
 
 /// How many records of a leak have their stack shown.
 const MAX_LEAK_STACKS: usize = 5;
@@ -45,12 +44,7 @@ fn heading(leak: &Leak) -> String {
     format!("{loss} leak of {} byte(s) in {} object(s)", leak.bytes, leak.blocks)
 }
 
-pub(super) fn message(mut finding: Finding, sample: Message, rules: &Rules) -> Finding {
-    let trigger = rules.rule(&sample.rule).and_then(|rule| rule.line.as_ref());
-    let mut literals = trigger.iter().flat_map(|trigger| &trigger.literals);
-    let words = literals.find(|literal| sample.text.contains(*literal)).unwrap_or(&sample.text);
-    let sentence = format!("A line of the log has \"{}\".", words.trim());
-    finding.facts.insert(0, Fact::new("message", Basis::Log, sentence));
+pub(super) fn message(finding: Finding, sample: Message) -> Finding {
     let (evidence, excerpt) = (vec![sample.text.clone()], format!("{}\n", sample.text));
     Finding { message: sample.text, evidence, excerpt, ..finding }
 }

@@ -192,7 +192,7 @@ impl<'r> Stack<'_, 'r> {
             (Sign::AcrossLibraries, self.crosses_libraries()),
             (Sign::InSystemLibrary, self.between().any(is_cxx_library)),
             (Sign::NoSource, inner.is_some_and(|index| self.frames[index].symbol.file.is_none())),
-            (Sign::StackCut, self.project.is_none() && inner.is_some() && !self.is_whole_thread()),
+            (Sign::StackCut, self.is_cut()),
         ]);
         facts
     }
@@ -258,6 +258,10 @@ impl<'r> Stack<'_, 'r> {
         // The fast unwinder can jump from one library frame to the root, over the project's.
         let deep = self.libraries().count() >= 3;
         (named || bare) && deep && !self.between().any(|index| self.is(index, Owner::Unknown))
+    }
+
+    fn is_cut(&self) -> bool {
+        !self.frames.is_empty() && self.project.is_none() && !self.reaches_root()
     }
 
     fn reaches_root(&self) -> bool {

@@ -216,7 +216,7 @@ pub(crate) struct Kind {
 #[serde(deny_unknown_fields)]
 pub(crate) struct CauseNote {
     /// The cause.
-    pub(crate) name: crate::Cause,
+    pub(crate) name: crate::model::Cause,
     /// What goes wrong, in a sentence or two.
     pub(crate) meaning: String,
 }

@@ -91,13 +91,12 @@ fn without_shell_quotes(word: &str) -> &str {
 /// The newest `llvm-symbolizer-N` on the path, unless the runtimes will find one by themselves.
 fn versioned_symbolizer(environment: &Environment) -> Option<PathBuf> {
     const NAME: &str = "llvm-symbolizer";
-    let folders: Vec<_> = environment.search_path().collect();
     let is_chosen = |it: &Sanitizer| environment.variable(&it.symbolizer_variable()).is_some();
-    if RUNTIMES.sanitizers.iter().any(is_chosen) || folders.iter().any(|it| it.join(NAME).is_file())
-    {
+    if RUNTIMES.sanitizers.iter().any(is_chosen) || environment.has_program(NAME) {
         return None;
     }
-    let programs = folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
+    let programs =
+        environment.search_path().filter_map(|folder| folder.read_dir().ok()).flatten().flatten();
     let versions = programs.filter_map(|program| {
         let name = program.file_name();
         let version: u32 = name.to_str()?.strip_prefix(NAME)?.strip_prefix('-')?.parse().ok()?;

@@ -97,7 +97,7 @@ fn key(line: &[u8]) -> u64 {
 
 /// The mask that lets process ids (`==4711==`, `pid=4711`) and long addresses (`0x602000000010`)
 /// vary. Offsets in modules (`+0x81b7c`) and small addresses (`0x000000000008`) must match, since
-/// they tell bugs apart.
+/// they tell bugs apart. So must a long address's first digit, or a small one would pass for it.
 fn mask(text: &[u8]) -> Box<[u8]> {
     let mut mask = vec![u8::MAX; text.len()];
     let mut at = 0;
@@ -109,7 +109,9 @@ fn mask(text: &[u8]) -> Box<[u8]> {
         let is_address = before.ends_with(b"0x") && !before.ends_with(b"+0x") && significant > 4;
         let is_pid =
             before.ends_with(b"==") && after.starts_with(b"==") || before.ends_with(b"id=");
-        if is_address || is_pid {
+        if is_address {
+            mask[at + length - (significant - 1)..at + length].fill(ANY_DIGIT);
+        } else if is_pid {
             mask[at..at + length].fill(ANY_DIGIT);
         }
         at += length.max(1);

@@ -47,7 +47,7 @@ pub(crate) enum IncludeError {
     #[error("--include {0}: no finding has this id; `sanlog triage --format json` lists the ids")]
     Unknown(String),
     #[error("--include {0}: this finding needs a file of its own; add --tool {1}")]
-    OtherTool(String, crate::Tool),
+    OtherTool(String, crate::model::Tool),
     #[error("--include {0}: no suppression file can hide this {1}")]
     Unsuppressible(String, String),
 }

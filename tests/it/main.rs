@@ -12,6 +12,7 @@ mod baseline;
 mod common;
 mod damage;
 mod doctor;
+mod evidence;
 mod formats;
 mod inputs;
 mod main_job;

@@ -177,6 +177,11 @@ impl Build {
         let names = self.compilers.iter().map(String::as_str);
         names.filter(|name| !(hide_gcc && name.starts_with("GCC"))).collect()
     }
+
+    /// The major version of its compiler, such as `19`.
+    pub(crate) fn compiler_version(&self) -> Option<&str> {
+        self.compilers().into_iter().rev().find_map(|name| name.split([' ', '.']).nth(1))
+    }
 }
 
 /// Writes the path.

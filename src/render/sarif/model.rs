@@ -80,7 +80,7 @@ objects! {
     ResultProperties<'a> {
         id: &'a str,
         verdict: Verdict,
-        tool: crate::Tool,
+        tool: crate::model::Tool,
         kind: &'a str,
         tests: &'a BTreeSet<String>,
     }

@@ -36,7 +36,7 @@ fn binaries_are_no_logs() {
 }
 
 #[apply(test!)]
-fn saved_results_are_no_logs() {
+fn saved_results_are_read_only_when_named() {
     let scratch = two_logs();
     let formats = "json sarif junit markdown gitlab html text";
     scratch.shell(&format!(
@@ -46,7 +46,8 @@ fn saved_results_are_no_logs() {
     let found = triage(&scratch, "triage .");
     found.assert_whole(&[1, 2]);
     assert_eq!(found.result["inputs"].as_array().unwrap().len(), 2, "{}", found.result["inputs"]);
-    triage(&scratch, "triage saved.json").assert_partial(&[], "saved.json", "sanlog merge");
+    triage(&scratch, "triage saved.json").assert_whole(&[1]);
+    triage(&scratch, "triage saved.sarif").assert_partial(&[], "saved.sarif", "not a log");
 }
 
 #[apply(test!)]
