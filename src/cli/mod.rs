@@ -15,6 +15,7 @@ mod symbolize;
 mod triage;
 mod values;
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -65,7 +66,8 @@ pub fn main() -> ExitCode {
 
 fn dispatch(cli: Cli) -> anyhow::Result<Status> {
     let rule_files = if let Command::Rules(args) = &cli.command { &args.files[..] } else { &[] };
-    let settings = Settings::load(&cli.settings, rule_files)?;
+    // Freeing the rules one by one would take a twentieth of a small log's time.
+    let settings = ManuallyDrop::new(Settings::load(&cli.settings, rule_files)?);
     match cli.command {
         Command::Triage(args) => triage::run(args, &settings),
         Command::Suppress(args) => suppress::run(args, &settings),

@@ -39,7 +39,7 @@ pub(super) fn judge<'r>(
         leaks,
         is_cycle: leaks.records.iter().all(|leak| leak.loss == Loss::Indirect),
         // A rule's `when.message` has no text to match in a leak.
-        message_rules: rules.matching_message(""),
+        message_rules: rules.matching_message(leaks.tool, ""),
     };
     let judged = leaks.records.iter().map(|leak| {
         let stack = allocations.entry((leak.frames.clone(), leaks.tool)).or_insert_with(|| {

@@ -27,7 +27,7 @@ pub(super) fn judge(link: &Link, rules: &Rules) -> Finding {
         values.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
     let message = link.errors.first().cloned().unwrap_or_default();
     let premises = Premises {
-        message_rules: &rules.matching_message(&message),
+        message_rules: &rules.matching_message(Tool::Linker, &message),
         facts: facts(link, &families),
         link: Some(link),
         values: &values,

@@ -131,7 +131,7 @@ impl Fault {
             in_zero_page: memory.address.is_some_and(|address| address.is_in_zero_page()),
             in_shadow: memory.places.contains(&Place::Shadow),
             global: global.map(Box::new),
-            message_rules: rules.matching_message(&fault.message),
+            message_rules: rules.matching_message(fault.tool, &fault.message),
             ubsan_check: (fault.tool == Tool::Ubsan).then(check).flatten(),
             cut: fault.cut,
             garbled: fault.garbled,

@@ -3,7 +3,8 @@
 use std::sync::OnceLock;
 
 use super::vendor_index::{VendorIndex, Vendors};
-use super::{Family, File, Kind, Rule, RulesError, Source, template};
+use super::{Family, File, Kind, Rule, RulesError, Source, When, template};
+use crate::model::Tool;
 
 /// The built-in knowledge of tools, vendors and verdicts, and whatever a project adds to it.
 #[derive(Debug)]
@@ -51,9 +52,12 @@ impl Rules {
     }
 
     /// The positions of the rules whose `when.message` matches `message`.
-    pub(crate) fn matching_message(&self, message: &str) -> Vec<usize> {
+    pub(crate) fn matching_message(&self, tool: Tool, message: &str) -> Vec<usize> {
         let rules = &self.entries.rules;
-        (0..rules.len()).filter(|&at| rules[at].when.message.matches(message)).collect()
+        let fits = |When { tool: tools, message: messages, .. }: &When| {
+            (tools.is_empty() || tools.contains(&tool)) && messages.matches(message)
+        };
+        (0..rules.len()).filter(|&at| fits(&rules[at].when)).collect()
     }
 
     pub(crate) fn rule(&self, id: &str) -> Option<&Rule> {

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::glob::Globs;
 use super::table::table;
 use crate::model::Outcome;
 
@@ -20,6 +21,10 @@ pub(crate) struct TestResults {
     pub(crate) meson_files: String,
     pub(crate) ctest_cut: String,
     pub(crate) go_ends: Vec<String>,
+    pub(crate) automake_suite: String,
+    pub(crate) ctest_dashboard: Globs,
+    pub(crate) ctest_logs: Globs,
+    pub(crate) ctest_memcheck: Globs,
 }
 
 impl TestResults {

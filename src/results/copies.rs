@@ -25,8 +25,8 @@ impl RunCopy {
 pub(crate) fn copies_among(report: &Report) -> impl Fn(&str) -> Option<RunCopy> + use<> {
     let places = || report.inputs.iter().map(|input| split(&input.name));
     let folders: HashSet<_> = places().map(|(folder, _)| folder).collect();
-    let suites: HashSet<_> =
-        places().filter(|(_, file)| *file == "test-suite.log").map(|(folder, _)| folder).collect();
+    let suites = places().filter(|(_, file)| *file == TEST_RESULTS.automake_suite);
+    let suites: HashSet<_> = suites.map(|(folder, _)| folder).collect();
     move |name| {
         let (folder, file) = split(name);
         bazel(&folder, file)
@@ -62,9 +62,9 @@ fn meson(folder: &str, file: &str) -> Option<RunCopy> {
 fn ctest(folder: &str, file: &str) -> Option<RunCopy> {
     let build = folder.rfind("/Testing/").map_or(folder, |at| &folder[..=at]);
     let form = match file {
-        "Test.xml" | "DynamicAnalysis.xml" | "Build.xml" => format!("{folder}{file}"),
-        _ if file.starts_with("Last") && file.contains(".log") => file.to_owned(),
-        _ if file.starts_with("MemoryChecker.") => "memory checker".to_owned(),
+        _ if TEST_RESULTS.ctest_dashboard.matches(file) => format!("{folder}{file}"),
+        _ if TEST_RESULTS.ctest_logs.matches(file) => file.to_owned(),
+        _ if TEST_RESULTS.ctest_memcheck.matches(file) => "memory checker".to_owned(),
         _ if file.ends_with(".xml") => "JUnit".to_owned(),
         _ => return None,
     };
@@ -87,6 +87,6 @@ fn automake(folder: &str, file: &str, suites: &HashSet<String>) -> Option<RunCop
     file.strip_suffix(".log")?;
     let mut above = folder.rmatch_indices('/').map(|(slash, _)| &folder[..=slash]);
     let suite = above.find(|folder| suites.contains(*folder))?;
-    let form = if file == "test-suite.log" { "whole suite" } else { "tests" };
+    let form = if file == TEST_RESULTS.automake_suite { "whole suite" } else { "tests" };
     Some(RunCopy::new(format!("automake {suite}"), form))
 }

@@ -152,8 +152,8 @@ impl<'a, 's> Dispatcher<'a, 's> {
         true
     }
 
-    /// Reads the rest of the report that began at `start`. It is cached only if a line of its own
-    /// closes it and it gives the only event in those lines, since a repeat skips them all.
+    /// Reads the rest of the report that began at `start`. It is cached only if one of its lines
+    /// or the next report closes it, and it gives the only event there, since a repeat skips them all.
     fn read_and_cache_report(
         &mut self,
         block: &Block<'_>,
@@ -180,6 +180,8 @@ impl<'a, 's> Dispatcher<'a, 's> {
                 // skip it.
                 (false, false) if only_markers && !hits.is_empty() => skip = Some(before),
                 _ if taken || hits.is_empty() => {}
+                // GCC's UBSan has no last line. The header that ends it is compared, but not skipped.
+                _ if self.sink.has_recorded_check() => skip = Some(before),
                 _ => break,
             }
         }

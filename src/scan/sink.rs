@@ -1,6 +1,7 @@
 //! What a scan hands to its caller, and the callback that takes it.
 
-use crate::model::event::Event;
+use crate::model::Tool;
+use crate::model::event::{Body, Event};
 
 /// Whether the reader of a scan needs each report's own process id and addresses.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +52,13 @@ pub(super) struct Sink<'a> {
 impl<'a> Sink<'a> {
     pub(super) fn new(each: &'a mut dyn FnMut(Item<'_>)) -> Self {
         Self { each, recorded: None, first_oversized_report: None }
+    }
+
+    /// Whether the one event that was recorded is the report of a UBSan check. That has no process
+    /// id, so what ends it does not depend on one.
+    pub(super) fn has_recorded_check(&self) -> bool {
+        matches!(self.recorded.as_deref(), Some([Event { body: Body::Fault(fault), .. }])
+            if fault.tool == Tool::Ubsan && fault.pid.is_none())
     }
 
     pub(super) fn send_repeat(&mut self, id: usize, event: &Event) {
