@@ -25,7 +25,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
-    let output = args.output.prepare(settings)?;
+    let output = args.output.prepare(settings, &args.paths)?;
     let doctor = Doctor::new(&settings.rules).environment(Environment::of_process());
     let doctor = args.preload.into_iter().fold(doctor, Doctor::preload);
     let Examination { inventory, mut report } = doctor.examine(&args.paths);

@@ -22,7 +22,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
-    let output = args.output.prepare(settings)?;
+    let output = args.output.prepare(settings, &args.results)?;
     let mut seen = BTreeSet::new();
     let once = |path: &&PathBuf| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()));
     let mut report = Report::merge(args.results.iter().filter(once).map(|path| read(path)));

@@ -1,16 +1,17 @@
 //! The flags and the work shared by every command that prints findings.
 
 use std::fmt::Display;
-use std::fs;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 
 use super::settings::Settings;
 use super::values::{parse_report, parse_verdicts};
 use crate::files;
+use crate::input::may_be_own;
 use crate::knowledge::Rules;
 use crate::model::{Problem, Report, Verdict};
 use crate::render::{Format, Screen, View, escape_controls};
@@ -45,7 +46,12 @@ pub(super) struct Output {
 }
 
 impl Args {
-    pub(super) fn prepare(&self, settings: &Settings) -> anyhow::Result<Output> {
+    /// `inputs` are the files and folders that will be read, with `-` for standard input.
+    pub(super) fn prepare(
+        &self,
+        settings: &Settings,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<Output> {
         let format = self.format.or(settings.format).unwrap_or(Format::Text);
         let fail_on = (!self.fail_on.is_empty()).then(|| self.fail_on.concat());
         let gate = fail_on
@@ -53,13 +59,22 @@ impl Args {
             .map_or_else(Gate::default, Gate::failing_on);
         let baseline = self.baseline.as_ref().or(settings.baseline.as_ref());
         let baseline = baseline.map(|path| read_baseline(path)).transpose()?;
-        Ok(Output { format, reports: self.reports(settings)?, gate, baseline })
+        Ok(Output { format, reports: self.reports(settings, inputs)?, gate, baseline })
     }
 
-    fn reports(&self, settings: &Settings) -> anyhow::Result<Vec<(Format, PathBuf)>> {
+    fn reports(
+        &self,
+        settings: &Settings,
+        inputs: &[PathBuf],
+    ) -> anyhow::Result<Vec<(Format, PathBuf)>> {
         let reports = if self.reports.is_empty() { &settings.reports } else { &self.reports };
         for (index, (format, path)) in reports.iter().enumerate() {
             files::check_writable(path)?;
+            ensure!(
+                !is_log_among(path, inputs),
+                "the report would replace the input {}",
+                path.display()
+            );
             let clashes = |(other, taken): &(Format, PathBuf)| other != format && taken == path;
             if reports[..index].iter().any(clashes) && !path.starts_with("/dev") {
                 bail!("two reports would be written to {}", path.display());
@@ -101,6 +116,19 @@ impl Output {
         errors.iter().for_each(|error| warn(format_args!("{error:#}")));
         if errors.is_empty() { self.gate.status(report) } else { Status::Trouble }
     }
+}
+
+/// Whether `path` is one of `inputs` or lies in one, and is not what an earlier run wrote there.
+fn is_log_among(path: &Path, inputs: &[PathBuf]) -> bool {
+    let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) else { return false };
+    let holds = |input: &PathBuf| {
+        let input = if input == Path::new("-") { Path::new("/dev/stdin") } else { input };
+        input.canonicalize().is_ok_and(|input| real.starts_with(input))
+    };
+    let mut head = Vec::new();
+    inputs.iter().any(holds)
+        && File::open(&real).and_then(|file| file.take(1024).read_to_end(&mut head)).is_ok()
+        && !may_be_own(&head)
 }
 
 /// Names `problems` on standard error, for a command that has no gate.

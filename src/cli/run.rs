@@ -30,7 +30,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
-    let output = args.output.prepare(settings)?;
+    let output = args.output.prepare(settings, &[])?;
     let job = Job::new(args.command).accurate(args.accurate);
     let job = job.shown_on(output.log_stream()).forwarding_signals();
     let mut ran = job.run(&args.reading.triage(settings)?)?;

@@ -20,7 +20,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
-    let output = args.output.prepare(settings)?;
+    let inputs = if args.paths.is_empty() { &["-".into()] } else { &args.paths[..] };
+    let output = args.output.prepare(settings, inputs)?;
     let mut report = args.reading.read("triage", &args.paths, settings, output.log_stream())?;
     let silence = Silence::by_reading(&report, &args.paths);
     Ok(output.finish(&mut report, &settings.rules, silence))

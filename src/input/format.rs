@@ -8,6 +8,7 @@ use memchr::memmem;
 
 use super::compression::Codec;
 use super::lookahead::Lookahead;
+use super::own_output::OwnOutput;
 
 /// At most this many bytes are looked at.
 const HEAD_LENGTH: usize = 1024;
@@ -27,7 +28,7 @@ pub(super) enum Format {
     /// What `--format json` wrote.
     SavedResult,
     /// Anything else that sanlog wrote.
-    OwnOutput,
+    Own(OwnOutput),
     Xml,
     Piglit,
     /// Plain text, JSON lines or both.
@@ -75,13 +76,14 @@ const SIGNATURES: &[(usize, &[u8], Format)] = {
 /// counts.
 const TEXT_FORMATS: &[(&str, &str, Format)] = &[
     ("{", "\"fingerprint_version\":", Format::SavedResult),
-    ("{\"input\":", "\"line\":", Format::OwnOutput),
-    ("{", "\"name\": \"sanlog\"", Format::OwnOutput),
-    ("<", "<testsuites name=\"sanlog\"", Format::OwnOutput),
-    ("<", "name=\"generator\" content=\"sanlog", Format::OwnOutput),
-    ("[\n  {\n    \"description\":", "\"check_name\":", Format::OwnOutput),
-    ("## sanlog\n", "", Format::OwnOutput),
-    ("#  verdict  ", "", Format::OwnOutput),
+    ("{", "\"baseline_version\":", Format::Own(OwnOutput::Json)),
+    ("{\"input\":", "\"line\":", Format::Own(OwnOutput::Events)),
+    ("{", "\"name\": \"sanlog\"", Format::Own(OwnOutput::Json)),
+    ("<", "<testsuites name=\"sanlog\"", Format::Own(OwnOutput::Markup("</testsuites>"))),
+    ("<", "name=\"generator\" content=\"sanlog", Format::Own(OwnOutput::Markup("</html>"))),
+    ("[\n  {\n    \"description\":", "\"check_name\":", Format::Own(OwnOutput::Json)),
+    ("## sanlog\n", "", Format::Own(OwnOutput::Markdown)),
+    ("#  verdict  ", "", Format::Own(OwnOutput::Text)),
     ("{", "\"TestrunResult\"", Format::Piglit),
     ("{", "\"results_version\":", Format::Piglit),
     (
@@ -163,4 +165,15 @@ fn by_text(head: &[u8]) -> Format {
         text.starts_with(start.as_bytes()) && memmem::find(text, inside.as_bytes()).is_some()
     });
     matching.map_or(Format::Lines, |&(.., format)| format)
+}
+
+/// Whether a file that begins with `head` is sanlog's own output, and not a log. Some outputs begin
+/// as a log might, so they are read as logs.
+#[cfg(feature = "cli")]
+pub(crate) fn may_be_own(head: &[u8]) -> bool {
+    const OTHERS: [&str; 5] = ["No sanitizer ", "::error ", "::warning ", "::notice ", "[]"];
+    matches!(by_text(head), Format::SavedResult | Format::Own(_))
+        || OTHERS.iter().any(|start| head.starts_with(start.as_bytes()))
+        || memmem::find(head, b" the gate.").is_some()
+        || head.is_empty()
 }

@@ -6,18 +6,23 @@
 
 mod archive;
 mod compression;
+mod encoding;
 mod extract;
 mod find;
 mod format;
 mod limits;
 mod log;
 mod lookahead;
+mod own_output;
 mod test_log;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
+pub(crate) use self::encoding::{MIXED_ENCODINGS, WideText};
 pub(crate) use self::find::{Found, LogFile};
+#[cfg(feature = "cli")]
+pub(crate) use self::format::may_be_own;
 pub(crate) use self::format::{decode_text, is_binary, is_packed};
 pub(crate) use self::limits::thread_limit;
 #[cfg(feature = "cli")]

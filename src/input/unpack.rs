@@ -2,15 +2,18 @@
 
 use std::io::{self, BufRead, Read};
 
+use encoding_rs::UTF_16BE;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::archive::{VisitMember, tar, zip};
 use super::compression::Codec;
+use super::encoding::{ForeignUnits, MIXED_ENCODINGS};
 use super::extract::{Extract, ExtractedLog, JsonLines, Piglit, Xml};
 use super::format::Format;
 use super::limits::{self, Budget};
 use super::log::{Log, Piece, log_fn};
-use super::lookahead::Lookahead;
+use super::lookahead::{Lookahead, read_fn};
+use super::own_output::OwnOutput;
 use super::test_log::TestLog;
 use crate::model::Problem;
 
@@ -127,12 +130,14 @@ impl Unpacker<'_, '_> {
             Format::Zip => self.members(layer, |member| zip::read(input, budget, member)),
             Format::Tar => self.members(layer, |member| tar::read(input, budget, member)),
             Format::Unsupported(advice) => Err(io::Error::other(advice)),
-            Format::Binary | Format::SavedResult | Format::OwnOutput
-                if layer.in_folder_or_archive =>
-            {
-                Ok(())
+            Format::Binary if layer.in_folder_or_archive => Ok(()),
+            Format::SavedResult if layer.in_folder_or_archive => {
+                self.after_own(OwnOutput::Json, layer, input)
             }
-            Format::OwnOutput => Err(own_output()),
+            Format::Own(output) => {
+                self.after_own(output, layer, input)?;
+                if layer.in_folder_or_archive { Ok(()) } else { Err(own_output()) }
+            }
             Format::SavedResult => {
                 self.logs += 1;
                 (self.visit)(layer.name, Content::SavedResult(input))
@@ -147,10 +152,13 @@ impl Unpacker<'_, '_> {
                 self.peel(layer.inside()?, input)
             }
             Format::Utf16(encoding) => {
+                let mut foreign = ForeignUnits::new(encoding == UTF_16BE);
+                let units =
+                    read_fn(|into| input.read(into).inspect(|&n| foreign.watch(&into[..n])));
                 let mut text =
-                    DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(input);
+                    DecodeReaderBytesBuilder::new().encoding(Some(encoding)).build(units);
                 self.read(layer.inside()?, &mut text);
-                Ok(())
+                if foreign.found { Err(io::Error::other(MIXED_ENCODINGS)) } else { Ok(()) }
             }
             Format::Xml => {
                 let xml = Xml::new(budget, layer.name, layer.test.map(TestLog::name));
@@ -159,6 +167,21 @@ impl Unpacker<'_, '_> {
             Format::Piglit => self.extract(layer, input, Piglit::default()),
             Format::Lines => self.extract(layer, input, JsonLines::default()),
         }
+    }
+
+    /// Reads whatever was appended to sanlog's own `output`.
+    fn after_own(
+        &mut self,
+        output: OwnOutput,
+        layer: Layer<'_>,
+        input: &mut Lookahead<'_>,
+    ) -> io::Result<()> {
+        let lines = output.skip(input);
+        if input.peek(1).is_empty() {
+            return Ok(());
+        }
+        let mut rest = io::repeat(b'\n').take(lines).chain(input);
+        self.extract(layer, &mut Lookahead::new(&mut rest), JsonLines::default())
     }
 
     fn members(

@@ -55,7 +55,13 @@ impl Inspection {
             facts: [self.facts, finding.facts].concat(),
             count: 1,
             symbols: self.symbols.into_iter().collect(),
-            seen: vec![Sighting { job: None, input: self.target.clone(), line: 0, count: 1 }],
+            seen: vec![Sighting {
+                job: None,
+                input: self.target.clone(),
+                line: 0,
+                count: 1,
+                partial: false,
+            }],
             target: Some(self.target),
             ..finding
         }

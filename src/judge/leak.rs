@@ -80,7 +80,7 @@ pub(super) fn judge<'r>(
 
     // Records that the log lacks must not pass for the vendor's because the others are.
     let all_vendors = groups.iter().all(|group| group.finding.verdict == Verdict::VendorLeak);
-    if groups.is_empty() || leaks.omits && all_vendors {
+    if groups.is_empty() || leaks.partial && all_vendors {
         groups.push(Group { finding: report.unseen(code), members: Vec::new() });
     }
     groups

@@ -53,7 +53,8 @@ pub(super) struct Global {
 pub(crate) struct Leaks {
     pub(super) tool: Tool,
     pub(super) records: Vec<Leak>,
-    pub(super) omits: bool,
+    /// True when the log lacks some of its records.
+    pub(super) partial: bool,
     pub(super) cut: bool,
     pub(super) garbled: bool,
 }
@@ -147,8 +148,8 @@ impl Leaks {
             frames: frames(&leak.frames),
             bytes: leak.frames.is_empty().then_some(leak.bytes),
         });
-        let event::Leaks { tool, omits, cut, garbled, .. } = *leaks;
-        Self { tool, records: records.collect(), omits, cut, garbled }
+        let event::Leaks { tool, cut, garbled, .. } = *leaks;
+        Self { tool, records: records.collect(), partial: leaks.is_partial(), cut, garbled }
     }
 }
 

@@ -169,6 +169,16 @@ pub struct Leaks {
     pub total: Option<LeakTotal>,
 }
 
+impl Leaks {
+    /// Whether the log lacks some of its records. LeakSanitizer prints the largest leaks first, so
+    /// a cut takes the small ones. Mixed reports hold each other's records, and do not add up.
+    pub(crate) fn is_partial(&self) -> bool {
+        let bytes = self.records.iter().fold(0, |sum: u64, leak| sum.saturating_add(leak.bytes));
+        let is_short = self.total.map_or(self.tool == Tool::Lsan, |total| bytes < total.bytes);
+        self.omits || is_short && !self.garbled
+    }
+}
+
 /// All that one process leaked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

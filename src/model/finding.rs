@@ -83,6 +83,11 @@ impl Finding {
         matches!(self.baseline, None | Some(Novelty::New))
     }
 
+    /// Whether some of the leak reports that showed it lack records.
+    pub(crate) fn is_partial(&self) -> bool {
+        self.seen.iter().any(|sighting| sighting.partial)
+    }
+
     pub(crate) fn records(&self) -> &[Record] {
         self.records.as_deref().unwrap_or_default()
     }
@@ -160,4 +165,7 @@ pub struct Sighting {
     pub line: u64,
     /// How many reports in this input showed it.
     pub count: u64,
+    /// True when the input lacks some records of a leak report that showed it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub partial: bool,
 }

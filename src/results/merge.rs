@@ -162,6 +162,7 @@ fn tidy(finding: &mut Finding) {
     finding.seen.dedup_by(|later, first| {
         let same = (&later.job, &later.input) == (&first.job, &first.input);
         first.count = first.count.saturating_add(if same { later.count } else { 0 });
+        first.partial |= same && later.partial;
         same
     });
 }

@@ -1,10 +1,10 @@
 //! Gathers the results of many inputs into one, in which the copies of a run count once.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::copies::RunCopy;
-use crate::model::{Finding, Leaked, Problem, Report, Sighting};
+use crate::model::{Finding, Leaked, Problem, Report, Sighting, Tool};
 
 /// Its memory grows with the findings rather than with the reports.
 #[derive(Default)]
@@ -56,7 +56,7 @@ impl Tally {
         let mut report =
             if reports.len() == 1 { reports.remove(0) } else { Report::merge(reports) };
         let copy_of = copies(&report);
-        let mut changed = false;
+        let mut changed = drop_what_a_copy_cut(&mut report.findings, &copy_of);
         for finding in report.findings.iter_mut().filter(|finding| finding.seen.len() > 1) {
             for repeat in take_repeats(&mut finding.seen, &copy_of) {
                 changed = true;
@@ -81,15 +81,51 @@ fn leak_key(finding: &Finding, sighting: &Sighting) -> (String, String) {
     (finding.id.clone(), sighting.input.clone())
 }
 
+/// Drops the findings which only say that one copy cut a leak report, if another copy of the run
+/// cut none. Meson prints the last 100 lines of a test, and logs them all.
+fn drop_what_a_copy_cut(
+    findings: &mut Vec<Finding>,
+    copy_of: &impl Fn(&str) -> Option<RunCopy>,
+) -> bool {
+    let is_gap = |finding: &Finding| finding.stacks.is_empty() && finding.is_partial();
+    if !findings.iter().any(is_gap) {
+        return false;
+    }
+    let mut cuts: HashMap<String, HashMap<String, bool>> = HashMap::new();
+    let leaks = findings.iter().filter(|finding| finding.tool == Tool::Lsan);
+    for sighting in leaks.flat_map(|finding| &finding.seen) {
+        if let Some(RunCopy { run, form }) = copy_of(&sighting.input) {
+            *cuts.entry(run).or_default().entry(form).or_default() |= sighting.partial;
+        }
+    }
+    let whole = findings.iter().filter(|it| it.tool == Tool::Lsan && !it.stacks.is_empty());
+    let whole = whole.filter(|finding| finding.seen.iter().any(|sighting| !sighting.partial));
+    let tests_seen_whole: HashSet<_> = whole.flat_map(|finding| finding.tests.clone()).collect();
+    let has_whole_copy = |sighting: &Sighting| {
+        copy_of(&sighting.input)
+            .and_then(|copy| cuts.get(&copy.run))
+            .is_some_and(|forms| forms.values().any(|cut| !cut))
+    };
+    let before = findings.len();
+    findings.retain(|finding| {
+        let is_covered = !finding.tests.is_empty()
+            && finding.tests.iter().all(|test| tests_seen_whole.contains(test))
+            && finding.seen.iter().all(has_whole_copy);
+        !(is_gap(finding) && is_covered)
+    });
+    findings.len() < before
+}
+
 /// Removes the sightings in all but the fullest copy of each run.
 fn take_repeats(
     seen: &mut Vec<Sighting>,
     copy_of: &impl Fn(&str) -> Option<RunCopy>,
 ) -> Vec<Sighting> {
-    let mut counts: HashMap<String, BTreeMap<String, u64>> = HashMap::new();
+    let mut counts: HashMap<String, BTreeMap<String, (u64, Reverse<bool>)>> = HashMap::new();
     for sighting in seen.iter() {
         if let Some(RunCopy { run, form }) = copy_of(&sighting.input) {
-            *counts.entry(run).or_default().entry(form).or_default() += sighting.count;
+            let (count, Reverse(partial)) = counts.entry(run).or_default().entry(form).or_default();
+            (*count, *partial) = (*count + sighting.count, *partial || sighting.partial);
         }
     }
     // Among equals, a text log wins over XML or JSON: its line numbers are those of the file.

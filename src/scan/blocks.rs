@@ -3,9 +3,9 @@
 use std::io;
 use std::ops::Range;
 
-use memchr::{memchr2, memrchr2};
+use memchr::{memchr3, memrchr2};
 
-use crate::input::{Log, Piece, TestBoundary};
+use crate::input::{Log, Piece, TestBoundary, WideText};
 
 /// How many bytes before a failure are searched for its command and other clues.
 pub(super) const LOOKBACK: usize = 128 << 10;
@@ -25,6 +25,7 @@ pub(super) struct Blocks<'a> {
     /// How many bytes were dropped from the front of the buffer.
     dropped: u64,
     finished: bool,
+    wide: WideText,
     /// The error that ended the input.
     pub(super) error: Option<io::Error>,
 }
@@ -50,7 +51,20 @@ pub(super) enum Next<'a> {
 impl<'a> Blocks<'a> {
     pub(super) fn new(log: &'a mut dyn Log) -> Self {
         let buffer = vec![0; 8 * LOOKBACK];
-        Self { log, buffer, pending: 0..0, dropped: 0, finished: false, error: None }
+        Self {
+            log,
+            buffer,
+            pending: 0..0,
+            dropped: 0,
+            finished: false,
+            wide: WideText::default(),
+            error: None,
+        }
+    }
+
+    /// Whether some of the log was UTF-16, and so could not be read.
+    pub(super) fn changed_encoding(&self) -> bool {
+        self.wide.is_found()
     }
 
     pub(super) fn next(&mut self) -> Option<Next<'_>> {
@@ -91,7 +105,7 @@ impl<'a> Blocks<'a> {
 
     fn take_block(&mut self, end: usize, is_partial_line: bool) -> Next<'_> {
         let start = self.pending.start;
-        let clean_end = start + strip_escapes(&mut self.buffer[start..end]);
+        let clean_end = start + strip_escapes(&mut self.buffer[start..end], &mut self.wide);
         if clean_end < end {
             self.buffer.copy_within(end..self.pending.end, clean_end);
         }
@@ -107,14 +121,16 @@ impl<'a> Blocks<'a> {
 
 /// Removes terminal escape sequences, turns the no-break spaces of a web page into plain ones,
 /// and returns the new length. Compilers colour single words, so this must come before any search.
-fn strip_escapes(text: &mut [u8]) -> usize {
-    let special = |text: &[u8]| memchr2(0x1b, 0xc2, text).unwrap_or(text.len());
+/// The same pass shows `wide` the zero bytes.
+fn strip_escapes(text: &mut [u8], wide: &mut WideText) -> usize {
+    let special = |text: &[u8]| memchr3(0x1b, 0xc2, 0, text).unwrap_or(text.len());
     let mut from = special(text);
     let mut to = from;
     while from < text.len() {
         // How many bytes to drop, and how many after them to keep in any case.
         let (dropped, kept) = match text[from..] {
             [0x1b, ..] => (escape_length(&text[from..]), 0),
+            [0, ..] => (0, wide.skip(&text[from..])),
             [_, 0xa0, ..] => {
                 text[from + 1] = b' ';
                 (1, 1)
@@ -167,7 +183,7 @@ mod tests {
             ("cut \x1b[3\nnext\x1b", "cut \nnext"),
         ] {
             let mut text = coloured.as_bytes().to_vec();
-            let length = strip_escapes(&mut text);
+            let length = strip_escapes(&mut text, &mut WideText::default());
             assert_eq!(&text[..length], plain.as_bytes());
         }
     }

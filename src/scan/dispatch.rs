@@ -16,9 +16,14 @@ use super::sink::{Detail, Sink};
 use super::test_tracker::{TestScope, TestTracker};
 use super::toolchain::{LineContext, Toolchain};
 use super::trigger::Trigger;
+use super::unfold::{unfold, without_closing_quote};
 use crate::input::TestBoundary;
 use crate::knowledge::Marker;
 use crate::model::event::{Body, TestEnd};
+
+/// A string inside a string with bare colour codes takes three turns.
+const MAX_UNFOLDING: usize = 6;
+const MAX_REPEATED_PREFIX: usize = 256;
 
 pub(super) struct Dispatcher<'a, 's> {
     matchers: &'a Matchers<'a>,
@@ -36,6 +41,8 @@ pub(super) struct Dispatcher<'a, 's> {
     ends_with_break: bool,
     /// The prefilter's conditional literals whose banner has appeared in this log.
     enabled_literals: Vec<usize>,
+    /// How many lines lie around the one that is being read, each quoting the next.
+    unfolding: usize,
     /// Buffers for the hits of one block and of one line.
     hits: Vec<Hit>,
     line_hits: Vec<Hit>,
@@ -58,6 +65,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
             line_number: 1,
             ends_with_break: true,
             enabled_literals: Vec::new(),
+            unfolding: 0,
             hits: Vec::new(),
             line_hits: Vec::new(),
             #[cfg(any(test, fuzzing))]
@@ -232,10 +240,24 @@ impl<'a, 's> Dispatcher<'a, 's> {
         });
         let (stream, rest) =
             self.prefixes.strip(self.grep_numbers.strip(whole, self.line_number, has_sure_hit));
-        let unprefixed = rest.len() == whole.trim_ascii_start().len();
-        let line =
-            Line { text: rest.trim_ascii_end(), number: self.line_number, stream, unprefixed };
+        // Such reports take the fast paths, which know nothing of unfolding.
+        let unprefixed = self.unfolding == 0 && rest.len() == whole.trim_ascii_start().len();
+        let line = Line {
+            text: without_closing_quote(rest),
+            number: self.line_number,
+            stream,
+            unprefixed,
+        };
         if line.text.is_empty() {
+            return stream;
+        }
+        let opener = hits.iter().find(|hit| triggers[hit.literal].is_report());
+        let opener = opener.map(|hit| (hit.at + rest.len()).saturating_sub(range.end));
+        if (opener.is_some() || self.reports.any_open())
+            && self.unfolding < MAX_UNFOLDING
+            && let Some(lines) = unfold(line.text, opener.map(|at| at.min(line.text.len())))
+        {
+            self.read_unfolded(&whole[..whole.len() - rest.len()], &lines, block.offset);
             return stream;
         }
         self.tests.take_name(&line);
@@ -251,6 +273,22 @@ impl<'a, 's> Dispatcher<'a, 's> {
         }
         self.line_hits = line_hits;
         stream
+    }
+
+    /// Reads the `lines` that one line stood for, each with that line's number and its `prefix`.
+    fn read_unfolded(&mut self, prefix: &[u8], lines: &[u8], offset: u64) {
+        let (number, prefix) = (self.line_number, &prefix[..prefix.len().min(MAX_REPEATED_PREFIX)]);
+        let (mut text, mut hits) = (Vec::new(), Vec::new());
+        self.unfolding += 1;
+        for line in lines.split(|&byte| byte == b'\n') {
+            text.clear();
+            text.extend([prefix, line].into_iter().flatten());
+            self.find_hits(&text, &mut hits);
+            let block = Block { text: &text, start: 0, offset, is_partial_line: false };
+            self.step(&block, &mut Cursor { text: &text, at: 0, hits: &hits });
+            self.line_number = number;
+        }
+        self.unfolding -= 1;
     }
 
     /// Puts into `gathered` the first and the last hit of each literal, in the order of the

@@ -26,6 +26,7 @@ mod sink;
 mod test_tracker;
 mod toolchain;
 mod trigger;
+mod unfold;
 
 pub(crate) use self::scanner::Scanner;
 pub(crate) use self::sink::{Detail, Item};

@@ -295,6 +295,6 @@ fn may_follow_prefix(before: u8, rest: &[u8]) -> bool {
     match (before, rest) {
         (_, [b' ' | b'\t', ..]) | (b'=', [b'=', ..]) => false,
         (_, [b'=', b'=', ..]) => true,
-        _ => b" \t]:>|)=".contains(&before) || !before.is_ascii(),
+        _ => b" \t]:>|)=\"".contains(&before) || !before.is_ascii(),
     }
 }

@@ -7,7 +7,7 @@ use super::build_context::find_clue;
 use super::dispatch::Dispatcher;
 use super::matchers::Matchers;
 use super::sink::{Detail, Item, Sink};
-use crate::input::Log;
+use crate::input::{Log, MIXED_ENCODINGS};
 use crate::knowledge::{Rules, Values};
 use crate::model::Problem;
 use crate::parse::MAX_FRAMES;
@@ -91,9 +91,10 @@ impl<'r> Scanner<'r> {
             )
         });
         let notes = long_line.into_iter().chain(overflowed).map(|note| Problem::note(name, note));
+        let mixed = blocks.changed_encoding().then(|| Problem::error(name, MIXED_ENCODINGS));
         let error = blocks
             .error
             .map(|error| Problem::error(name, format!("read only to line {lines}: {error}")));
-        Scanned { lines, clues, problems: notes.chain(error).collect() }
+        Scanned { lines, clues, problems: notes.chain(mixed).chain(error).collect() }
     }
 }

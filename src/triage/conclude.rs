@@ -27,15 +27,18 @@ pub(super) fn conclude(
     let Collection { mut reports, outcomes, suppressions_used, .. } = collection;
     let mut report = Report { suppressions_used, ..Report::default() };
     drop_repeated_summaries(&mut reports);
+    drop_quoted_headers(&mut reports);
     let mut judged = Vec::with_capacity(reports.len());
     if !reports.is_empty() {
         let mut evidence = machine.inquiry(&rules.entries.conventions.sources);
         let mut judge = Judge::new(rules, &mut evidence, reports.keys(), clues);
         for (signature, Distinct { sample, line, count, tests, leaked }) in reports {
             let tests = Rc::new(tests);
+            let partial = matches!(&sample, Body::Leaks(leaks) if leaks.is_partial());
             for (mut finding, own_line) in judge.findings(&signature, sample, &leaked) {
                 let line = line.max(own_line.unwrap_or(0));
-                finding.seen = vec![Sighting { job: None, input: input.to_owned(), line, count }];
+                finding.seen =
+                    vec![Sighting { job: None, input: input.to_owned(), line, count, partial }];
                 (finding.count, finding.tests) = (count, tests.iter().map(test_name).collect());
                 judged.push((finding, Rc::clone(&tests)));
             }
@@ -78,6 +81,18 @@ fn drop_repeated_summaries(reports: &mut Reports) {
             !is_only_summary(report) || summary(report).is_none_or(|said| !whole.contains(&said))
         });
     }
+}
+
+/// Drops a report's first lines where they stand again, as in the shortened strings of pytest.
+fn drop_quoted_headers(reports: &mut Reports) {
+    let process = |report: &Distinct, with_stack: bool| match &report.sample {
+        Body::Fault(fault) if fault.stacks.is_empty() != with_stack => {
+            Some((fault.pid?, fault.memory.address?))
+        }
+        _ => None,
+    };
+    let whole: HashSet<_> = reports.values().filter_map(|report| process(report, true)).collect();
+    reports.retain(|_, report| process(report, false).is_none_or(|it| !whole.contains(&it)));
 }
 
 fn test_name((test, case): &Test) -> String {

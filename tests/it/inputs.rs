@@ -2,6 +2,7 @@
 
 mod archives;
 mod folders;
+mod joined;
 mod pipes;
 mod runners;
 

@@ -33,10 +33,20 @@ pub(in crate::input) fn read(
     member: &mut VisitMember<'_>,
 ) -> io::Result<()> {
     let mut read_all = || {
-        while input.peek(4).starts_with(LOCAL_HEADER) {
-            Header::read(input)?.read_member(input, budget, member)?;
+        let mut archives = 0;
+        while archives == 0 || starts_record(input.peek(4)) {
+            while input.peek(4).starts_with(LOCAL_HEADER) {
+                Header::read(input)?.read_member(input, budget, member)?;
+            }
+            skip_directory(input)?;
+            archives += 1;
         }
-        skip_directory(input)
+        // Writing to a tape or a pipe pads an archive with zeros.
+        input.skip_while(|byte| byte == 0);
+        match archives == 1 && input.peek(1).is_empty() {
+            true => Ok(()),
+            false => Err(damaged("more follows its end, as when files are joined by `cat`")),
+        }
     };
     read_all().map_err(|error| in_format("zip", error))
 }
@@ -170,7 +180,10 @@ fn skip_directory(input: &mut Lookahead<'_>) -> io::Result<()> {
     while input.peek(END_LENGTH).len() >= END_LENGTH {
         let ahead = input.buffered();
         match memmem::find(ahead, END) {
-            Some(0) => return drain(input).map(drop),
+            Some(0) => {
+                let comment = number(&take(input, END_LENGTH)?[END_LENGTH - 2..]);
+                return drain(&mut input.take(comment)).map(drop);
+            }
             found => input.consume(found.unwrap_or(ahead.len() - END.len())),
         }
     }

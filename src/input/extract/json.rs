@@ -6,6 +6,7 @@ use std::io::{self, BufRead};
 use memchr::{memchr, memmem};
 use serde::Deserialize;
 use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde_json::{Map, Value};
 
 use super::extractor::{Extract, Progress};
 use super::text::TextBuffer;
@@ -112,7 +113,8 @@ impl JsonLines {
         let newline = input.find_ahead(MAX_RECORD, |bytes| memchr(b'\n', bytes));
         let length = newline.map_or(input.buffered().len().min(MAX_RECORD), |at| at + 1);
         let line = String::from_utf8_lossy(&input.buffered()[..length]);
-        let is_known = serde_json::from_str(&line).is_ok_and(|record| self.write(record, text));
+        let is_known =
+            serde_json::from_str(&line).is_ok_and(|record| self.write(record, &line, text));
         if !is_known {
             if !TEXT_FIELDS.iter().any(|field| line.contains(field)) {
                 return false;
@@ -128,7 +130,7 @@ impl JsonLines {
     }
 
     /// False for a record of no known format.
-    fn write(&mut self, record: Record, text: &mut TextBuffer) -> bool {
+    fn write(&mut self, record: Record, line: &str, text: &mut TextBuffer) -> bool {
         match record {
             Record { log: Some(log), .. } => {
                 text.push(log.as_bytes());
@@ -143,6 +145,7 @@ impl JsonLines {
             Record { name: Some(name), result: Some(result), stdout, stderr, .. } => {
                 text.begin_test(&name);
                 [stdout, stderr].iter().flatten().for_each(|part| text.push_lines(part.as_bytes()));
+                other_output(line).for_each(|quoted| text.push_lines(quoted.as_bytes()));
                 text.end_test(outcome(&result));
             }
             Record { message: Some(message), pid, .. } => {
@@ -177,6 +180,13 @@ impl JsonLines {
             text.end_test(outcome(action));
         }
     }
+}
+
+/// A test's other fields that hold several lines, as JSON. Harnesses name its output as they like.
+fn other_output(record: &str) -> impl Iterator<Item = String> {
+    let fields: Map<String, Value> = serde_json::from_str(record).unwrap_or_default();
+    let others = fields.into_iter().filter(|(name, _)| name != "stdout" && name != "stderr");
+    others.map(|(_, value)| value.to_string()).filter(|json| json.contains("\\n"))
 }
 
 /// The text in JSON that is cut or damaged, with each string on lines of its own.

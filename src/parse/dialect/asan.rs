@@ -218,5 +218,7 @@ pub(super) fn shadow_row(input: &[u8]) -> Option<Line<'_>> {
 pub(super) fn legend(input: &[u8]) -> Option<Line<'_>> {
     let [label @ .., b' ', high, low] = input else { return None };
     let byte = read(hex_byte, &[*high, *low][..])?;
-    Some(Line::Legend { label: label.trim_ascii_end().strip_suffix(b":")?, byte })
+    let label = label.trim_ascii_end().strip_suffix(b":")?;
+    // `ERROR: Ad` and `ERROR: LeakSanitizer: de` are headers that were cut short.
+    (!label.starts_with(b"ERROR")).then_some(Line::Legend { label, byte })
 }

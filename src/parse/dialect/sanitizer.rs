@@ -4,12 +4,12 @@ use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till1, take_while1};
 use nom::character::complete::{space0, u32 as decimal};
-use nom::combinator::{opt, rest, success, value, verify};
+use nom::combinator::{map_opt, opt, rest, success, value, verify};
 use nom::multi::many1;
 use nom::sequence::{delimited, preceded, separated_pair, terminated};
 
 use super::{asan, lsan, tsan, ubsan};
-use crate::knowledge::Dialect;
+use crate::knowledge::{Dialect, RUNTIMES};
 use crate::model::{Access, Tool};
 use crate::parse::atoms::{Parsed, address, find, read};
 use crate::parse::frame::frame_start;
@@ -18,8 +18,11 @@ use crate::parse::phrases::Phrases;
 use crate::parse::wording::WORDING;
 
 /// A text from each line that can start a report, or be the first that is left of a cut one.
-pub(super) const OPENERS: [&str; 7] = [
+pub(super) const OPENERS: [&str; 9] = [
     "Sanitizer: ",
+    "==ERROR: ",
+    // The colour code that stands inside UBSan's line, in a log that has lost its escape bytes.
+    "[31m runtime error: ",
     ubsan::RUNTIME_ERROR,
     " object(s) allocated from",
     "Suppressions used:",
@@ -35,7 +38,8 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
     };
     let line = common_line(text)
         .or_else(|| phrases.line(Dialect::Sanitizer, text))
-        .or_else(|| read(rare_line, text))?;
+        .or_else(|| read(rare_line, text))
+        .or_else(|| pid.and(read(cut_error, text)))?;
     if let Line::Header { tool: Tool::Tsan, text, .. } = line {
         pid = pid.or(read(find("(pid=", decimal), text)?);
     }
@@ -111,6 +115,18 @@ pub(crate) fn named_tool(line: &[u8]) -> Option<Tool> {
 fn error(input: &[u8]) -> Parsed<'_, Line<'_>> {
     preceded(tag("ERROR: "), separated_pair(tool, tag(": "), rest))
         .map(|(tool, text)| Line::Header { tool, kind: None, text })
+        .parse(input)
+}
+
+/// `ERROR: AddressSani`, where the log ends.
+fn cut_error(input: &[u8]) -> Parsed<'_, Line<'_>> {
+    let named = |start: &[u8]| {
+        let mut all = RUNTIMES.sanitizers.iter();
+        let start = start.strip_suffix(b":").unwrap_or(start);
+        Some(all.find(|sanitizer| sanitizer.full_name.as_bytes().starts_with(start))?.tool)
+    };
+    preceded(tag("ERROR: "), map_opt(rest, named))
+        .map(|tool| Line::Header { tool, kind: None, text: b"" })
         .parse(input)
 }
 

@@ -69,7 +69,8 @@ fn location_start(text: &[u8]) -> usize {
     if text[word..].starts_with(b"<") {
         return word;
     }
-    // A prefix may touch the path: `[job]src/a.c`, `stderr:src/a.c`, `....src/a.c`.
+    let is_escape = |after: &[u8]| after.first().is_some_and(u8::is_ascii_digit);
+    // A prefix may touch the path: `[job]src/a.c`, `stderr:src/a.c`, `....src/a.c`, `50%src/a.c`.
     let ends_prefix = |at: usize| match text[at] {
         b']' | b'|' | b'>' | b'"' | b'\'' | b'`' => true,
         b':' => {
@@ -77,7 +78,8 @@ fn location_start(text: &[u8]) -> usize {
             let is_drive = one_letter && absolute(at - 1);
             !is_drive && text.get(at + 1).is_some_and(|next| !next.is_ascii_digit())
         }
-        b'.' => text[..at].ends_with(b"..") && text.get(at + 1) != Some(&b'/'),
+        b'.' => text[..at].ends_with(b".."),
+        b'%' => text[..at].last().is_some_and(u8::is_ascii_digit) && !is_escape(&text[at + 1..]),
         _ => false,
     };
     let first = (0..text.len()).rfind(|&at| ends_prefix(at)).map_or(0, |at| at + 1);
@@ -102,6 +104,9 @@ mod tests {
             ("[job]", "src/a.c:3:1"),
             ("stderr:", "/src/a.c:3:1"),
             ("test_one ....", "a.c:3:1"),
+            (".....", "/src/a.c:3:1"),
+            ("progress 50%", "/src/a.c:3:1"),
+            ("", "/jobs/v2%2Ffix/a.c:3:1"),
             ("step: ", "/my code/a.c:3:1"),
             ("", r"C:\my code\a.c:3:1"),
             ("x ", "<unknown>"),

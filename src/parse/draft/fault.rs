@@ -8,7 +8,8 @@ use super::stack::{StackReader, set_module};
 use super::{header, kind};
 use crate::knowledge::Rules;
 use crate::model::event::Fault;
-use crate::model::{Access, Address, Block, Stack, StackRole, Tool};
+use crate::model::{Access, Address, Block, Frame, Stack, StackRole, Tool};
+use crate::names::file_name;
 use crate::parse::atoms::{read, text, through};
 use crate::parse::intern::Interner;
 use crate::parse::line::{Detail, FrameLine, FrameStyle, Heading, Line, PlaceLine, Tagged};
@@ -22,6 +23,8 @@ const BACKTRACE_WAIT: u32 = 30;
 const CALL_BYTES: u64 = 4;
 /// A description names the first bad byte, which is up to this far into the access.
 const ACCESS_BYTES: u64 = 64;
+/// UBSan and the debug information may name different lines of one statement.
+const STATEMENT_LINES: u32 = 3;
 
 pub(crate) struct FaultDraft {
     pub(super) fault: Box<Fault>,
@@ -175,6 +178,9 @@ impl FaultDraft {
         match self.stack.fit(frame)? {
             Fit::Expected if self.in_late_stack => Some(Fit::Expected),
             _ if self.summarized => None,
+            Fit::Forced if frame.start.number == 0 && self.has_foreign_stack() => {
+                Some(Fit::Expected)
+            }
             // UBSan has one stack; another belongs to whatever printed next.
             Fit::Forced if fault.tool == Tool::Ubsan => None,
             Fit::Expected if fault.stacks.is_empty() && fault.pc.is_some() => {
@@ -182,6 +188,24 @@ impl FaultDraft {
             }
             fit => Some(fit),
         }
+    }
+
+    /// Whether the stack under UBSan's line passes nowhere near the place that the line names. It
+    /// is then another process's, whose own line came just before.
+    fn has_foreign_stack(&self) -> bool {
+        let Fault { tool: Tool::Ubsan, pc: None, site: Some(site), stacks, .. } = &*self.fault
+        else {
+            return false;
+        };
+        let is_elsewhere = |frame: &Frame| {
+            let files = frame.symbol.file.as_deref().zip(site.file.as_deref());
+            let lines = frame.symbol.line.filter(|&line| line > 0).zip(site.line);
+            files.is_some_and(|(ours, theirs)| file_name(ours) != file_name(theirs))
+                || lines.is_some_and(|(ours, theirs)| ours.abs_diff(theirs) > STATEMENT_LINES)
+        };
+        let frames = stacks.first().map_or(&[][..], |stack| &stack.frames);
+        let mut placed = frames.iter().filter(|frame| frame.symbol.file.is_some());
+        frames.first().is_some_and(is_elsewhere) && placed.all(is_elsewhere)
     }
 
     /// Takes in `line`, whose text is `printed`.
@@ -255,6 +279,10 @@ impl FaultDraft {
     }
 
     fn push_frame(&mut self, frame: &FrameLine<'_>, interner: &mut Interner) {
+        if frame.start.number == 0 && self.has_foreign_stack() {
+            self.fault.stacks.clear();
+            self.fault.garbled = true;
+        }
         if let Some(role) = frame.heads {
             self.start_stack(Stack::new(role));
         } else if self.fault.stacks.is_empty() {
@@ -284,6 +312,7 @@ impl FaultDraft {
         if ours && (better || names_check) {
             fault.kind = kind;
         }
+        self.confirmed |= fault.message.is_empty() && fault.site.is_some();
         // Only AddressSanitizer prints more after its SUMMARY.
         (self.summarized, self.ended) = (true, tool != Tool::Asan);
     }
@@ -308,8 +337,9 @@ impl FaultDraft {
 
     pub(super) fn finish(self: Box<Self>) -> Option<Box<Fault>> {
         let cut = self.is_unfinished() || self.stack.overflowed;
+        let garbled = self.has_foreign_stack();
         let mut fault = self.fault;
-        fault.cut |= cut;
+        (fault.cut, fault.garbled) = (fault.cut || cut, fault.garbled || garbled);
         fault.stacks.retain(|stack| !stack.frames.is_empty());
         if let Some(stack) = fault.stacks.first_mut().filter(|_| self.reversed) {
             stack.frames.reverse();

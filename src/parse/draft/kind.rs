@@ -17,6 +17,7 @@ use crate::parse::wording::WORDING;
 pub(super) const UNKNOWN_CHECK: &str = "undefined-behavior";
 /// The kind of a report whose header and SUMMARY are both lost.
 pub(super) const UNKNOWN_ERROR: &str = "memory-error";
+const LEAK: &str = "memory-leak";
 /// The kind of a compute-sanitizer report whose heading no entry knows.
 const UNKNOWN_DEVICE_ERROR: &str = "device-error";
 
@@ -25,6 +26,9 @@ pub(super) fn of_header(tool: Tool, header: &[u8], rules: &Rules) -> String {
     match (listed, tool) {
         (Some(kind), _) => kind.name.clone(),
         (None, Tool::ComputeSanitizer) => UNKNOWN_DEVICE_ERROR.to_owned(),
+        // LeakSanitizer's header for leaks, cut short.
+        (None, Tool::Lsan) if b"detected memory leaks".starts_with(header) => LEAK.to_owned(),
+        (None, _) if header.is_empty() => UNKNOWN_ERROR.to_owned(),
         (None, _) => of_summary(tool, header).0,
     }
 }
