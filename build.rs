@@ -1,10 +1,12 @@
-//! Turns the TOML under `grammars/` into JSON, which reads several times faster.
+//! Turns the TOML under `grammars/` into JSON, which reads several times faster, and
+//! compiles the library through which `sanlog run` hears of each process.
 //!
 //! The rule files are read at every start, so they become one document without their examples.
 //! Each file in `grammars/tables/` becomes a document of its own, which is read on first use.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{env, fs};
 
 use toml::{Table, Value};
@@ -32,6 +34,34 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     fs::write(out.join("grammars.json"), serde_json::to_vec(&all)?)?;
+    build_audit_library(&out.join("audit.so"))
+}
+
+/// Leaves an empty file for a target that has no such library, or no linker here.
+fn build_audit_library(library: &Path) -> Result<(), Box<dyn Error>> {
+    const SOURCE: &str = "src/run/witness/audit.rs";
+    println!("cargo::rerun-if-changed={SOURCE}");
+    fs::write(library, "")?;
+    let is = |key, values: &[&str]| env::var(key).is_ok_and(|value| values.contains(&&*value));
+    if !is("CARGO_CFG_TARGET_OS", &["linux"])
+        || !is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"])
+    {
+        return Ok(());
+    }
+    let mut rustc = Command::new(env::var("RUSTC")?);
+    rustc.args([SOURCE, "--edition=2024", "--crate-type=cdylib", "--target", &env::var("TARGET")?]);
+    rustc.args([
+        "-Copt-level=s",
+        "-Cpanic=abort",
+        "-Cstrip=symbols",
+        "-Ctarget-feature=-crt-static",
+    ]);
+    rustc.arg("-Clink-args=-nostartfiles -nostdlib -Wl,-z,defs").arg("-o").arg(library);
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    if !rustc.status()?.success() {
+        println!("cargo::warning=cannot build {SOURCE}, so `sanlog run` will not watch processes");
+        fs::write(library, "")?;
+    }
     Ok(())
 }
 

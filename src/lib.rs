@@ -33,11 +33,12 @@
 //! | read files, folders and archives | [`Triage::read_paths`] |
 //! | get the parsed [`event`]s without verdicts | [`Triage::events`] |
 //! | resolve bare frames | [`Triage::symbolize`] |
-//! | join results, and apply a baseline | [`Report::merge`], [`Report::compare`] |
+//! | join results, and apply a baseline | [`Report::merge`], [`Baseline`] |
 //! | decide whether a job fails | [`Gate`] |
 //! | write text, SARIF, JUnit and the other formats | [`render`] |
 //! | write, check and prove suppression files | [`suppress`] |
 //! | run a command and triage its reports | [`run`] |
+//! | set a project up with a baseline | [`adopt`] |
 //! | inspect binaries | [`doctor`] |
 //!
 //! It consults the working folder and environment variables only when it is given an
@@ -45,6 +46,7 @@
 //!
 //! The default `cli` feature builds the `sanlog` command. A library user can turn it off.
 
+pub mod adopt;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -71,9 +73,10 @@ mod triage;
 pub use evidence::Environment;
 pub use knowledge::{Rules, RulesError};
 pub use model::{
-    Access, Address, Basis, Block, Cause, Confidence, Fact, Finding, Input, Leaked, Location,
-    Memory, Novelty, Outcome, OwnedFrame, Owner, Place, Problem, Report, Shadow, ShadowRow,
-    Sighting, StackRole, Symbol, TestRecord, Tool, Trace, Vendor, Verdict, event,
+    Access, Address, Basis, Block, Cause, Checked, Command, Confidence, Fact, Finding, Input,
+    Leaked, Location, Memory, Novelty, Outcome, OwnedFrame, Owner, Place, Problem, Program, Report,
+    Shadow, ShadowRow, Sighting, StackRole, Symbol, TestRecord, Tool, Trace, Vendor, Verdict,
+    event,
 };
-pub use results::{Gate, ReportError, Status};
+pub use results::{Baseline, Gate, ReportError, Status};
 pub use triage::Triage;

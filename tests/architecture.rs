@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use walkdir::WalkDir;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 17] = [
+const LAYERS: [&str; 18] = [
     "names",
     "escape",
     "files",
@@ -25,6 +25,7 @@ const LAYERS: [&str; 17] = [
     "suppress",
     "doctor",
     "render",
+    "adopt",
     "cli",
 ];
 const WITHOUT_IO: [&str; 8] =

@@ -30,5 +30,5 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let doctor = args.preload.into_iter().fold(doctor, Doctor::preload);
     let Examination { inventory, mut report } = doctor.examine(&args.paths);
     Echo::new(output.log_stream()).write(inventory.to_string().as_bytes());
-    Ok(output.finish(&mut report, &settings.rules, Silence::default()))
+    Ok(output.finish(&mut report, &settings.triage(), Silence::default()))
 }

@@ -27,7 +27,7 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let once = |path: &&PathBuf| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()));
     let mut report = Report::merge(args.results.iter().filter(once).map(|path| read(path)));
     let silence = Silence::by_reading(&report, &args.results);
-    Ok(output.finish(&mut report, &settings.rules, silence))
+    Ok(output.finish(&mut report, &settings.triage(), silence))
 }
 
 /// The result in `path`. One that cannot be read does not cost the other jobs' findings.

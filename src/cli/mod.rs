@@ -3,6 +3,7 @@
 mod doctor;
 mod explain;
 mod generate;
+mod init;
 mod merge;
 mod output;
 mod parse;
@@ -29,6 +30,8 @@ use crate::results::Status;
 #[command(name = "sanlog", version, arg_required_else_help = true, max_term_width = 100)]
 #[command(after_help = "\
 Examples:
+  sanlog init -- ctest --test-dir build
+  sanlog run -- ctest --test-dir build
   sanlog triage build.log
   ctest --output-on-failure | sanlog triage
   sanlog suppress build.log -o lsan.supp
@@ -43,9 +46,10 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Init(init::Args),
+    Run(run::Args),
     Triage(triage::Args),
     Suppress(suppress::Args),
-    Run(run::Args),
     Doctor(doctor::Args),
     Symbolize(symbolize::Args),
     Merge(merge::Args),
@@ -69,6 +73,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<Status> {
     // Freeing the rules one by one would take a twentieth of a small log's time.
     let settings = ManuallyDrop::new(Settings::load(&cli.settings, rule_files)?);
     match cli.command {
+        Command::Init(args) => init::run(args, &settings),
         Command::Triage(args) => triage::run(args, &settings),
         Command::Suppress(args) => suppress::run(args, &settings),
         Command::Run(args) => run::run(args, &settings),

@@ -12,12 +12,12 @@ use super::settings::Settings;
 use super::values::{parse_report, parse_verdicts};
 use crate::files;
 use crate::input::may_be_own;
-use crate::knowledge::Rules;
 use crate::model::{Problem, Report, Verdict};
-use crate::render::{Format, Screen, View, escape_controls};
-use crate::results::{Gate, Status};
+use crate::render::{Format, Screen, View, escape_controls, write_baseline};
+use crate::results::{Baseline, Gate, Status};
 use crate::run::Stream;
 use crate::suppress::Silence;
+use crate::triage::Triage;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -32,9 +32,12 @@ pub(super) struct Args {
     /// The verdicts that give exit status 1 [default: all but vendor-leak]
     #[arg(long, value_name = "VERDICT,...|none", value_parser = parse_verdicts)]
     fail_on: Vec<Vec<Verdict>>,
-    /// A result saved with `--format json`; only findings that it lacks can fail
-    #[arg(long, value_name = "RESULT.json")]
+    /// A file saved with `--format baseline` or `json`; only findings that it lacks can fail
+    #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// Drop the findings that are gone from the baseline's file; never adds one
+    #[arg(long)]
+    prune: bool,
 }
 
 /// Where findings go and what fails the gate, checked before any long work starts.
@@ -42,7 +45,9 @@ pub(super) struct Output {
     format: Format,
     reports: Vec<(Format, PathBuf)>,
     gate: Gate,
-    baseline: Option<Report>,
+    baseline: Option<Baseline>,
+    /// The baseline's file, if it is to lose what is gone.
+    to_prune: Option<PathBuf>,
 }
 
 impl Args {
@@ -57,9 +62,12 @@ impl Args {
         let gate = fail_on
             .or_else(|| settings.fail_on.clone())
             .map_or_else(Gate::default, Gate::failing_on);
-        let baseline = self.baseline.as_ref().or(settings.baseline.as_ref());
-        let baseline = baseline.map(|path| read_baseline(path)).transpose()?;
-        Ok(Output { format, reports: self.reports(settings, inputs)?, gate, baseline })
+        let path = self.baseline.as_ref().or(settings.baseline.as_ref());
+        let baseline = path.map(|path| read_baseline(path)).transpose()?;
+        let to_prune = self.prune.then(|| path.context("--prune needs a baseline")).transpose()?;
+        to_prune.iter().try_for_each(|path| files::check_writable(path))?;
+        let reports = self.reports(settings, inputs)?;
+        Ok(Output { format, reports, gate, baseline, to_prune: to_prune.cloned() })
     }
 
     fn reports(
@@ -90,21 +98,26 @@ impl Output {
         if self.format == Format::Text { Stream::Stdout } else { Stream::Stderr }
     }
 
-    pub(super) fn gate(&self) -> Gate {
-        self.gate
-    }
-
     /// Applies the baseline, writes every format, and names the problems on standard error.
     /// It gives the gate's status, or trouble if something could not be written.
-    pub(super) fn finish(&self, report: &mut Report, rules: &Rules, silence: Silence) -> Status {
-        if let Some(baseline) = &self.baseline {
-            report.compare(baseline);
-        }
-        let view = View::new(report, rules).gate(self.gate).silence(silence);
+    pub(super) fn finish(
+        &self,
+        report: &mut Report,
+        triage: &Triage<'_>,
+        silence: Silence,
+    ) -> Status {
+        let kept = self.baseline.as_ref().map(|baseline| triage.compare(report, baseline));
+        let view = View::new(report, triage.rules).gate(self.gate).silence(silence);
 
         // Files come first, since standard output may wait on a pager. One that cannot be
         // written does not cost the others.
         let mut errors = Vec::new();
+        let pruned = self.to_prune.as_ref().zip(kept.as_ref());
+        if let Some((path, kept)) = pruned.filter(|_| kept != self.baseline) {
+            errors.extend(
+                files::replace(path, |out| write_baseline(kept, out)).err().map(Into::into),
+            );
+        }
         for (format, path) in &self.reports {
             let written = files::replace(path, |out| format.write(&view, out));
             errors.extend(written.err().map(anyhow::Error::from));
@@ -113,6 +126,10 @@ impl Output {
         errors.extend(shown.context("cannot write to standard output").err());
 
         report.problems.iter().for_each(warn);
+        if let Some((path, kept)) = pruned.filter(|_| errors.is_empty()) {
+            let (dropped, kept) = (report.gone.len(), kept.len());
+            warn(format_args!("{}: dropped {dropped} that are gone, kept {kept}", path.display()));
+        }
         errors.iter().for_each(|error| warn(format_args!("{error:#}")));
         if errors.is_empty() { self.gate.status(report) } else { Status::Trouble }
     }
@@ -161,7 +178,7 @@ pub(super) fn screen() -> Screen {
     }
 }
 
-fn read_baseline(path: &Path) -> anyhow::Result<Report> {
-    let read = || anyhow::Ok(Report::from_json(&fs::read(path)?)?);
+fn read_baseline(path: &Path) -> anyhow::Result<Baseline> {
+    let read = || anyhow::Ok(Baseline::from_json(&fs::read(path)?)?);
     read().with_context(|| format!("cannot read the baseline {}", path.display()))
 }

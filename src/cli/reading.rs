@@ -8,7 +8,6 @@ use std::path::{Path, PathBuf};
 
 pub(super) use self::source::Sources;
 use super::settings::Settings;
-use crate::evidence::Environment;
 use crate::input::Found;
 use crate::model::Report;
 use crate::run::{Echo, Stream};
@@ -34,9 +33,9 @@ pub(super) struct Args {
 impl Args {
     /// A triage set up by these flags and the settings.
     pub(super) fn triage<'s>(&self, settings: &'s Settings) -> anyhow::Result<Triage<'s>> {
-        let mut triage = Triage::new(&settings.rules).environment(Environment::of_process());
+        let mut triage = settings.triage();
         // The root may be that of the machine that made the log, so it need not exist here.
-        if let Some(root) = self.project_root.as_ref().or(settings.project_root.as_ref()) {
+        if let Some(root) = &self.project_root {
             triage = triage.project_root(root);
         }
         for folder in if self.binaries.is_empty() { &settings.binaries } else { &self.binaries } {

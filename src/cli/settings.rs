@@ -8,14 +8,15 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Deserializer, de};
 use toml::de::DeTable;
 
-use super::values::{parse_format, parse_report, parse_verdicts};
-use crate::evidence::repository_around;
+use super::values::{parse_format, parse_report, parse_sanitizers, parse_verdicts};
+use crate::adopt::SETTINGS;
+use crate::evidence::{Environment, repository_around};
 use crate::input::decode_text;
 use crate::knowledge::{self, Rules, Source};
-use crate::model::Verdict;
+use crate::model::{Tool, Verdict};
 use crate::render::Format;
+use crate::triage::Triage;
 
-const FILE_NAME: &str = "sanlog.toml";
 /// The built-in rules are a fraction of this.
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -39,7 +40,7 @@ pub(super) struct Args {
 pub(super) struct Settings {
     /// The built-in rules, with those of `sanlog.toml` and `--rules`.
     pub(super) rules: Rules,
-    pub(super) project_root: Option<PathBuf>,
+    project_root: Option<PathBuf>,
     pub(super) binaries: Vec<PathBuf>,
     pub(super) tee: bool,
     pub(super) format: Option<Format>,
@@ -47,6 +48,16 @@ pub(super) struct Settings {
     /// An empty list is `--fail-on none`.
     pub(super) fail_on: Option<Vec<Verdict>>,
     pub(super) baseline: Option<PathBuf>,
+    pub(super) run: RunSettings,
+}
+
+/// The settings that only `sanlog run` reads.
+pub(super) struct RunSettings {
+    pub(super) require: Vec<Tool>,
+    pub(super) exempt: Vec<String>,
+    pub(super) excuse: bool,
+    pub(super) accurate: bool,
+    pub(super) suppressions: Option<PathBuf>,
 }
 
 /// The keys of `sanlog.toml` that stand for flags. Its other keys are those of a rule file.
@@ -64,6 +75,12 @@ struct Flags {
     #[serde(deserialize_with = "verdicts")]
     fail_on: Option<Vec<Verdict>>,
     baseline: Option<PathBuf>,
+    #[serde(deserialize_with = "sanitizers")]
+    require: Vec<Tool>,
+    exempt: Many<String>,
+    excuse: bool,
+    accurate: bool,
+    suppressions: Option<PathBuf>,
 }
 
 /// A flag that can be repeated is one value or a list.
@@ -109,7 +126,17 @@ fn verdicts<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Vec<Verdict>>,
     Ok(Some(parsed(value, parse_verdicts)?.concat()))
 }
 
+fn sanitizers<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<Tool>, D::Error> {
+    Ok(parsed(value, parse_sanitizers)?.concat())
+}
+
 impl Settings {
+    /// A triage under these rules, in the environment of this process.
+    pub(super) fn triage(&self) -> Triage<'_> {
+        let triage = Triage::new(&self.rules).environment(Environment::of_process());
+        self.project_root.iter().fold(triage, Triage::project_root)
+    }
+
     /// `more` are rule files besides those of `args`.
     pub(super) fn load(args: &Args, more: &[PathBuf]) -> anyhow::Result<Self> {
         let mut rules = Rules::builtin();
@@ -132,6 +159,13 @@ impl Settings {
             reports: flags.report.into_iter().map(|(format, to)| (format, resolve(to))).collect(),
             fail_on: flags.fail_on,
             baseline: flags.baseline.map(resolve),
+            run: RunSettings {
+                require: flags.require,
+                exempt: flags.exempt.into_vec(),
+                excuse: flags.excuse,
+                accurate: flags.accurate,
+                suppressions: flags.suppressions.map(resolve),
+            },
         })
     }
 }
@@ -141,8 +175,8 @@ fn nearest() -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
     let top = repository_around(&here);
     let mut folders = here.ancestors().take_while(|it| top.is_none_or(|top| it.starts_with(top)));
-    let levels = folders.position(|folder| folder.join(FILE_NAME).is_file())?;
-    Some(std::iter::repeat_n("..", levels).chain([FILE_NAME]).collect())
+    let levels = folders.position(|folder| folder.join(SETTINGS).is_file())?;
+    Some(std::iter::repeat_n("..", levels).chain([SETTINGS]).collect())
 }
 
 /// Reads the flags in `path`, and adds its other entries to `rules`.

@@ -24,5 +24,5 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings, inputs)?;
     let mut report = args.reading.read("triage", &args.paths, settings, output.log_stream())?;
     let silence = Silence::by_reading(&report, &args.paths);
-    Ok(output.finish(&mut report, &settings.rules, silence))
+    Ok(output.finish(&mut report, &args.reading.triage(settings)?, silence))
 }

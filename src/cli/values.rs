@@ -6,7 +6,8 @@ use anyhow::{Context, bail};
 use clap::ValueEnum;
 use strum::VariantArray;
 
-use crate::model::Verdict;
+use crate::knowledge::RUNTIMES;
+use crate::model::{Tool, Verdict};
 use crate::render::Format;
 
 pub(super) fn parse_format(name: &str) -> anyhow::Result<Format> {
@@ -28,6 +29,17 @@ pub(super) fn parse_verdicts(text: &str) -> anyhow::Result<Vec<Verdict>> {
         name.trim().parse().ok().with_context(|| {
             let verdicts = choices(Verdict::VARIANTS);
             format!("`{name}` is not a verdict; choose from {verdicts}, or give `none` alone")
+        })
+    };
+    if text == "none" { Ok(Vec::new()) } else { text.split(',').map(parse).collect() }
+}
+
+pub(super) fn parse_sanitizers(text: &str) -> anyhow::Result<Vec<Tool>> {
+    let all = || RUNTIMES.sanitizers.iter();
+    let parse = |name: &str| {
+        all().find(|sanitizer| sanitizer.flag == name.trim()).map(|it| it.tool).with_context(|| {
+            let flags = choices(&Vec::from_iter(all().map(|sanitizer| &sanitizer.flag)));
+            format!("`{name}` is not a sanitizer; choose from {flags}, or give `none` alone")
         })
     };
     if text == "none" { Ok(Vec::new()) } else { text.split(',').map(parse).collect() }

@@ -9,7 +9,7 @@ pub(crate) fn repository_around(folder: &Path) -> Option<&Path> {
 }
 
 /// The repository around `folder`, the sources of the CMake build around it, or else itself.
-pub(super) fn checkout_around(folder: &Path) -> PathBuf {
+pub(crate) fn checkout_around(folder: &Path) -> PathBuf {
     let repository = repository_around(folder).map(Path::to_owned);
     repository.or_else(|| folder.ancestors().find_map(cmake_sources)).unwrap_or(folder.to_owned())
 }

@@ -26,6 +26,15 @@ impl Environment {
         self
     }
 
+    pub(crate) fn in_folder(self, folder: Option<PathBuf>) -> Self {
+        Self { folder, ..self }
+    }
+
+    /// `path` as a process in this environment would open it.
+    pub(crate) fn resolve(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.folder().unwrap_or(Path::new("")).join(path)
+    }
+
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }

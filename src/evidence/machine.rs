@@ -8,7 +8,7 @@ use super::binary::{Purpose, Symbolizer};
 use super::checkout::checkout_around;
 use super::environment::Environment;
 use super::questions::Evidence;
-use super::sources::{Source, Sources};
+use super::sources::{Shelf, Source, Sources};
 use crate::knowledge::Globs;
 use crate::model::{Problem, Symbol};
 use crate::names::{is_absolute, normal_path};
@@ -22,6 +22,7 @@ pub(crate) struct Machine {
     purpose: Purpose,
     checkout: OnceLock<Option<PathBuf>>,
     symbolizer: OnceLock<Symbolizer>,
+    sources: Shelf,
 }
 
 impl Machine {
@@ -59,12 +60,13 @@ impl Machine {
 
     /// The evidence for one log. Only files with one of the `source_names` are read as sources.
     pub(crate) fn inquiry<'m>(&'m self, source_names: &'m Globs) -> Inquiry<'m> {
-        let sources = self.checkout().map(|checkout| Sources::new(checkout, source_names));
+        let sources =
+            self.checkout().map(|checkout| Sources::new(checkout, source_names, &self.sources));
         Inquiry { machine: self, sources, unresolved: BTreeSet::new() }
     }
 
     /// The folder from which source lines are read.
-    fn checkout(&self) -> Option<&Path> {
+    pub(crate) fn checkout(&self) -> Option<&Path> {
         let around = || self.environment.folder().map(checkout_around);
         let find = || self.root.clone().or_else(around)?.canonicalize().ok();
         self.checkout.get_or_init(find).as_deref()

@@ -5,11 +5,12 @@ mod checkout;
 mod environment;
 mod machine;
 pub(crate) mod options;
+mod outline;
 mod questions;
 mod sources;
 
 #[cfg(feature = "cli")]
-pub(crate) use checkout::repository_around;
+pub(crate) use checkout::{checkout_around, repository_around};
 pub use environment::Environment;
 pub(crate) use machine::Machine;
 pub(crate) use questions::Evidence;

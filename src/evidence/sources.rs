@@ -3,11 +3,14 @@
 //! A log can name any path, so only source files inside the checkout are ever opened.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
+use super::outline::Outline;
 use crate::knowledge::Globs;
+use crate::model::Statement;
 use crate::names::{file_name, is_absolute};
 
 /// A larger file is generated, and its lines would not help.
@@ -17,21 +20,36 @@ const MAX_LINE_CHARS: usize = 200;
 pub(super) struct Sources<'a> {
     checkout: &'a Path,
     names: &'a Globs,
-    files: HashMap<String, Option<Source>>,
+    /// By the path in the log.
+    files: HashMap<String, Option<Arc<Source>>>,
+    shelf: &'a Shelf,
 }
+
+/// The files that were read for any log, by their real paths.
+pub(super) type Shelf = Mutex<HashMap<PathBuf, Arc<Source>>>;
 
 /// A source file in the checkout.
 pub(crate) struct Source {
     /// The path from the checkout's root.
     pub(crate) path: String,
     lines: Vec<Box<str>>,
+    outline: Outline,
 }
 
 impl Source {
     pub(crate) fn new(path: String, text: &str) -> Self {
         let short =
             |line: &str| line.trim().chars().take(MAX_LINE_CHARS).collect::<String>().into();
-        Self { path, lines: text.lines().map(short).collect() }
+        Self { path, lines: text.lines().map(short).collect(), outline: Outline::of(text) }
+    }
+
+    pub(crate) fn statement(&self, line: u32) -> Option<Statement> {
+        self.outline.statement(&self.path, line)
+    }
+
+    /// Whether the function around `line` uses `name`, or without one, anything in the file does.
+    pub(crate) fn mentions(&self, name: &str, line: Option<u32>) -> bool {
+        self.outline.mentions(name, line)
     }
 
     pub(crate) fn line(&self, number: u32) -> Option<String> {
@@ -41,8 +59,8 @@ impl Source {
 }
 
 impl<'a> Sources<'a> {
-    pub(super) fn new(checkout: &'a Path, names: &'a Globs) -> Self {
-        Self { checkout, names, files: HashMap::default() }
+    pub(super) fn new(checkout: &'a Path, names: &'a Globs, shelf: &'a Shelf) -> Self {
+        Self { checkout, names, files: HashMap::default(), shelf }
     }
 
     /// The local copy of the normal path `logged`, which is `relative` to its own project.
@@ -55,13 +73,13 @@ impl<'a> Sources<'a> {
             let tails = logged.match_indices('/').map(|(at, _)| &logged[at + 1..]).take(32);
             let tails = tails.filter(|tail| tail.contains('/') && is_absolute(logged));
             let mut paths = [logged].into_iter().chain(relative).chain(tails);
-            paths.find_map(|path| read(checkout, &checkout.join(path)))
+            paths.find_map(|path| read(checkout, &checkout.join(path), self.shelf))
         };
-        self.files.entry(logged.to_owned()).or_insert_with(open).as_ref()
+        self.files.entry(logged.to_owned()).or_insert_with(open).as_deref()
     }
 }
 
-fn read(checkout: &Path, path: &Path) -> Option<Source> {
+fn read(checkout: &Path, path: &Path, shelf: &Shelf) -> Option<Arc<Source>> {
     // Checked before and after links are followed, so that no path outside is even looked up.
     let metadata = path.starts_with(checkout).then(|| fs::metadata(path).ok())??;
     let real = path
@@ -69,5 +87,10 @@ fn read(checkout: &Path, path: &Path) -> Option<Source> {
         .ok()
         .filter(|_| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)?;
     let inside = real.strip_prefix(checkout).ok()?.to_str()?.replace('\\', "/");
-    Some(Source::new(inside, &String::from_utf8_lossy(&fs::read(&real).ok()?)))
+    let mut shelf = shelf.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(source) = shelf.get(&real) {
+        return Some(Arc::clone(source));
+    }
+    let source = Source::new(inside, &String::from_utf8_lossy(&fs::read(&real).ok()?));
+    Some(Arc::clone(shelf.entry(real).or_insert(source.into())))
 }

@@ -171,7 +171,8 @@ fn by_text(head: &[u8]) -> Format {
 /// as a log might, so they are read as logs.
 #[cfg(feature = "cli")]
 pub(crate) fn may_be_own(head: &[u8]) -> bool {
-    const OTHERS: [&str; 5] = ["No sanitizer ", "::error ", "::warning ", "::notice ", "[]"];
+    const OTHERS: [&str; 6] =
+        ["No sanitizer ", "Nothing was checked", "::error ", "::warning ", "::notice ", "[]"];
     matches!(by_text(head), Format::SavedResult | Format::Own(_))
         || OTHERS.iter().any(|start| head.starts_with(start.as_bytes()))
         || memmem::find(head, b" the gate.").is_some()

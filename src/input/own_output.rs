@@ -68,8 +68,16 @@ impl OwnOutput {
                 let is_number = |byte: &&u8| byte.is_ascii_digit() || b"#-,".contains(byte);
                 let trimmed = line.trim_ascii_start();
                 let rest = &trimmed[trimmed.iter().take_while(is_number).count()..];
-                starts(&["   ", "  - ", "No sanitizer findings", "The table has"])
-                    || matches!(rest, [b' ', b' ' | b'a'..=b'z', ..]) && !is_report(line)
+                starts(&[
+                    "   ",
+                    "  - ",
+                    "No sanitizer findings",
+                    "The table has",
+                    "Known: ",
+                    "Not checked: ",
+                    "Checked by ",
+                    "The command failed",
+                ]) || matches!(rest, [b' ', b' ' | b'a'..=b'z', ..]) && !is_report(line)
             }
         }
     }

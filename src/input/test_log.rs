@@ -1,13 +1,14 @@
 //! Logs that hold the output of one test.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::limits::MIB;
 use super::log::{Log, Piece, TestBoundary, log_fn};
 use crate::knowledge::TEST_RESULTS;
 use crate::model::Outcome;
+use crate::names::file_name;
 
 /// How a test ended, from the word that its runner has for it.
 pub(crate) fn outcome(result: &str) -> Outcome {
@@ -63,7 +64,8 @@ impl TestLog {
             .filter_map(|line| line.strip_prefix(":test-result:")?.split_whitespace().next())
             .any(|result| TEST_RESULTS.automake_failed.iter().any(|word| word == result));
         let outcome = if failed { Outcome::Failed } else { Outcome::Passed };
-        Some(Self::new(path.file_stem()?.to_string_lossy(), outcome))
+        let stem = path.file_stem()?.to_string_lossy();
+        Some(Self::new(automake_name(path, &stem).unwrap_or(stem.into_owned()), outcome))
     }
 
     /// `log`, with the start of this test before it and the end of this test after it.
@@ -98,6 +100,21 @@ fn bazel_outcome(log: &Path) -> Outcome {
     let xml = head_of(&log.with_extension("xml")).unwrap_or_default();
     let passed = TEST_RESULTS.bazel_passed.iter().all(|text| xml.contains(text));
     if passed { Outcome::Passed } else { Outcome::Unknown }
+}
+
+/// The test's name as the console has it, such as `sub/pool.test` for `pool.log`. The log's last
+/// lines read `FAIL sub/pool.test (exit status: 1)`, or under TAP `PASS: sub/pool.test 1`.
+fn automake_name(log: &Path, stem: &str) -> Option<String> {
+    const TAIL: u64 = 16 << 10;
+    let (mut file, mut tail) = (File::open(log).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(TAIL))).ok()?;
+    file.take(TAIL).read_to_end(&mut tail).ok()?;
+    String::from_utf8_lossy(&tail).lines().rev().find_map(|line| {
+        let mut words = line.split(' ');
+        let (result, name) = (words.next()?.trim_end_matches(':'), words.next()?);
+        let is_result = !result.is_empty() && result.bytes().all(|byte| byte.is_ascii_uppercase());
+        (is_result && file_name(name).starts_with(stem)).then(|| name.to_owned())
+    })
 }
 
 fn head_of(path: &Path) -> Option<String> {

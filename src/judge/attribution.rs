@@ -8,9 +8,10 @@ use foldhash::HashMap;
 use super::owner::FrameOwner;
 use super::project::Project;
 use super::stack::{self, StackFacts};
+use crate::evidence::Evidence;
 use crate::knowledge::{Role, Rules};
-use crate::model::{OwnedFrame, Owner, Symbol};
-use crate::names::is_library;
+use crate::model::{OwnedFrame, Owner, Statement, Symbol};
+use crate::names::{is_library, normal_path};
 
 /// For each bare frame that the binaries resolve, the calls that it stands for.
 pub(super) type Resolved = HashMap<Arc<Symbol>, Vec<Arc<Symbol>>>;
@@ -20,6 +21,7 @@ pub(super) struct Attribution<'r> {
     pub(super) project: Project<'r>,
     resolved: Resolved,
     owners: HashMap<Arc<Symbol>, Rc<FrameOwner<'r>>>,
+    statements: HashMap<Arc<Symbol>, Option<Arc<Statement>>>,
 }
 
 /// A frame whose owner may still change with its neighbours.
@@ -31,13 +33,24 @@ struct Draft<'r> {
 
 impl<'r> Attribution<'r> {
     pub(super) fn new(rules: &'r Rules, project: Project<'r>, resolved: Resolved) -> Self {
-        Self { rules, project, resolved, owners: HashMap::default() }
+        Self {
+            rules,
+            project,
+            resolved,
+            owners: HashMap::default(),
+            statements: HashMap::default(),
+        }
     }
 
     /// Reads a stack, innermost frame first. In an `intercepted` one, such as an allocation's,
     /// frame 0 is the checker's own even if it lies in the program and has no name.
-    pub(super) fn read(&mut self, printed: &[Arc<Symbol>], intercepted: bool) -> StackFacts<'r> {
-        let Self { rules, project, resolved, owners } = self;
+    pub(super) fn read(
+        &mut self,
+        printed: &[Arc<Symbol>],
+        intercepted: bool,
+        evidence: &mut dyn Evidence,
+    ) -> StackFacts<'r> {
+        let Self { rules, project, resolved, owners, statements } = self;
         let mut drafts = Vec::with_capacity(printed.len());
         for printed in printed {
             let calls = printed.file.is_none().then(|| resolved.get(printed)).flatten();
@@ -54,7 +67,16 @@ impl<'r> Attribution<'r> {
         }
         adopt_presumed(&mut drafts);
 
-        let (frames, owners): (Vec<_>, Vec<_>) = drafts.into_iter().map(Draft::finish).unzip();
+        let (mut frames, owners): (Vec<_>, Vec<_>) = drafts.into_iter().map(Draft::finish).unzip();
+        for frame in frames.iter_mut().filter(|frame| frame.owner == Owner::Project) {
+            let Symbol { file: Some(file), line: Some(line), .. } = &*frame.symbol else {
+                continue;
+            };
+            let find =
+                || Some(project.find(&normal_path(file), evidence).1?.statement(*line)?.into());
+            frame.statement =
+                statements.entry(Arc::clone(&frame.symbol)).or_insert_with(find).clone();
+        }
         stack::read(frames.into(), &owners, rules)
     }
 }
@@ -96,7 +118,7 @@ impl<'r> Draft<'r> {
     fn finish(self) -> (OwnedFrame, Rc<FrameOwner<'r>>) {
         let Self { symbol, bare, whose } = self;
         let (owner, vendor, one_time) = (whose.owner, whose.library.clone(), whose.one_time);
-        (OwnedFrame { symbol, owner, vendor, bare, one_time }, whose)
+        (OwnedFrame { symbol, owner, vendor, bare, one_time, statement: None }, whose)
     }
 }
 

@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use super::attribution::{Attribution, Resolved};
 use super::project::Project;
 use super::stack::StackFacts;
-use crate::evidence::{Evidence, Source};
+use crate::evidence::Evidence;
 use crate::knowledge::{Rules, Sign};
 use crate::model::{Location, Symbol};
-use crate::names::{is_absolute, normal_path};
+use crate::names::normal_path;
 
 pub(super) struct Code<'r, 'e> {
     pub(super) rules: &'r Rules,
@@ -41,13 +41,16 @@ impl<'r, 'e> Code<'r, 'e> {
 
     /// See [`Attribution::read`].
     pub(super) fn stack(&mut self, frames: &[Arc<Symbol>], intercepted: bool) -> StackFacts<'r> {
-        self.attribution.read(frames, intercepted)
+        self.attribution.read(frames, intercepted, self.evidence)
     }
 
     /// Adds what the checkout shows of the project's frame.
     pub(super) fn consult_source(&mut self, stack: &mut StackFacts<'r>) {
         let file = stack.project_frame().and_then(|frame| frame.file.as_deref()).map(normal_path);
-        if let Some((_, Some(source))) = file.as_deref().map(|file| self.find(file)) {
+        let project = &self.attribution.project;
+        if let Some((_, Some(source))) =
+            file.as_deref().map(|file| project.find(file, self.evidence))
+        {
             stack.facts.add(Sign::InCheckout, true);
             stack.values.push(("path", source.path.clone()));
         }
@@ -66,17 +69,9 @@ impl<'r, 'e> Code<'r, 'e> {
             location.module = frame.module_name().map(|module| format!("{module}{offset}"));
             return location;
         };
-        let (relative, source) = self.find(&file);
+        let (relative, source) = self.attribution.project.find(&file, self.evidence);
         location.path = source.map(|source| &*source.path).or(relative).map(str::to_owned);
         location.source = source.zip(frame.line).and_then(|(source, line)| source.line(line));
         location
-    }
-
-    /// The normal path `file` from the project's root, and its copy in the checkout.
-    fn find<'f>(&mut self, file: &'f str) -> (Option<&'f str>, Option<&Source>) {
-        let relative = self.attribution.project.relative(file);
-        let relative = relative.or((!is_absolute(file)).then_some(file));
-        let relative = relative.map(|path| path.trim_start_matches("../"));
-        (relative, self.evidence.source(file, relative))
     }
 }

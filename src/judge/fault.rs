@@ -116,6 +116,8 @@ fn record(fault: &Fault, stacks: Vec<Trace>, truncated: bool, rules: &Rules) -> 
         indirect: false,
         truncated,
         garbled: fault.garbled,
+        local: fault.local.clone(),
+        lost: None,
     }
 }
 

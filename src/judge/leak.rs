@@ -12,8 +12,8 @@ use super::signature::{Frames, Leak, Leaks};
 use super::stack::StackFacts;
 use super::wording;
 use crate::knowledge::{Sign, Subject};
-use crate::model::event::Loss;
-use crate::model::{Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict};
+use crate::model::event::{self, Loss};
+use crate::model::{Amount, Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict};
 
 /// How many frames an excerpt lists.
 const EXCERPT_FRAMES: usize = 40;
@@ -27,10 +27,25 @@ pub(super) struct Group {
     pub(super) members: Vec<usize>,
 }
 
-/// The findings of one report. `amounts` has each record's sums over the report's repeats.
+/// What one record lost in all the reports that have its signature.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Losses {
+    total: Leaked,
+    /// The most in any one of them.
+    most: Amount,
+}
+
+impl Losses {
+    pub(crate) fn add(&mut self, &event::Leak { bytes, blocks, .. }: &event::Leak) {
+        self.total.add(Leaked { bytes, blocks, records: 1 });
+        self.most = self.most.max(Amount { blocks, bytes });
+    }
+}
+
+/// The findings of one report, with the `amounts` of its records.
 pub(super) fn judge<'r>(
     leaks: &Leaks,
-    amounts: &[Leaked],
+    amounts: &[Losses],
     code: &mut Code<'r, '_>,
     allocations: &mut Allocations<'r>,
 ) -> Vec<Group> {
@@ -56,7 +71,7 @@ pub(super) fn judge<'r>(
     // Leaders come first, largest first, so that a finding is worded after its main record.
     let mut order: Vec<_> = (0..judged.len()).collect();
     order.sort_by_key(|&at| {
-        (judged[at].loss, judged[at].rule.best_confidence(), Reverse(amounts[at].bytes))
+        (judged[at].loss, judged[at].rule.best_confidence(), Reverse(amounts[at].total.bytes))
     });
     let mut groups: Vec<Group> = Vec::new();
     let mut group_at: HashMap<_, usize> = HashMap::default();
@@ -73,8 +88,8 @@ pub(super) fn judge<'r>(
         });
         group_of[at] = Some(group);
         let Group { finding, members } = &mut groups[group];
-        finding.leaked.get_or_insert_default().add(amounts[at]);
-        finding.records.get_or_insert_default().push(report.record(record));
+        finding.leaked.get_or_insert_default().add(amounts[at].total);
+        finding.records.get_or_insert_default().push(report.record(record, amounts[at].most));
         members.push(at);
     }
 
@@ -130,7 +145,7 @@ impl LeakReport<'_> {
         Finding { cut: true, evidence, ..finding }
     }
 
-    fn record(&self, record: &Judged<'_>) -> Record {
+    fn record(&self, record: &Judged<'_>, lost: Amount) -> Record {
         Record {
             stacks: vec![record.stack.trace(StackRole::Allocation)],
             suppression_types: Vec::from_iter(
@@ -139,6 +154,7 @@ impl LeakReport<'_> {
             indirect: record.loss == Loss::Indirect,
             truncated: record.stack.truncated,
             garbled: self.leaks.garbled,
+            lost: Some(lost),
             ..Record::default()
         }
     }

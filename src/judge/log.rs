@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use foldhash::HashSet;
 
 use super::code::Code;
-use super::leak::{self, Allocations};
+use super::leak::{self, Allocations, Losses};
 use super::signature::Signature;
 use super::{fault, link, message, quote};
 use crate::evidence::Evidence;
 use crate::knowledge::{Rules, Values};
+use crate::model::Finding;
 use crate::model::event::Body;
-use crate::model::{Finding, Leaked};
 
 pub(crate) struct Judge<'r, 'e> {
     code: Code<'r, 'e>,
@@ -37,7 +37,7 @@ impl<'r, 'e> Judge<'r, 'e> {
         &mut self,
         signature: &Signature,
         sample: Body,
-        leaked: &[Leaked],
+        leaked: &[Losses],
     ) -> Vec<(Finding, Option<u64>)> {
         let Self { code, allocations, clues } = self;
         let finding = match (signature, sample) {

@@ -30,5 +30,6 @@ mod tests;
 mod wording;
 
 pub(crate) use inspection::Inspection;
+pub(crate) use leak::Losses;
 pub(crate) use log::{Judge, echoes};
 pub(crate) use signature::Signature;

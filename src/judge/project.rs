@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::evidence::{Evidence, Source};
 use crate::knowledge::{Conventions, Role, Rules, is_match};
 use crate::model::Symbol;
 use crate::names::{below, is_absolute, is_library, normal_path};
@@ -98,6 +99,17 @@ impl<'r> Project<'r> {
             })
         };
         self.given.as_ref().and_then(|root| below(root, path)).or_else(inferred)
+    }
+
+    /// The normal path `file` from the project's root, and its copy in the checkout.
+    pub(super) fn find<'f, 'e>(
+        &self,
+        file: &'f str,
+        evidence: &'e mut dyn Evidence,
+    ) -> (Option<&'f str>, Option<&'e Source>) {
+        let relative = self.relative(file).or((!is_absolute(file)).then_some(file));
+        let relative = relative.map(|path| path.trim_start_matches("../"));
+        (relative, evidence.source(file, relative))
     }
 
     /// Whether the normal `path` is surely the project's own.

@@ -2,7 +2,7 @@
 
 use super::leak::Group;
 use crate::model::event::{Fault, Leak, Leaks, Loss, Message};
-use crate::model::{Finding, Memory, Trace};
+use crate::model::{Amount, Finding, Memory, Record, Trace};
 
 /// How many records of a leak have their stack shown.
 const MAX_LEAK_STACKS: usize = 5;
@@ -32,6 +32,7 @@ pub(super) fn leak(
     finding.message = heading(main);
     finding.evidence.insert(0, finding.message.clone());
     finding.excerpt.insert_str(0, &format!("{} allocated from:\n", finding.message));
+    finding.records.iter_mut().for_each(|records| Record::coalesce(records, Amount::plus));
     (finding, Some(main.line))
 }
 

@@ -34,6 +34,8 @@ pub(crate) struct Fault {
     pub(super) in_zero_page: bool,
     pub(super) in_shadow: bool,
     pub(super) global: Option<Box<Global>>,
+    /// The name of the local variable that was accessed.
+    pub(super) local: Option<String>,
     /// The positions of the rules whose `when.message` matches its first line.
     pub(super) message_rules: Vec<usize>,
     /// The position of the kind whose UBSan message it has.
@@ -132,6 +134,7 @@ impl Fault {
             in_zero_page: memory.address.is_some_and(|address| address.is_in_zero_page()),
             in_shadow: memory.places.contains(&Place::Shadow),
             global: global.map(Box::new),
+            local: if let Some(Place::Stack(block)) = place { block.name.clone() } else { None },
             message_rules: rules.matching_message(fault.tool, &fault.message),
             ubsan_check: (fault.tool == Tool::Ubsan).then(check).flatten(),
             cut: fault.cut,

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use super::{Judge, Signature};
+use super::{Judge, Losses, Signature};
 use crate::evidence::{Evidence, Source};
 use crate::knowledge::{Rules, Values};
-use crate::model::{Basis, Confidence, Finding, Leaked, Symbol, Verdict};
+use crate::model::{Basis, Confidence, Finding, Symbol, Verdict};
 use crate::scan::{Detail, Item, Scanner};
 
 /// A machine on which every bare frame of the program is `grow`, in a checkout or not.
@@ -44,7 +44,7 @@ fn leak(frames: &[&str], rules: &Rules, evidence: &mut Made) -> Finding {
     let (sample, clues) = (bodies.remove(0), Values::new());
     let signature = Signature::of(&sample, rules).unwrap();
     let mut judge = Judge::new(rules, evidence, [&signature].into_iter(), &clues);
-    judge.findings(&signature, sample, &[Leaked::default()]).remove(0).0
+    judge.findings(&signature, sample, &[Losses::default()]).remove(0).0
 }
 
 fn bases(finding: &Finding) -> Vec<(&str, Basis)> {

@@ -1,11 +1,9 @@
 //! Fills in a rule's texts.
 
-use std::collections::BTreeSet;
-
 use super::grounds;
 use super::premises::Premises;
 use crate::knowledge::{Rule, Rules, Subject, template};
-use crate::model::{Finding, Location, Verdict};
+use crate::model::{Finding, Verdict};
 
 /// The finding that `rule` gives, without yet its place, stacks and counts.
 pub(super) fn finding(premises: &Premises<'_>, rule: &Rule, rules: &Rules) -> Finding {
@@ -28,34 +26,14 @@ pub(super) fn finding(premises: &Premises<'_>, rule: &Rule, rules: &Rules) -> Fi
     let kind = rule.kind.as_deref().map_or_else(|| premises.kind.to_owned(), fill);
     let facts = grounds::of(premises, rule, rules);
     Finding {
-        id: String::new(),
-        fingerprint: String::new(),
-        verdict: rule.verdict,
-        tool: premises.tool,
         title: rule.title.as_deref().map_or_else(|| kind.clone(), fill),
-        kind,
         cause: rule.cause,
         confidence: grounds::confidence(&facts),
         rule: rule.id.clone(),
-        message: String::new(),
         reason,
         facts,
-        evidence: Vec::new(),
         fix: fix.join("\n"),
-        location: Location::default(),
         vendor: vendor.cloned(),
-        count: 0,
-        tests: BTreeSet::new(),
-        symbols: BTreeSet::new(),
-        target: None,
-        stacks: Vec::new(),
-        memory: None,
-        leaked: None,
-        seen: Vec::new(),
-        excerpt: String::new(),
-        cut: false,
-        garbled: false,
-        baseline: None,
-        records: Some(Vec::new()),
+        ..Finding::new(rule.verdict, premises.tool, kind)
     }
 }

@@ -1,5 +1,6 @@
 //! Loads and checks the knowledge in `grammars/` and in users' rule files.
 
+mod baseline;
 mod check;
 mod compilers;
 mod file;
@@ -7,6 +8,7 @@ mod glob;
 mod lines;
 mod mentions;
 mod pattern;
+mod programs;
 mod rule;
 mod rules;
 mod runner_logs;
@@ -20,6 +22,7 @@ mod test_results;
 mod vendor;
 mod vendor_index;
 
+pub(crate) use baseline::SAMENESS;
 pub use check::RulesError;
 pub(crate) use check::{Source, VALUES, did_you_mean};
 pub(crate) use compilers::COMPILERS;
@@ -31,9 +34,10 @@ pub(crate) use lines::{
 };
 pub(crate) use mentions::is_mention;
 pub(crate) use pattern::{Pattern, Values};
+pub(crate) use programs::PROGRAMS;
 pub(crate) use rule::{LineTrigger, Rule, Subject, When};
 pub use rules::Rules;
-pub(crate) use runner_logs::RUNNER_LOGS;
+pub(crate) use runner_logs::{RUNNER_LOGS, RunnerKind};
 pub(crate) use sanitizers::{Gpu, LoadOrder, OPTIONS, OptionNames, RUNTIMES, Sanitizer, is_among};
 pub(crate) use shadow::{ShadowClass, shadow_value};
 pub(crate) use sign::Sign;

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::glob::Globs;
 use super::table::table;
 use crate::model::Tool;
 use crate::names::file_name;
@@ -18,6 +19,9 @@ pub(crate) struct Runtimes {
     pub(crate) runtime_folders: Vec<String>,
     pub(crate) cxx_symbols: Vec<String>,
     pub(crate) symbolizers: Vec<String>,
+    pub(crate) fatal_handlers: Globs,
+    pub(crate) always_fatal: Globs,
+    pub(crate) access_checks: Globs,
     pub(crate) cuda: Gpu,
     pub(crate) rocm: Gpu,
     #[serde(rename = "sanitizer")]
@@ -51,7 +55,7 @@ pub(crate) struct Gpu {
     pub(crate) section: String,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Sanitizer {
     pub(crate) tool: Tool,
@@ -72,6 +76,18 @@ pub(crate) struct Sanitizer {
     pub(crate) marker: String,
     /// The function that clang adds to each file that it instruments.
     pub(crate) constructor: Option<String>,
+    /// The functions that instrumented code calls, and its runtime does not.
+    #[serde(default)]
+    pub(crate) calls: Globs,
+    /// The sanitizers whose runtimes are part of its own.
+    #[serde(default)]
+    pub(crate) holds: Vec<Tool>,
+    /// The options that turn it off when they are 0.
+    #[serde(default)]
+    pub(crate) switches: Vec<String>,
+    /// True when its first report stops the program, unless `halt_on_error` says otherwise.
+    #[serde(default)]
+    pub(crate) halts: bool,
     /// Its shared runtimes, GCC's first.
     pub(crate) libraries: Vec<String>,
     /// True when its runtime cannot share a process with another such.
@@ -80,7 +96,18 @@ pub(crate) struct Sanitizer {
     pub(crate) place: LoadOrder,
 }
 
+impl PartialEq for Sanitizer {
+    fn eq(&self, other: &Self) -> bool {
+        self.tool == other.tool
+    }
+}
+
 impl Sanitizer {
+    /// Its own tool, and those that its runtime holds.
+    pub(crate) fn tools(&self) -> impl Iterator<Item = Tool> {
+        self.holds.iter().copied().chain([self.tool])
+    }
+
     /// The variable that names its symbolizer, such as `ASAN_SYMBOLIZER_PATH`.
     pub(crate) fn symbolizer_variable(&self) -> String {
         self.variable.replace("OPTIONS", "SYMBOLIZER_PATH")

@@ -72,12 +72,55 @@ pub struct Finding {
     pub garbled: bool,
     /// How it stands against the baseline, when there is one.
     pub baseline: Option<Novelty>,
+    /// Why it stands so, in plain words.
+    pub baseline_reason: Option<String>,
     /// Every distinct report or leak record behind it, sorted. `None` when some came from a
     /// result that was saved without them.
     pub(crate) records: Option<Vec<Record>>,
 }
 
 impl Finding {
+    /// A finding of which nothing more is known yet.
+    pub(crate) fn new(verdict: Verdict, tool: Tool, kind: String) -> Self {
+        Self {
+            id: String::new(),
+            fingerprint: String::new(),
+            verdict,
+            tool,
+            title: kind.clone(),
+            kind,
+            cause: None,
+            confidence: Confidence::High,
+            rule: String::new(),
+            message: String::new(),
+            reason: String::new(),
+            facts: Vec::new(),
+            evidence: Vec::new(),
+            fix: String::new(),
+            location: Location::default(),
+            vendor: None,
+            count: 0,
+            tests: BTreeSet::new(),
+            symbols: BTreeSet::new(),
+            target: None,
+            stacks: Vec::new(),
+            memory: None,
+            leaked: None,
+            seen: Vec::new(),
+            excerpt: String::new(),
+            cut: false,
+            garbled: false,
+            baseline: None,
+            baseline_reason: None,
+            records: Some(Vec::new()),
+        }
+    }
+
+    /// Whether it says that a required sanitizer checked nothing. No gate or baseline passes that.
+    pub(crate) fn is_unmet_requirement(&self) -> bool {
+        matches!(self.cause, Some(Cause::NotInstrumented | Cause::SwitchedOff))
+    }
+
     /// True unless a baseline has it.
     pub fn is_new(&self) -> bool {
         matches!(self.baseline, None | Some(Novelty::New))

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
+use super::run::{Checked, Command};
 use super::vocabulary::{Outcome, Verdict};
 
 /// Everything that was found in some inputs.
@@ -27,6 +28,14 @@ pub struct Report {
     pub inputs: Vec<Input>,
     /// What could not be read, and other things to know about this result.
     pub problems: Vec<Problem>,
+    /// The baseline's findings that these tests could not have shown.
+    pub unchecked: Vec<Finding>,
+    /// The tests that the logs show to have passed.
+    pub passed_tests: BTreeSet<String>,
+    /// Which sanitizers were in the programs that ran. Null unless `sanlog run` made the result.
+    pub checked: Option<Checked>,
+    /// What `sanlog run` ran and how it ended; in a merged result, the one that ended worst.
+    pub command: Option<Command>,
     /// The templates in the logs' tables of suppressions used.
     pub(crate) suppressions_used: BTreeSet<String>,
 }
@@ -64,6 +73,10 @@ impl Default for Report {
             tests: Vec::new(),
             inputs: Vec::new(),
             problems: Vec::new(),
+            unchecked: Vec::new(),
+            passed_tests: BTreeSet::new(),
+            checked: None,
+            command: None,
             suppressions_used: BTreeSet::new(),
         }
     }

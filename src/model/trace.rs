@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::frame::{StackRole, Symbol};
 use super::vocabulary::Owner;
 
@@ -31,6 +34,41 @@ pub struct OwnedFrame {
     pub(crate) bare: Option<Arc<Symbol>>,
     /// True for a vendor's function that runs once and hands nothing back, such as `MPI_Init`.
     pub(crate) one_time: bool,
+    /// For the project's frame, what the checkout has at its line.
+    pub(crate) statement: Option<Arc<Statement>>,
+}
+
+/// The code at a frame's line, by which a baseline knows the frame after lines shift.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Statement {
+    /// The file, from the root of the checkout.
+    pub(crate) path: String,
+    /// The function as the source declares it: `grow`, `Pool::grow` or `TEST(Pool, Grows)`.
+    pub(crate) within: Option<String>,
+    /// The statements on the line, whole, without comments and layout.
+    pub(crate) code: String,
+    /// How many statements before it in the function have the same code.
+    pub(crate) nth: u32,
+}
+
+/// What one process leaked.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+pub(crate) struct Amount {
+    /// The number of blocks.
+    pub(crate) blocks: u64,
+    /// Their size together.
+    pub(crate) bytes: u64,
+}
+
+impl Amount {
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            blocks: self.blocks.saturating_add(other.blocks),
+            bytes: self.bytes.saturating_add(other.bytes),
+        }
+    }
 }
 
 impl OwnedFrame {
@@ -58,4 +96,22 @@ pub(crate) struct Record {
     pub(crate) truncated: bool,
     /// True when the report was mixed with another.
     pub(crate) garbled: bool,
+    /// The local variable that was accessed.
+    pub(crate) local: Option<String>,
+    /// For a leak, the most that one process lost here. It is last, so that it sorts last.
+    pub(crate) lost: Option<Amount>,
+}
+
+impl Record {
+    /// Sorts `records`, and makes one of those that differ only in what they lost.
+    pub(crate) fn coalesce(records: &mut Vec<Self>, join: fn(Amount, Amount) -> Amount) {
+        records.sort();
+        records.dedup_by(|later, first| {
+            let (theirs, ours) = (later.lost.take(), first.lost.take());
+            let same = later == first;
+            later.lost = theirs;
+            first.lost = ours.into_iter().chain(theirs.filter(|_| same)).reduce(join);
+            same
+        });
+    }
 }

@@ -110,6 +110,10 @@ words! {
         Interceptor,
         /// The sanitizer's options or a suppression file cannot be read.
         BadOptions,
+        /// A program that ran was built without a required sanitizer.
+        NotInstrumented,
+        /// An option keeps a required sanitizer from checking.
+        SwitchedOff,
     }
 }
 
@@ -148,8 +152,10 @@ words! {
         New,
         /// The baseline has it too.
         Known,
-        /// Only the baseline has it.
+        /// Only the baseline has it, although its tests ran and were checked.
         Gone,
+        /// Only the baseline has it, but this result could not have shown it.
+        Unchecked,
     }
 }
 

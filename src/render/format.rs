@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use super::view::View;
 use super::{github, gitlab, html, json, junit, markdown, sarif, text};
+use crate::results::Baseline;
 
 /// A way to write a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -27,6 +28,8 @@ pub enum Format {
     Gitlab,
     /// One page that needs no other file
     Html,
+    /// The findings as a file to commit, for `--baseline`
+    Baseline,
 }
 
 impl Format {
@@ -46,6 +49,16 @@ impl Format {
             Self::Github => github::write(view, out),
             Self::Gitlab => json::write(&gitlab::issues(view), out),
             Self::Html => html::write(view, out),
+            Self::Baseline => write_baseline(&Baseline::of(view.report), out),
         }
     }
+}
+
+/// Writes a baseline so that it reads well in a diff, with one call on each line.
+///
+/// # Errors
+///
+/// Only when `out` fails.
+pub fn write_baseline(baseline: &Baseline, mut out: impl Write) -> io::Result<()> {
+    json::write(baseline, &mut out)
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::story::{Anchor, Base, headline};
+use super::story::{Anchor, Base, closing, headline};
 use super::words::{count, head};
 use super::{View, escape_controls, text};
 use crate::model::{Finding, Verdict};
@@ -18,6 +18,11 @@ pub(super) fn write(view: &View<'_>, out: &mut dyn Write) -> io::Result<()> {
         let mut room = MOST_OF_A_LEVEL;
         if level == "error" && !view.report.is_complete() {
             annotate(out, level, &[("title", "sanlog: input not read")], &unread(view))?;
+            room -= 1;
+        }
+        let failed = view.report.command.as_ref().filter(|it| level == "error" && it.fails());
+        if let Some(failure) = failed.and_then(closing::failure) {
+            annotate(out, level, &[("title", "sanlog: the command failed")], &failure)?;
             room -= 1;
         }
         let findings = view.report.findings.iter();

@@ -8,7 +8,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::story::{Anchor, Base, Site, closing, headline};
 use super::words::{count, head};
 use super::{View, escape_controls, text};
-use crate::model::{Finding, Problem};
+use crate::model::{Command, Finding, Problem};
 
 /// GitLab reads files of less than 30 MB.
 const MOST_BYTES: usize = 29_000_000;
@@ -37,7 +37,8 @@ fn cases(view: &View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
     let unread = report.problems.iter().filter(|problem| problem.incomplete);
     let mut findings = view.by_urgency();
     findings.sort_by_key(|finding| !view.gate.fails(finding));
-    let all = (unread.clone().map(Case::unread))
+    let failed = report.command.iter().filter(|command| command.fails());
+    let all = (unread.clone().map(Case::unread).chain(failed.clone().map(Case::failed)))
         .chain(findings.iter().map(|finding| Case::found(view, finding)));
 
     let mut cases = Vec::new();
@@ -45,7 +46,10 @@ fn cases(view: &View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
     for case in all {
         bytes += case.size()?;
         if bytes > most_bytes {
-            let more = count(unread.count() + findings.len() - cases.len(), "more finding");
+            let more = count(
+                unread.count() + failed.count() + findings.len() - cases.len(),
+                "more finding",
+            );
             let message = format!("{more} did not fit in this file; the JSON result has all");
             let name = "findings left out".to_owned();
             cases.push(Case { name, message, body: closing::tally(view), file: None, ..case });
@@ -55,8 +59,11 @@ fn cases(view: &View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
     }
     // Jenkins takes a report without a test for an error.
     if cases.is_empty() {
-        let name = "no sanitizer findings".to_owned();
-        cases.push(Case { class: "sanlog".to_owned(), name, ..Case::default() });
+        let (name, outcome) = match closing::is_unchecked(report) {
+            true => ("nothing was checked".to_owned(), Some("skipped")),
+            false => ("no sanitizer findings".to_owned(), None),
+        };
+        cases.push(Case { class: "sanlog".to_owned(), name, outcome, ..Case::default() });
     }
     Ok(cases)
 }
@@ -105,6 +112,19 @@ impl Case {
             kind: "input-not-read".to_owned(),
             message: problem.message.clone(),
             body: format!("Findings may be missing. {}: {}", problem.input, problem.message),
+        }
+    }
+
+    fn failed(command: &Command) -> Self {
+        let message = closing::failure(command).unwrap_or_default();
+        Self {
+            class: "sanlog.command".to_owned(),
+            name: head(&command.words.join(" "), 200).into_owned(),
+            file: None,
+            outcome: Some("failure"),
+            kind: "command-failed".to_owned(),
+            body: message.clone(),
+            message,
         }
     }
 

@@ -29,7 +29,7 @@ mod text;
 mod view;
 mod words;
 
-pub use self::format::Format;
+pub use self::format::{Format, write_baseline};
 pub use self::reference::{Reference, UnknownName};
 pub use self::view::{Screen, View};
 pub use crate::escape::escape_controls;

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use strum::VariantArray;
 
-use crate::model::{Finding, Problem, Report, Verdict};
+use crate::model::{Command, Finding, Problem, Report, Verdict};
 
 /// The verdicts that fail a job. By default they are all but [`Verdict::VendorLeak`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,14 +20,17 @@ impl Gate {
         Self { failing }
     }
 
-    /// Whether `finding` fails it. One that the baseline knows never does.
+    /// Whether `finding` fails it. One that the baseline knows never does, and one that says
+    /// that a required sanitizer was absent always does.
     pub fn fails(self, finding: &Finding) -> bool {
-        self.failing[finding.verdict as usize] && finding.is_new()
+        self.failing[finding.verdict as usize] && finding.is_new() || finding.is_unmet_requirement()
     }
 
-    /// How a job with this result ends. One whose input was read only in part never passes.
+    /// How a job with this result ends. One whose input was read only in part never passes,
+    /// and nor does one whose command failed without an excuse.
     pub fn status(self, report: &Report) -> Status {
-        let failed = report.findings.iter().any(|finding| self.fails(finding));
+        let failed = report.findings.iter().any(|finding| self.fails(finding))
+            || report.command.as_ref().is_some_and(Command::fails);
         Status::of_reading(&report.problems).max(Status::failing_if(failed))
     }
 }

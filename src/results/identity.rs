@@ -59,8 +59,8 @@ fn outside_project(finding: &Finding, exact: bool) -> String {
 }
 
 /// The kind, without what depends on a compiler's layout of the stack or on a SUMMARY.
-pub(super) fn stable_kind(finding: &Finding) -> &str {
-    match &*finding.kind {
+pub(super) fn stable_kind(kind: &str) -> &str {
+    match kind {
         "stack-buffer-underflow" | "dynamic-stack-buffer-overflow" => "stack-buffer-overflow",
         "float-divide-by-zero" => "integer-divide-by-zero",
         "implicit-integer-sign-change" => "implicit-signed-integer-truncation",
@@ -94,7 +94,7 @@ pub(super) fn fingerprint(finding: &Finding) -> String {
     let cause = finding.cause.map(|cause| cause.to_string()).unwrap_or_default();
     // A vendor's leak that a baseline knows must never excuse a leak of the project.
     let side = if finding.verdict == Verdict::VendorLeak { "vendor" } else { "" };
-    digest(&[stable_kind(finding), &cause, side, direction, &place], 8)
+    digest(&[stable_kind(&finding.kind), &cause, side, direction, &place], 8)
 }
 
 /// Gives each finding its fingerprint. Those that share one are numbered in the order of the code.

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::identity::{self, digest};
-use crate::model::{Finding, Input, Report, TestRecord};
+use crate::model::{Checked, Command, Finding, Input, Record, Report, TestRecord};
 use crate::names::{base_name, is_absolute, same_tail};
 
 /// Findings that share a key are compared in pairs only up to this many; past it, by their path.
@@ -27,6 +27,10 @@ impl Report {
             merged.inputs.append(&mut report.inputs);
             merged.problems.append(&mut report.problems);
             merged.suppressions_used.append(&mut report.suppressions_used);
+            merged.passed_tests.append(&mut report.passed_tests);
+            merged.checked = merged.checked.into_iter().chain(report.checked).reduce(Checked::with);
+            merged.command =
+                merged.command.into_iter().chain(report.command).reduce(Command::worse);
             for test in report.tests {
                 let (outcome, verdict) = (test.outcome, test.verdict);
                 tests.entry(test.name.clone()).or_insert(test).add(outcome, verdict);
@@ -153,10 +157,9 @@ fn absorb(finding: &mut Finding, mut other: Finding) {
 
 /// Leaves one sighting for each input, each record once, and no mark of an earlier baseline.
 fn tidy(finding: &mut Finding) {
-    finding.baseline = None;
+    (finding.baseline, finding.baseline_reason) = (None, None);
     if let Some(records) = &mut finding.records {
-        records.sort();
-        records.dedup();
+        Record::coalesce(records, Ord::max);
     }
     finding.seen.sort();
     finding.seen.dedup_by(|later, first| {

@@ -8,6 +8,7 @@ mod load;
 mod merge;
 mod tally;
 
+pub use baseline::Baseline;
 pub(crate) use copies::{RunCopy, copies_among};
 pub use gate::{Gate, Status};
 pub use load::ReportError;

@@ -2,17 +2,17 @@
 
 use std::ffi::{OsString, c_int};
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+pub(super) use self::system::{name_of, signal_of};
 use super::error::Reason;
 use super::pipe::Pipe;
 use super::signals::Signals;
+use super::stragglers::Stragglers;
 use crate::model::Problem;
 
-/// How long processes that outlive the command may keep its output open.
-const LINGER: Duration = Duration::from_secs(2);
 /// How long a command may take over the terminal's Ctrl-C before it is sent one of ours.
 const SECOND_INTERRUPT: Duration = Duration::from_secs(1);
 
@@ -21,6 +21,7 @@ pub(super) struct Child<'a> {
     /// its test.
     output: Pipe,
     process: Process<'a>,
+    stragglers: Stragglers,
 }
 
 struct Process<'a> {
@@ -38,40 +39,53 @@ impl<'a> Child<'a> {
     pub(super) fn spawn(
         command: &[OsString],
         environment: Vec<(&str, OsString)>,
+        (reader, writer): (PipeReader, PipeWriter),
         signals: &'a Signals,
+        stragglers: Stragglers,
     ) -> Result<Self, Reason> {
         let (program, arguments) = command.split_first().ok_or(Reason::NoCommand)?;
         let name = program.to_string_lossy().into_owned();
-        let (reader, writer) = io::pipe()?;
         let mut command = Command::new(program);
         command.args(arguments).envs(environment).stdout(writer.try_clone()?).stderr(writer);
         // In a group of its own it would miss the signals that nobody passes on.
         let leads_group = signals.are_caught() && system::give_own_group(&mut command);
         let handle = command.spawn().map_err(|error| Reason::Start(name.clone(), error))?;
         let process = Process { name, handle, signals, leads_group, pending: None, ended: None };
-        Ok(Self { output: Pipe::new(File::from(system::Handle::from(reader))), process })
+        Ok(Self {
+            output: Pipe::new(File::from(system::Handle::from(reader))),
+            process,
+            stragglers,
+        })
     }
 
     /// How the command ended, and why its reports may not all be in.
     pub(super) fn wait(mut self) -> io::Result<(ExitStatus, Vec<Problem>)> {
-        while self.process.supervise().is_none() {
+        let signals = self.process.signals;
+        while self
+            .process
+            .supervise()
+            .is_none_or(|end| !signals.interrupted() && self.stragglers.are_awaited(end))
+        {
             std::thread::sleep(Duration::from_millis(2));
         }
-        let Process { name, mut handle, signals, .. } = self.process;
-        let problem = if signals.interrupted() {
-            Some(Problem::error(name, "interrupted before its end"))
-        } else {
-            let message = "left a process running, whose later reports are not seen";
-            self.output.is_abandoned().then(|| Problem::note(name, message))
-        };
-        Ok((handle.wait()?, Vec::from_iter(problem)))
+        let Process { name, mut handle, .. } = self.process;
+        let mut problems = Vec::from_iter(self.stragglers.problems());
+        if signals.interrupted() {
+            problems = vec![Problem::error(name, "interrupted before its end")];
+        } else if problems.is_empty() && self.output.is_abandoned() {
+            problems.push(Problem::note(
+                name,
+                "left a process running, whose later reports are not seen",
+            ));
+        }
+        Ok((handle.wait()?, problems))
     }
 }
 
 impl Read for Child<'_> {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
-        self.output
-            .read(into, || self.process.supervise().is_some_and(|end| end.elapsed() > LINGER))
+        let Self { output, process, stragglers } = self;
+        output.read(into, || process.supervise().is_some_and(|end| !stragglers.may_print(end)))
     }
 }
 
@@ -105,9 +119,12 @@ pub(super) fn catch_signals() -> Result<Signals, Reason> {
 #[cfg(unix)]
 mod system {
     use std::ffi::c_int;
+    use std::io::PipeReader;
+    use std::os::fd::AsRawFd;
     pub(super) use std::os::fd::OwnedFd as Handle;
-    use std::os::unix::process::CommandExt;
-    use std::process::{Child, Command};
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
+    use std::path::PathBuf;
+    use std::process::{Child, Command, ExitStatus};
 
     use rustix::process::{Pid, Signal, kill_process, kill_process_group};
     use signal_hook::consts::{SIGHUP, SIGQUIT};
@@ -121,6 +138,16 @@ mod system {
             Some(ignored) if ignored >> (SIGHUP - 1) & 1 == 0 => &[SIGQUIT, SIGHUP],
             _ => &[SIGQUIT],
         }
+    }
+
+    /// The signal that ended a process.
+    pub(in crate::run) fn signal_of(exit: ExitStatus) -> Option<c_int> {
+        exit.signal()
+    }
+
+    /// How `/proc` names a pipe, in every process that has it.
+    pub(in crate::run) fn name_of(pipe: &PipeReader) -> Option<PathBuf> {
+        crate::run::procfs::link(std::process::id(), &format!("fd/{}", pipe.as_raw_fd()))
     }
 
     /// Not on a terminal, where only the foreground group may read the keyboard or get Ctrl-Z.
@@ -147,6 +174,14 @@ mod system {
 
     pub(super) fn other_signals() -> &'static [c_int] {
         &[]
+    }
+
+    pub(in crate::run) fn signal_of(_exit: std::process::ExitStatus) -> Option<c_int> {
+        None
+    }
+
+    pub(in crate::run) fn name_of(_pipe: &std::io::PipeReader) -> Option<std::path::PathBuf> {
+        None
     }
 
     pub(super) fn give_own_group(_command: &mut Command) -> bool {

@@ -2,8 +2,7 @@
 //!
 //! Reports come from three places: the command's output, the logs of a test runner, and a file
 //! for each process. Files keep parallel reports apart and catch those whose standard error is
-//! thrown away, but they know no test's name. So reports go to files only while no runner is
-//! there to do better.
+//! thrown away. So a process reports to a file unless a runner keeps its standard error.
 //!
 //! ```no_run
 //! use sanlog::run::Job;
@@ -15,17 +14,34 @@
 //! # Ok::<(), sanlog::run::Error>(())
 //! ```
 
+// `execute` runs a `job`. Meanwhile the `witness` hears of each process, the `census` records it,
+// `lineage` finds its test, and `routing` says where its reports go. Afterwards `harvest` gathers
+// the reports, `programs` says what was checked, and `excuse` why the command failed.
+
+mod census;
 mod child;
 mod display;
 mod echo;
 mod error;
+mod excuse;
+mod execute;
+mod folder;
+mod harvest;
 mod job;
+mod lineage;
 mod options;
 mod pipe;
+mod procfs;
+mod programs;
 mod report_files;
+mod routing;
 mod runner;
+mod settings;
 mod signals;
+mod stragglers;
 mod test_command;
+mod transcript;
+mod witness;
 
 pub use echo::Stream;
 pub use error::Error;

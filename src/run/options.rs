@@ -1,21 +1,25 @@
 //! The sanitizers' options for a command: ours, then the user's, then those that must win.
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::error::Reason;
+use super::routing::Routing;
+use super::settings::prefixes;
 use crate::evidence::Environment;
-use crate::evidence::options::{assignment, assignments};
+use crate::evidence::options::{Variables, assignment, assignments};
 use crate::knowledge::{RUNTIMES, Sanitizer};
 use crate::model::Tool;
 
-/// An option that wins over the user's own.
+/// An option that a job asks for.
 #[derive(Clone, Debug)]
 pub(super) struct Override {
     /// The sanitizer in whose variable it goes.
     pub(super) tool: Tool,
     pub(super) name: &'static str,
     pub(super) value: OsString,
+    /// Whether it wins over the user's own.
+    pub(super) wins: bool,
 }
 
 /// The options that the user has set, in any variable or in the command itself.
@@ -31,36 +35,52 @@ impl<'e> Options<'e> {
         let inline = inline.map(|(_, options)| without_shell_quotes(options).to_owned());
         let texts: Vec<_> = variables.chain(inline).collect();
         let set = texts.iter().flat_map(|text| assignments(text)).flatten();
-        Self { environment, set: set.map(|(name, value)| (name.into(), value.into())).collect() }
+        let mut set: Vec<_> = set.map(|(name, value)| (name.into(), value.into())).collect();
+        let included = Variables::of(environment).0.into_values().flat_map(|it| it.values);
+        set.extend(included);
+        Self { environment, set }
     }
 
     /// The prefixes of the files to which the user has reports written.
     pub(super) fn log_paths(&self) -> Vec<PathBuf> {
-        self.set
-            .iter()
-            .filter(|(name, _)| name == "log_path")
-            .map(|(_, path)| path.into())
-            .collect()
+        let paths = self.set.iter().filter(|(name, _)| name == "log_path");
+        let anywhere = self.environment.clone().in_folder(None);
+        paths.flat_map(|(_, path)| prefixes(path, &anywhere, None)).collect()
     }
 
-    /// The variables for the command, which also read the file `more` for as long as it exists.
+    pub(super) fn has_log_path(&self) -> bool {
+        self.set.iter().any(|(name, _)| name == "log_path")
+    }
+
+    pub(super) fn is_unset(&self, variable: &str) -> bool {
+        self.environment.variable(variable).is_none_or(OsStr::is_empty)
+    }
+
+    /// The variables for the command, which also read the files of `routing` while those exist.
     pub(super) fn variables(
         &self,
         accurate: bool,
         overrides: &[Override],
-        more: &Path,
+        routing: &Routing<'_>,
     ) -> Result<Vec<(&'static str, OsString)>, Reason> {
-        let mut shared = self.shared(accurate);
-        shared.extend(assignment("include_if_exists", more.as_os_str()));
+        let shared = self.shared(accurate);
         let mut variables = Vec::new();
         for Sanitizer { tool, variable, run_options, .. } in &RUNTIMES.sanitizers {
-            let mut parts = [&[run_options.into()], &shared[..]].concat();
-            parts.extend(self.environment.variable(variable).map(OsStr::to_owned));
-            for Override { name, value, .. } in overrides.iter().filter(|it| it.tool == *tool) {
+            let [before, after] = routing.includes(variable).map(|files| {
+                Vec::from_iter(
+                    files.iter().filter_map(|it| assignment("include_if_exists", it.as_ref())),
+                )
+            });
+            let asked = |winning: bool| {
+                let own = overrides.iter().filter(|it| it.tool == *tool && it.wins == winning);
                 let unquotable =
-                    || Reason::Unquotable { variable, value: value.display().to_string() };
-                parts.push(assignment(name, value).ok_or_else(unquotable)?);
-            }
+                    |it: &OsStr| Reason::Unquotable { variable, value: it.display().to_string() };
+                own.map(|it| assignment(it.name, &it.value).ok_or_else(|| unquotable(&it.value)))
+                    .collect::<Result<Vec<_>, _>>()
+            };
+            let users = Vec::from_iter(self.environment.variable(variable).map(OsStr::to_owned));
+            let ours = [vec![run_options.into()], shared.clone(), before, asked(false)?];
+            let mut parts = [ours.concat(), users, asked(true)?, after].concat();
             parts.retain(|part| !part.is_empty());
             variables.push((&**variable, parts.join(OsStr::new(":"))));
         }

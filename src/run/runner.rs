@@ -6,6 +6,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::transcript::Console;
 use crate::input::is_binary;
 use crate::knowledge::RUNNER_LOGS;
 use crate::model::Problem;
@@ -28,6 +29,10 @@ pub(super) struct Runners {
     meson_logs: BTreeSet<PathBuf>,
     ran_automake: bool,
     line: Vec<u8>,
+    /// The cases that a framework says have passed, outside any runner's test.
+    pub(super) passed_cases: BTreeSet<String>,
+    /// Why the command failed, if that will be asked.
+    pub(super) console: Option<Console>,
 }
 
 impl Runners {
@@ -48,8 +53,19 @@ impl Runners {
             && (guesses.iter().any(is_configured) || has("--preset"));
         let expected =
             runs("ctest") || has("--workflow") || has("test") && (builds || runs("meson"));
-        let (ctest_folders, meson_logs, ran_automake, line) = Default::default();
-        Self { start, expected, guesses, ctest_folders, meson_logs, ran_automake, line }
+        let (ctest_folders, meson_logs, ran_automake, line, passed_cases, console) =
+            Default::default();
+        Self {
+            start,
+            expected,
+            guesses,
+            ctest_folders,
+            meson_logs,
+            ran_automake,
+            line,
+            passed_cases,
+            console,
+        }
     }
 
     /// Whether reports that stay on standard error will come with their test's name.
@@ -73,8 +89,13 @@ impl Runners {
 
     fn read_line(&mut self) -> Option<bool> {
         let line = String::from_utf8_lossy(&self.line);
-        let path_after = |lead| line.split_once(lead).map(|(_, path)| Path::new(path.trim_end()));
-        if let Some(folder) = path_after(&RUNNER_LOGS.ctest_begins).filter(|folder| folder.is_dir())
+        self.console.iter_mut().for_each(|console| console.read(&line));
+        let case = RUNNER_LOGS.case_passed.iter().find_map(|lead| line.strip_prefix(lead));
+        self.passed_cases.extend(case.and_then(|it| it.split_whitespace().next()).map(Into::into));
+        let path_after =
+            |lead: &String| line.split_once(lead).map(|(_, path)| Path::new(path.trim_end()));
+        if let Some(folder) =
+            RUNNER_LOGS.ctest_begins.iter().find_map(path_after).filter(|folder| folder.is_dir())
         {
             self.ctest_folders.insert(folder.to_owned());
             return Some(true);
@@ -154,7 +175,7 @@ pub(super) fn written_since(path: &Path, start: SystemTime) -> bool {
 }
 
 /// `path` from the working directory, if it lies below.
-fn shorten(path: &Path) -> PathBuf {
+pub(super) fn shorten(path: &Path) -> PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
     path.strip_prefix(here).or(path.strip_prefix(".")).unwrap_or(path).to_owned()
 }

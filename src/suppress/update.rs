@@ -8,6 +8,7 @@ use super::c_source;
 use super::error::{Error, Reason, Result};
 use super::file::File;
 use super::plan::{Addition, Plan};
+use super::rule::Reach;
 use super::testbed::Testbed;
 use super::usage::Usage;
 use super::write::continuation;
@@ -24,6 +25,9 @@ pub struct Update {
     contents: Vec<u8>,
     is_change: bool,
     summary: String,
+    /// True when it adds rules, and each names a function that hands nothing back. Those hide no
+    /// handle that the program forgets later.
+    pub(crate) adds_only_one_time: bool,
 }
 
 impl File {
@@ -88,7 +92,8 @@ impl Update {
         let assignment = assignment(&path.map_err(Error::of)?);
         lines.extend(assignment.map(|line| format!("To use it, set\n  {line}")));
         let (is_change, summary) = (contents != file.bytes, lines.join("\n") + "\n");
-        Ok(Self { path: file.path.clone(), contents, is_change, summary })
+        let adds_only_one_time = count > 0 && additions.iter().all(|it| it.reach == Reach::OneTime);
+        Ok(Self { path: file.path.clone(), contents, is_change, summary, adds_only_one_time })
     }
 
     /// All that the file held, and the new rules after it.

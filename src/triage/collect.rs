@@ -9,10 +9,10 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
-use crate::judge::Signature;
+use crate::judge::{Losses, Signature};
 use crate::knowledge::Rules;
+use crate::model::Outcome;
 use crate::model::event::{Body, Event, TestEnd};
-use crate::model::{Leaked, Outcome};
 use crate::scan::Item;
 
 /// Reading stops at this many distinct reports in one log.
@@ -31,14 +31,14 @@ pub(super) struct Distinct {
     pub(super) count: u64,
     pub(super) tests: BTreeSet<Test>,
     /// For leaks, the sums of each record.
-    pub(super) leaked: Vec<Leaked>,
+    pub(super) leaked: Vec<Losses>,
 }
 
 impl Distinct {
     fn add(&mut self, event: &Event, test: &Test) {
         if !(event.again && self.tests.contains(test)) {
             (self.line, self.count) = (self.line.min(event.line), self.count + 1);
-            self.leaked.iter_mut().zip(amounts(&event.body)).for_each(|(sum, more)| sum.add(more));
+            add_losses(&mut self.leaked, &event.body);
         }
     }
 }
@@ -99,7 +99,8 @@ impl Collection {
             Entry::Vacant(new) => {
                 self.frames += new.key().symbols().count();
                 let Event { line, body: sample, .. } = item.into_event();
-                let leaked = amounts(&sample).collect();
+                let mut leaked = Vec::new();
+                add_losses(&mut leaked, &sample);
                 new.insert(Distinct { sample, line, count: 1, tests: BTreeSet::new(), leaked });
             }
         }
@@ -126,7 +127,9 @@ impl Collection {
     }
 }
 
-fn amounts(body: &Body) -> impl Iterator<Item = Leaked> {
-    let records = if let Body::Leaks(leaks) = body { &leaks.records[..] } else { &[] };
-    records.iter().map(|leak| Leaked { bytes: leak.bytes, blocks: leak.blocks, records: 1 })
+fn add_losses(losses: &mut Vec<Losses>, body: &Body) {
+    if let Body::Leaks(leaks) = body {
+        losses.resize_with(leaks.records.len(), Losses::default);
+        losses.iter_mut().zip(&leaks.records).for_each(|(losses, leak)| losses.add(leak));
+    }
 }

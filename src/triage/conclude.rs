@@ -47,6 +47,8 @@ pub(super) fn conclude(
     }
     let echoes = judge::echoes(judged.iter().map(|(finding, _)| finding), rules);
     judged.retain(|(finding, _)| !echoes.contains(&&*finding.rule));
+    let passed = outcomes.iter().filter(|&(_, &outcome)| outcome == Outcome::Passed);
+    report.passed_tests = passed.map(|(name, _)| name.to_string()).collect();
     report.tests = account(&judged, outcomes);
     report.findings = judged.into_iter().map(|(finding, _)| finding).collect();
     report

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use crate::evidence::binary::Purpose;
 use crate::evidence::{Environment, Machine};
 use crate::knowledge::Rules;
+use crate::model::Report;
+use crate::results::Baseline;
 use crate::scan::Scanner;
 
 /// Reads logs and judges what they report. It can be shared between threads.
@@ -14,9 +16,9 @@ use crate::scan::Scanner;
 /// files only once it has a [project root](Self::project_root) or an
 /// [environment](Self::environment). It never runs anything.
 pub struct Triage<'r> {
-    pub(super) rules: &'r Rules,
+    pub(crate) rules: &'r Rules,
     pub(super) scanner: Scanner<'r>,
-    pub(super) machine: Machine,
+    pub(crate) machine: Machine,
 }
 
 impl<'r> Triage<'r> {
@@ -46,7 +48,14 @@ impl<'r> Triage<'r> {
         Self { machine: self.machine.with_environment(environment), ..self }
     }
 
-    /// The same, for the output of programs that have just run in `environment`. Their binaries
+    /// Marks each finding of `report` as new or known, and lists those of `baseline` that are gone
+    /// or that it could not have shown. It returns the baseline without the gone ones.
+    pub fn compare(&self, report: &mut Report, baseline: &Baseline) -> Baseline {
+        baseline
+            .apply(report, Some(&mut self.machine.inquiry(&self.rules.entries.conventions.sources)))
+    }
+
+    /// A like triage, for the output of programs that have just run in `environment`. Their binaries
     /// are trusted even without a build id.
     pub(crate) fn for_run(&self, environment: Environment) -> Self {
         let machine = self.machine.with_environment(environment).with_purpose(Purpose::Run);

@@ -14,6 +14,7 @@ mod damage;
 mod doctor;
 mod evidence;
 mod formats;
+mod gate;
 mod inputs;
 mod main_job;
 mod readme;

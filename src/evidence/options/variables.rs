@@ -29,11 +29,16 @@ pub(crate) struct Variable {
 
 impl Variables {
     pub(crate) fn of(environment: &Environment) -> Self {
+        Self::of_process(environment, &[])
+    }
+
+    /// The options of one process, in whose included paths each of `patterns` has its value.
+    pub(crate) fn of_process(environment: &Environment, patterns: &[(&str, &str)]) -> Self {
         let variables = RUNTIMES.sanitizers.iter().filter_map(|sanitizer| {
             let name = sanitizer.variable.as_str();
             let text = environment.text(name)?;
             let mut variable = Variable::default();
-            variable.fatal = variable.read(name, &text, environment, 0).err();
+            variable.fatal = variable.read(name, &text, (environment, patterns), 0).err();
             Some((name, Variable { text, ..variable }))
         });
         Self(variables.collect())
@@ -41,6 +46,21 @@ impl Variables {
 
     pub(crate) fn get(&self, variable: &str, option: &str) -> Option<&str> {
         self.0.get(variable)?.values.get(option).map(String::as_str)
+    }
+
+    /// The state of a switch in the last of `variables` that sets it, and that variable.
+    pub(crate) fn switch<'v>(
+        &self,
+        variables: &[&'v str],
+        option: &str,
+    ) -> Option<(bool, &'v str)> {
+        let last = variables.iter().rfind(|variable| self.get(variable, option).is_some())?;
+        Some((!self.is(last, option, false), last))
+    }
+
+    /// The prefixes of the files to which reports go, and `stdout` or `stderr` where that is set.
+    pub(crate) fn log_paths(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().filter_map(|variable| self.get(variable, "log_path"))
     }
 
     /// Whether a switch is set, and to `state`.
@@ -54,7 +74,7 @@ impl Variable {
         &mut self,
         variable: &str,
         text: &str,
-        environment: &Environment,
+        process @ (environment, patterns): (&Environment, &[(&str, &str)]),
         depth: usize,
     ) -> Result<(), String> {
         for option in assignments(text) {
@@ -62,16 +82,15 @@ impl Variable {
             self.check(variable, name, value)?;
             self.values.insert(name.to_owned(), value.to_owned());
             // `%b` and `%p` stand for the program's name and process id.
-            let is_known = !value.contains('%') && environment.reaches(Path::new(value));
+            let path =
+                patterns.iter().fold(value.to_owned(), |path, (from, to)| path.replace(from, to));
+            let is_known = !path.contains('%') && environment.reaches(Path::new(&path));
             if matches!(name, "include" | "include_if_exists") && is_known {
-                match text_of(Path::new(value)) {
+                match text_of(&environment.resolve(path)) {
                     Ok(_) if depth == DEEPEST => return Err(format!("{value} includes itself")),
-                    Ok(text) => self.read(
-                        variable,
-                        &String::from_utf8_lossy(&text),
-                        environment,
-                        depth + 1,
-                    )?,
+                    Ok(text) => {
+                        self.read(variable, &String::from_utf8_lossy(&text), process, depth + 1)?
+                    }
                     Err(error) if name == "include" => return Err(format!("{value} {error}")),
                     Err(_) => {}
                 }

@@ -76,6 +76,8 @@ struct SavedFinding<'a> {
     garbled: bool,
     /// How it stands against the baseline, when there is one.
     baseline: Option<Novelty>,
+    /// Why it stands so, in plain words.
+    baseline_reason: Option<Cow<'a, str>>,
     /// Every distinct report or leak record behind it, which suppressions are tried on. Null when
     /// some came from a result that was saved without them.
     records: Option<Vec<SavedRecord<'a>>>,
@@ -115,6 +117,7 @@ impl<'a> From<&'a Finding> for SavedFinding<'a> {
             cut,
             garbled,
             baseline,
+            baseline_reason,
             records,
         } = finding;
         let mut table = StackTable { shown: stacks, more: Vec::new() };
@@ -148,6 +151,7 @@ impl<'a> From<&'a Finding> for SavedFinding<'a> {
             cut: *cut,
             garbled: *garbled,
             baseline: *baseline,
+            baseline_reason: baseline_reason.as_deref().map(Cow::Borrowed),
             records,
             more_stacks: table.more,
         }
@@ -190,6 +194,7 @@ impl TryFrom<SavedFinding<'_>> for Finding {
             cut: saved.cut,
             garbled: saved.garbled,
             baseline: saved.baseline,
+            baseline_reason: saved.baseline_reason.map(Cow::into_owned),
             records,
         })
     }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::finding::Finding;
 use crate::model::report::{Input, Problem, Report, TestRecord};
+use crate::model::run::{Checked, Command};
 
 saved_as!(Report, SavedReport);
 
@@ -28,6 +29,18 @@ struct SavedReport<'a> {
     inputs: Cow<'a, [Input]>,
     /// What could not be read, and other things to know about this result.
     problems: Cow<'a, [Problem]>,
+    /// The baseline's findings that these tests could not have shown.
+    #[serde(default)]
+    unchecked: Cow<'a, [Finding]>,
+    /// The tests that the logs show to have passed.
+    #[serde(default)]
+    passed_tests: Cow<'a, BTreeSet<String>>,
+    /// Which sanitizers were in the programs that ran. Null unless `sanlog run` made the result.
+    #[serde(default)]
+    checked: Cow<'a, Option<Checked>>,
+    /// What `sanlog run` ran and how it ended; in a merged result, the one that ended worst.
+    #[serde(default)]
+    command: Cow<'a, Option<Command>>,
     /// The templates in the logs' tables of suppressions used.
     #[serde(default)]
     suppressions_used: Cow<'a, BTreeSet<String>>,
@@ -43,6 +56,10 @@ impl<'a> From<&'a Report> for SavedReport<'a> {
             tests,
             inputs,
             problems,
+            unchecked,
+            passed_tests,
+            checked,
+            command,
             suppressions_used,
         } = report;
         Self {
@@ -53,6 +70,10 @@ impl<'a> From<&'a Report> for SavedReport<'a> {
             tests: tests.into(),
             inputs: inputs.into(),
             problems: problems.into(),
+            unchecked: unchecked.into(),
+            passed_tests: Cow::Borrowed(passed_tests),
+            checked: Cow::Borrowed(checked),
+            command: Cow::Borrowed(command),
             suppressions_used: Cow::Borrowed(suppressions_used),
         }
     }
@@ -68,6 +89,10 @@ impl From<SavedReport<'_>> for Report {
             tests: saved.tests.into_owned(),
             inputs: saved.inputs.into_owned(),
             problems: saved.problems.into_owned(),
+            unchecked: saved.unchecked.into_owned(),
+            passed_tests: saved.passed_tests.into_owned(),
+            checked: saved.checked.into_owned(),
+            command: saved.command.into_owned(),
             suppressions_used: saved.suppressions_used.into_owned(),
         }
     }

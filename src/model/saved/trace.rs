@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::frame::{StackRole, Symbol};
-use crate::model::trace::{OwnedFrame, Record, Trace};
+use crate::model::trace::{Amount, OwnedFrame, Record, Statement, Trace};
 use crate::model::vocabulary::Owner;
 
 saved_as!(Trace, SavedTrace);
@@ -54,24 +54,39 @@ struct SavedFrame<'a> {
     /// True for a vendor's function that runs once and hands nothing back, such as `MPI_Init`.
     #[serde(default, skip_serializing_if = "Not::not")]
     one_time: bool,
+    /// For the project's frame, what the checkout had at its line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    statement: Option<Arc<Statement>>,
 }
 
 impl<'a> From<&'a OwnedFrame> for SavedFrame<'a> {
-    fn from(OwnedFrame { symbol, owner, vendor, bare, one_time }: &'a OwnedFrame) -> Self {
+    fn from(
+        OwnedFrame { symbol, owner, vendor, bare, one_time, statement }: &'a OwnedFrame,
+    ) -> Self {
         Self {
             symbol: Cow::Borrowed(symbol),
             owner: *owner,
             vendor: vendor.as_deref().map(Cow::Borrowed),
             printed: bare.as_deref().map(Cow::Borrowed),
             one_time: *one_time,
+            statement: statement.clone(),
         }
     }
 }
 
 impl From<SavedFrame<'_>> for OwnedFrame {
-    fn from(SavedFrame { symbol, owner, vendor, printed, one_time }: SavedFrame<'_>) -> Self {
+    fn from(
+        SavedFrame { symbol, owner, vendor, printed, one_time, statement }: SavedFrame<'_>,
+    ) -> Self {
         let vendor = vendor.map(Arc::from);
-        Self { symbol: shared(symbol), owner, vendor, bare: printed.map(shared), one_time }
+        Self {
+            symbol: shared(symbol),
+            owner,
+            vendor,
+            bare: printed.map(shared),
+            one_time,
+            statement,
+        }
     }
 }
 
@@ -100,6 +115,12 @@ pub(super) struct SavedRecord<'a> {
     /// True when the report was mixed with another.
     #[serde(skip_serializing_if = "Not::not")]
     garbled: bool,
+    /// The local variable that was accessed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    local: Option<Cow<'a, str>>,
+    /// For a leak, the most that one process lost here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lost: Option<Amount>,
 }
 
 /// The stacks of one finding. Most records have just those that it shows, which are saved once.
@@ -110,8 +131,17 @@ pub(super) struct StackTable<'a, 's> {
 
 impl<'a> StackTable<'a, '_> {
     pub(super) fn save(&mut self, record: &'a Record) -> SavedRecord<'a> {
-        let Record { stacks, site, suppression_types, global, indirect, truncated, garbled } =
-            record;
+        let Record {
+            stacks,
+            site,
+            suppression_types,
+            global,
+            indirect,
+            truncated,
+            garbled,
+            local,
+            lost,
+        } = record;
         SavedRecord {
             stacks: stacks.iter().map(|stack| self.position(stack)).collect(),
             site: site.as_deref().map(Cow::Borrowed),
@@ -120,12 +150,23 @@ impl<'a> StackTable<'a, '_> {
             indirect: *indirect,
             truncated: *truncated,
             garbled: *garbled,
+            local: local.as_deref().map(Cow::Borrowed),
+            lost: *lost,
         }
     }
 
     pub(super) fn load(&self, saved: SavedRecord<'_>) -> Result<Record, String> {
-        let SavedRecord { stacks, site, suppression_types, global, indirect, truncated, garbled } =
-            saved;
+        let SavedRecord {
+            stacks,
+            site,
+            suppression_types,
+            global,
+            indirect,
+            truncated,
+            garbled,
+            local,
+            lost,
+        } = saved;
         Ok(Record {
             stacks: stacks.into_iter().map(|at| self.stack(at)).collect::<Result<_, _>>()?,
             site: site.map(shared),
@@ -134,6 +175,8 @@ impl<'a> StackTable<'a, '_> {
             indirect,
             truncated,
             garbled,
+            local: local.map(Cow::into_owned),
+            lost,
         })
     }
 

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use self::model::*;
+use super::story::closing::failure;
 use super::story::frames::{self, Root};
 use super::story::{self, Anchor, Base, Step, access};
 use super::words::{self, count, head, spaced};
@@ -69,9 +70,12 @@ fn invocation(report: &Report) -> Invocation {
             format!("Left out for size: the {part} last {findings}. The JSON result has all.");
         Notification { level: "warning", message: message(&text) }
     });
+    // The analysis itself has succeeded, and its results must not be taken for a broken run's.
+    let failure = report.command.as_ref().filter(|command| command.fails()).and_then(failure);
+    let failure = failure.map(|text| Notification { level: "error", message: message(&text) });
     Invocation {
         execution_successful: report.is_complete(),
-        tool_execution_notifications: problems.chain(cuts).collect(),
+        tool_execution_notifications: failure.into_iter().chain(problems).chain(cuts).collect(),
     }
 }
 
@@ -126,7 +130,7 @@ fn result<'a>(
         baseline_state: finding.baseline.map(|novelty| match novelty {
             Novelty::New => "new",
             Novelty::Known => "unchanged",
-            Novelty::Gone => "absent",
+            Novelty::Gone | Novelty::Unchecked => "absent",
         }),
         occurrence_count: finding.count.max(1),
         stacks,

@@ -2,18 +2,34 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Novelty, Outcome, Report, TestRecord, Verdict};
+use crate::knowledge::RUNTIMES;
+use crate::model::{Checked, Command, Novelty, Outcome, Report, TestRecord, Verdict};
+use crate::names::file_name;
 use crate::render::View;
-use crate::render::words::{count, list, number, spaced};
+use crate::render::words::{count, head, list, number, spaced};
+
+/// How many of the reasons against an excuse are told.
+const MOST_REASONS: usize = 8;
 
 /// A few sentences: how many findings there are, how many fail, and whether some may be missing.
 pub(in crate::render) fn tally(view: &View<'_>) -> String {
+    Vec::from_iter(paragraphs(view)).join(" ")
+}
+
+/// The same, with what was checked and how the command ended apart from the findings.
+pub(in crate::render) fn paragraphs(view: &View<'_>) -> impl Iterator<Item = String> {
+    let findings = Some(findings(view)).filter(|text| !text.is_empty());
+    let command = view.report.command.as_ref().and_then(failure);
+    [findings, coverage(view.report), command].into_iter().flatten()
+}
+
+fn findings(view: &View<'_>) -> String {
     let report = view.report;
     let mut sentences = Vec::new();
-    if report.findings.is_empty() {
-        sentences.push(format!("No sanitizer findings{}.", inputs(report)));
-    } else {
+    if !report.findings.is_empty() {
         sentences.push(format!("{}.", verdicts(report)));
+    } else if !is_unchecked(report) {
+        sentences.push(format!("No sanitizer findings{}.", inputs(report)));
     }
     sentences.extend(against_baseline(report));
     if !report.findings.is_empty() {
@@ -31,6 +47,55 @@ pub(in crate::render) fn tally(view: &View<'_>) -> String {
         sentences.push("Not all of the input was read, so findings may be missing.".to_owned());
     }
     sentences.join(" ")
+}
+
+/// Whether the result is of a run in which no sanitizer was at work.
+pub(in crate::render) fn is_unchecked(report: &Report) -> bool {
+    report.checked.as_ref().is_some_and(|checked| checked.sanitizers.is_empty())
+}
+
+/// `Checked by ASan and UBSan: 40 of 40 programs.`
+fn coverage(report: &Report) -> Option<String> {
+    let Checked { sanitizers, programs, .. } = report.checked.as_ref()?;
+    if sanitizers.is_empty() {
+        // A build's errors and Valgrind's reports need no sanitizer in a program.
+        return report.findings.is_empty().then(|| match &programs[..] {
+            [] => "Nothing was checked: no instrumented program was seen to run.".to_owned(),
+            _ => {
+                let names = list(programs.iter().map(|it| head(file_name(&it.path), 60)), 4);
+                format!("Nothing was checked: {names} ran, not instrumented by any sanitizer.")
+            }
+        });
+    }
+    let names = RUNTIMES.sanitizers.iter().filter(|it| sanitizers.contains(&it.flag));
+    let names = list(names.map(|sanitizer| &sanitizer.name), usize::MAX);
+    let whole = programs.iter().filter(|program| program.sanitizers == *sanitizers).count();
+    Some(format!(
+        "Checked by {names}: {} of {}.",
+        number(whole as u64),
+        count(programs.len(), "program")
+    ))
+}
+
+/// How a command that did not succeed ended, and what that means for the job.
+pub(in crate::render) fn failure(command: &Command) -> Option<String> {
+    let end = match (command.status, command.signal) {
+        (Some(0), _) => return None,
+        (Some(status), _) => format!("status {status}"),
+        (None, signal) => format!("signal {}", signal.unwrap_or_default()),
+    };
+    let reasons =
+        command.unexcused.iter().take(MOST_REASONS).map(|it| format!(" {}", head(it, 200)));
+    let more = command.unexcused.len().saturating_sub(MOST_REASONS);
+    let more = (more > 0).then(|| format!(" The JSON result has {}.", count(more, "more reason")));
+    Some(match (command.excused, command.unexcused.is_empty()) {
+        (true, _) => format!("The command failed ({end}), but only on the findings."),
+        (false, true) => format!("The command failed ({end})."),
+        (false, false) => format!(
+            "The command failed ({end}), and is not excused:{}",
+            String::from_iter(reasons.chain(more))
+        ),
+    })
 }
 
 /// ` in build.log (1,204 lines)`, so that a clean result shows what it rests on.
@@ -76,8 +141,10 @@ fn against_baseline(report: &Report) -> Option<String> {
     });
     let counts = [new, known, report.gone.len()];
     let [new, known, gone] = counts.map(|findings| number(findings as u64));
-    (counts != [0; 3])
-        .then(|| format!("Against the baseline: {new} new, {known} known, {gone} gone."))
+    let unchecked = Some(report.unchecked.len() as u64).filter(|&findings| findings > 0);
+    let more = unchecked.map(|it| format!(", {} not checked", number(it))).unwrap_or_default();
+    (counts != [0; 3] || unchecked.is_some())
+        .then(|| format!("Against the baseline: {new} new, {known} known, {gone} gone{more}."))
 }
 
 /// A line of the tests' account.

@@ -163,6 +163,7 @@ pub(super) fn figures(finding: &Finding, view: &View<'_>) -> Vec<(&'static str, 
         times => format!("{}, first at {places}", how_often(times)),
     };
     let figures = [
+        ("baseline", finding.baseline_reason.clone().unwrap_or_default()),
         ("leaked", leaked.unwrap_or_default()),
         ("undefined", list(&finding.symbols, NAMES / 2)),
         ("seen", seen),

@@ -8,8 +8,8 @@ use std::collections::BTreeMap;
 
 use self::detail::Detail;
 use self::page::{BOLD, DIM, PLAIN, Page, verdict_style};
-use super::story::{closing, standing};
-use super::words::{count, head};
+use super::story::{Site, closing, standing};
+use super::words::{count, head, list};
 use super::{Screen, View};
 use crate::model::{Finding, Verdict};
 
@@ -26,6 +26,7 @@ pub(super) fn render(view: &View<'_>) -> String {
         page.line(&[]);
         details(&mut page, &findings, view);
     }
+    old_findings(&mut page, &findings, view);
     close(&mut page, view);
     page.finish()
 }
@@ -72,6 +73,31 @@ fn details(page: &mut Page, findings: &[&Finding], view: &View<'_>) {
     }
 }
 
+/// Why the baseline's findings count as known, or as not checked. Most share their reason.
+fn old_findings(page: &mut Page, findings: &[&Finding], view: &View<'_>) {
+    let known = findings.iter().zip(1..).filter(|(finding, _)| !finding.is_new());
+    let known = known.map(|(&finding, number)| ("Known", format!("#{number}"), finding));
+    let unchecked = view.report.unchecked.iter().map(|finding| {
+        let place = Site::of(finding).name.map(|name| format!(" in {name}")).unwrap_or_default();
+        ("Not checked", format!("{}{place}", finding.kind), finding)
+    });
+    let mut groups: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for (standing, name, finding) in known.chain(unchecked) {
+        groups.entry((standing, finding.baseline_reason.as_deref())).or_default().push(name);
+    }
+    for ((standing, reason), names) in groups.iter().take(MOST_TOLD) {
+        let text =
+            format!("{standing}: {}. {}", list(names, MOST_TESTS), reason.unwrap_or_default());
+        page.paragraph((PLAIN, ""), DIM, &head(&text, 1000));
+    }
+    if groups.len() > MOST_TOLD {
+        page.paragraph((PLAIN, ""), DIM, "`--report json=FILE` has the reasons for the others.");
+    }
+    if !groups.is_empty() {
+        page.line(&[]);
+    }
+}
+
 fn heading(page: &mut Page, number: &str, finding: &Finding) {
     let verdict = (verdict_style(finding.verdict), format!("{}: ", standing(finding)));
     let title = page::flat(&finding.title);
@@ -86,7 +112,7 @@ fn heading(page: &mut Page, number: &str, finding: &Finding) {
 }
 
 fn close(page: &mut Page, view: &View<'_>) {
-    page.paragraph((PLAIN, ""), BOLD, &closing::tally(view));
+    closing::paragraphs(view).for_each(|text| page.paragraph((PLAIN, ""), BOLD, &text));
     for entry in closing::account(view.report, MOST_TESTS) {
         let lead = if entry.nested { "  - " } else { "" };
         page.paragraph((PLAIN, lead), PLAIN, &format!("{}: {}", entry.label, entry.names));

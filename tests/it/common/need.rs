@@ -135,3 +135,16 @@ pub(crate) fn clang_since(version: u32, why: &str) -> Need {
     let what = format!("clang {version} or later {why}");
     probe(&what, "$CLANG", &format!("--version && [ $CLANG_VERSION -ge {version} ]"))
 }
+
+/// A command that needs rights which not every user or container has.
+pub(crate) fn succeeding(command: &str) -> Need {
+    probe(&format!("the right to run `{command}`"), command, "")
+}
+
+/// A release of Meson from this one on, as `$NEW_MESON` or else on the path.
+pub(crate) fn meson_since(major: u32, minor: u32) -> Need {
+    let is_new =
+        format!("awk -F. '{{ new = $1 * 1000 + $2 >= {major}{minor:03} }} END {{ exit !new }}'");
+    let script = format!("${{NEW_MESON:-meson}} --version | {is_new}");
+    Need::new(&format!("Meson {major}.{minor} or later"), &script)
+}

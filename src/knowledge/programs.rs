@@ -1,0 +1,23 @@
+//! The programs that are not a project's own, from `grammars/tables/programs.toml`.
+
+use std::sync::LazyLock;
+
+use serde::Deserialize;
+
+use super::glob::Globs;
+use super::table::table;
+
+pub(crate) static PROGRAMS: LazyLock<Programs> = table!("programs");
+
+/// The table explains each field.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Programs {
+    pub(crate) shells: Globs,
+    pub(crate) interpreters: Globs,
+    pub(crate) tools: Globs,
+    pub(crate) installed: Globs,
+    pub(crate) system: Globs,
+    pub(crate) environments: Vec<String>,
+    pub(crate) probes: Globs,
+}

@@ -1,0 +1,103 @@
+//! The socket that the audit library calls.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{fs, thread};
+
+use rustix::io::Errno;
+use rustix::net::{Shutdown, shutdown, sockopt};
+
+use super::{Call, Release};
+use crate::run::folder::{EVERYONE_WRITES, publish, set_mode};
+
+const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/audit.so"));
+/// Where the library expects the path of the socket.
+const PLACEHOLDER: [u8; 108] = [b'?'; 108];
+/// A process that is stopped in the middle of its call must not hold up the others for long.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+pub(in crate::run) struct Witness {
+    library: PathBuf,
+    socket: PathBuf,
+}
+
+impl Witness {
+    /// `None` where the loader will not have it: under musl or an old glibc, say, or in a folder
+    /// that allows no code. A trial shows that, before a real program's loader complains.
+    pub(in crate::run) fn new(folder: &Path) -> Option<Self> {
+        let witness = Self { library: folder.join("audit.so"), socket: folder.join("socket") };
+        let (mut library, path) = (LIBRARY.to_vec(), witness.socket.as_os_str().as_bytes());
+        let at = memchr::memmem::find(&library, &PLACEHOLDER)
+            .filter(|_| path.len() < PLACEHOLDER.len())?;
+        library[at..][..PLACEHOLDER.len()].fill(0);
+        library[at..][..path.len()].copy_from_slice(path);
+        publish(&witness.library, &library).ok()?;
+
+        let mut is_seen = false;
+        let hear = |call: Call, _: Release<'_>| {
+            is_seen = crate::run::procfs::stat(call.pid)
+                .is_some_and(|it| it.parent == std::process::id());
+        };
+        let mut trial = Command::new("/bin/sh");
+        trial.args(["-c", ":"]).env_clear().env("LD_AUDIT", &witness.library);
+        let output = witness.during(hear, || trial.output()).ok()?.ok()?;
+        (is_seen && output.stderr.is_empty()).then_some(witness)
+    }
+
+    pub(in crate::run) fn library(&self) -> &Path {
+        &self.library
+    }
+
+    /// Does `work`, and meanwhile has `hear` take the calls, one at a time.
+    pub(in crate::run) fn during<T>(
+        &self,
+        mut hear: impl FnMut(Call, Release<'_>) + Send,
+        work: impl FnOnce() -> T,
+    ) -> io::Result<T> {
+        let listener = UnixListener::bind(&self.socket)?;
+        set_mode(&self.socket, EVERYONE_WRITES)?;
+        let result = thread::scope(|scope| {
+            let listen = || {
+                let is_open = |it: &io::Result<_>| {
+                    !it.as_ref()
+                        .is_err_and(|error| Errno::from_io_error(error) == Some(Errno::INVAL))
+                };
+                for mut stream in listener.incoming().take_while(is_open).flatten() {
+                    // Closing the stream releases the process too.
+                    let Some(call) = read_call(&mut stream) else { continue };
+                    hear(call, &mut |stay| drop(stream.write_all(&[stay.into()])));
+                }
+            };
+            thread::Builder::new().spawn_scoped(scope, listen)?;
+            let _stop = StopListening(&listener);
+            Ok(work())
+        });
+        fs::remove_file(&self.socket).and(result)
+    }
+}
+
+/// Ends the wait for the next call, even when the work panics.
+struct StopListening<'a>(&'a UnixListener);
+
+impl Drop for StopListening<'_> {
+    fn drop(&mut self) {
+        // It fails only for what is no socket.
+        let _ = shutdown(self.0, Shutdown::Both);
+    }
+}
+
+fn read_call(stream: &mut UnixStream) -> Option<Call> {
+    const LONGEST: u64 = 8192;
+    let pid = sockopt::socket_peercred(&*stream).ok()?.pid.as_raw_nonzero().get() as u32;
+    let mut message = Vec::with_capacity(256);
+    stream.set_read_timeout(Some(PATIENCE)).ok()?;
+    stream.take(LONGEST).read_to_end(&mut message).ok()?;
+    let (&own_pid, path) = message.split_first_chunk()?;
+    let library = (!path.is_empty()).then(|| OsString::from_vec(path.to_vec()).into());
+    Some(Call { pid, own_pid: u32::from_ne_bytes(own_pid), library })
+}
