@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 const TESTS: usize = 500;
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 const PROGRAM: &str = "#include <stdlib.h>
 int main(int argc, char **argv) { int *p = calloc(4, sizeof *p); argc += p[argc]; free(p); }";
 

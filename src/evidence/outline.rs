@@ -47,6 +47,7 @@ struct Reader<'t> {
     blocks: Vec<usize>,
     /// How many blocks lie around the function that is open, if one is.
     function_depth: Option<usize>,
+    has_just_closed: bool,
     repeats: HashMap<String, u32>,
 }
 
@@ -59,16 +60,15 @@ impl Outline {
     }
 
     /// The code on `line`, with whatever its statements have on other lines.
-    pub(super) fn statement(&self, path: &str, line: u32) -> Option<Statement> {
+    pub(super) fn statement(&self, path: &str, line: u32) -> Statement {
         let spans = self.spans(line);
         let code = spans.iter().flat_map(|span| tokens(&span.code).map(|(token, _)| token));
-        let last = spans.last()?;
-        Some(Statement {
+        Statement {
             path: path.to_owned(),
-            within: last.function.map(|index| self.functions[index].name.clone()),
+            within: spans.last().and_then(|last| Some(self.functions[last.function?].name.clone())),
             code: spell(code),
-            nth: if spans.len() == 1 { last.nth } else { 0 },
-        })
+            nth: if let [only] = spans { only.nth } else { 0 },
+        }
     }
 
     /// Whether the function around `line` uses `name`, or without one, anything in the file does.
@@ -89,12 +89,8 @@ impl<'t> Reader<'t> {
         match token {
             ";" if self.parentheses == 0 => self.end_statement(),
             "{" => {
-                if let Some(name) =
-                    declared(&self.pending).filter(|_| self.function_depth.is_none())
-                {
-                    self.outline.functions.push(Function { name, names: HashSet::default() });
-                    self.function_depth = Some(self.blocks.len());
-                    self.repeats.clear();
+                if self.function_depth.is_none() {
+                    self.open_function();
                 }
                 self.end_statement();
                 self.blocks.push(std::mem::take(&mut self.parentheses));
@@ -102,7 +98,8 @@ impl<'t> Reader<'t> {
             "}" => {
                 self.end_statement();
                 self.parentheses = self.blocks.pop().unwrap_or(0);
-                self.function_depth.take_if(|depth| *depth >= self.blocks.len());
+                self.has_just_closed =
+                    self.function_depth.take_if(|depth| *depth >= self.blocks.len()).is_some();
             }
             _ => {
                 self.parentheses += usize::from(token == "(");
@@ -112,7 +109,20 @@ impl<'t> Reader<'t> {
         }
     }
 
+    /// Opens a function, if the block that begins is one.
+    fn open_function(&mut self) {
+        // In `Pool() : size{0}, cells{} {`, each pair of braces seems to end the function.
+        let goes_on = self.has_just_closed && self.pending.first().is_none_or(|it| it.0 == ",");
+        if !goes_on {
+            let Some(name) = declared(&self.pending) else { return };
+            self.outline.functions.push(Function { name, names: HashSet::default() });
+            self.repeats.clear();
+        }
+        self.function_depth = Some(self.blocks.len());
+    }
+
     fn end_statement(&mut self) {
+        self.has_just_closed = false;
         let (Some(&(_, first)), Some(&(_, last))) = (self.pending.first(), self.pending.last())
         else {
             return;
@@ -133,12 +143,17 @@ impl<'t> Reader<'t> {
 /// The function that the head of a block declares, if it has parameters.
 fn declared(head: &[(&str, u32)]) -> Option<String> {
     let head: Vec<_> = head.iter().map(|&(token, _)| token).collect();
-    // What stands before `__attribute__((` or `__launch_bounds__(` is no function's name.
-    let opens = |&at: &usize| head[at] == "(" && !head[at - 1].ends_with("__");
-    let open = (1..head.len()).find(|at| opens(at) && head[*at - 1] != "(")?;
-    if head[open - 1].chars().all(|letter| letter.is_ascii_uppercase() || letter == '_') {
-        return Some(spell(head[open - 1..].iter().copied().take(MAX_TOKENS)));
-    }
+    let is_macro = |name: &str| name.chars().all(|it| it.is_ascii_uppercase() || it == '_');
+    let mut depth = 0;
+    let opens = (1..head.len()).filter(|&at| {
+        depth += i32::from(head[at] == "(") - i32::from(head[at] == ")");
+        head[at] == "(" && depth == 1
+    });
+    // `__attribute__((cold))` and `EXPORT(int)` only stand before a function's name.
+    let opens: Vec<_> = opens.filter(|&at| !head[at - 1].ends_with("__")).collect();
+    let Some(&open) = opens.iter().find(|&&at| !is_macro(head[at - 1])) else {
+        return Some(spell(head[opens.last()? - 1..].iter().copied().take(MAX_TOKENS)));
+    };
     let mut start = open - 1;
     while let [.., _, ":", ":"] = head[..start] {
         start -= 3;
@@ -151,7 +166,7 @@ mod tests {
     use super::*;
 
     const CODE: &str = "namespace app {
-__attribute__((cold)) int Pool::grow(int by) {
+__attribute__((cold)) EXPORT(int) Pool::grow(int by) {
     for (int i = 0; i < by; ++i)
         cells[i] =
             next();
@@ -159,10 +174,13 @@ __attribute__((cold)) int Pool::grow(int by) {
     step();
 }
 TEST(Pool, Grows) { grow(2); }
+Pool::Pool() : size{0}, cells{} {
+    grow(1);
+}
 }";
 
     fn at(line: u32) -> Option<(String, String, u32)> {
-        let Statement { within, code, nth, .. } = Outline::of(CODE).statement("a.cc", line)?;
+        let Statement { within, code, nth, .. } = Outline::of(CODE).statement("a.cc", line);
         Some((within?, code, nth))
     }
 
@@ -172,6 +190,7 @@ TEST(Pool, Grows) { grow(2); }
         assert_eq!(at(5), grow("for(int i=0;i<by;++i)cells[i]=next()", 0));
         assert_eq!([at(6), at(7), at(8)], [grow("step()step()", 0), grow("step()", 2), None]);
         assert_eq!(at(9).unwrap().0, "TEST(Pool, Grows)");
+        assert_eq!(at(11).unwrap().0, "Pool::Pool");
     }
 
     #[test]

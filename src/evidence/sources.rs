@@ -43,7 +43,7 @@ impl Source {
         Self { path, lines: text.lines().map(short).collect(), outline: Outline::of(text) }
     }
 
-    pub(crate) fn statement(&self, line: u32) -> Option<Statement> {
+    pub(crate) fn statement(&self, line: u32) -> Statement {
         self.outline.statement(&self.path, line)
     }
 

@@ -69,11 +69,11 @@ impl<'r> Attribution<'r> {
 
         let (mut frames, owners): (Vec<_>, Vec<_>) = drafts.into_iter().map(Draft::finish).unzip();
         for frame in frames.iter_mut().filter(|frame| frame.owner == Owner::Project) {
-            let Symbol { file: Some(file), line: Some(line), .. } = &*frame.symbol else {
-                continue;
+            let Symbol { file: Some(file), line, .. } = &*frame.symbol else { continue };
+            let find = || {
+                let (_, source) = project.find(&normal_path(file), evidence);
+                Some(source?.statement(line.unwrap_or(0)).into())
             };
-            let find =
-                || Some(project.find(&normal_path(file), evidence).1?.statement(*line)?.into());
             frame.statement =
                 statements.entry(Arc::clone(&frame.symbol)).or_insert_with(find).clone();
         }

@@ -45,7 +45,7 @@ pub(crate) struct Statement {
     pub(crate) path: String,
     /// The function as the source declares it: `grow`, `Pool::grow` or `TEST(Pool, Grows)`.
     pub(crate) within: Option<String>,
-    /// The statements on the line, whole, without comments and layout.
+    /// The statements on the line, whole, without comments and layout; empty if it has none.
     pub(crate) code: String,
     /// How many statements before it in the function have the same code.
     pub(crate) nth: u32,

@@ -51,6 +51,8 @@ pub(super) struct Runner {
 
 pub(super) struct Test {
     pub(super) runner: usize,
+    /// The id of its first process, by which tests of one command are in their runner's order.
+    pub(super) pid: u32,
     /// Its command, or the id of a pytest case.
     pub(super) words: Vec<String>,
     /// Its standard error, if what is printed there goes to its runner's log.
@@ -85,7 +87,8 @@ impl Lineage {
         let mut place = self.inherited(pid).unwrap_or_default();
         if place.test.is_none() {
             let words = procfs::words(pid);
-            place.test = place.runner.and_then(|it| self.test(it, &words, environment, stderr));
+            place.test =
+                place.runner.and_then(|it| self.test(it, pid, &words, environment, stderr));
             if let Some((kind, log)) = runner(&words, environment).filter(|_| place.test.is_none())
             {
                 if log.is_none() {
@@ -150,6 +153,7 @@ impl Lineage {
     fn test(
         &mut self,
         at: usize,
+        pid: u32,
         words: &[String],
         environment: &Environment,
         stderr: Option<&Path>,
@@ -161,6 +165,7 @@ impl Lineage {
             let test = *self.pytest_ids.entry(id.clone()).or_insert(next);
             self.tests.extend((test == next).then(|| Test {
                 runner: at,
+                pid,
                 words: vec![id],
                 kept: None,
             }));
@@ -176,6 +181,7 @@ impl Lineage {
         let is_log = stderr.is_relative() || log.canonicalize().is_ok_and(|log| log == stderr);
         self.tests.push(Test {
             runner: at,
+            pid,
             words: words.to_vec(),
             kept: is_log.then(|| stderr.into()),
         });

@@ -25,13 +25,24 @@ pub(super) struct TestCommand {
     pub(super) folder: Option<PathBuf>,
     pub(super) transcript: Transcript,
     pub(super) timed_out: bool,
+    /// When Meson started it, or ctest's number for it.
+    order: f64,
 }
 
 impl TestCommand {
     pub(super) fn named(name: &str, outcome: Outcome) -> Self {
         let words = vec![file_name(name).to_owned()];
-        let (command, folder, transcript, timed_out) = Default::default();
-        Self { name: name.to_owned(), outcome, words, command, folder, transcript, timed_out }
+        let (command, folder, transcript, timed_out, order) = Default::default();
+        Self {
+            name: name.to_owned(),
+            outcome,
+            words,
+            command,
+            folder,
+            transcript,
+            timed_out,
+            order,
+        }
     }
 
     pub(super) fn program(&self) -> Option<PathBuf> {
@@ -60,6 +71,8 @@ pub(super) fn tests_in<'p>(
                 None => read_ctest_line(line.trim_end(), &mut own, transcripts),
             }
         }
+        // A log has its tests in the order in which they ended.
+        own.sort_by(|a, b| a.order.total_cmp(&b.order));
         tests.append(&mut own);
     }
     tests
@@ -96,7 +109,11 @@ pub(super) fn identify(lineage: &Lineage, tests: &mut Vec<TestCommand>) -> Vec<O
         tests.push(added);
         Some(tests.len() - 1)
     };
-    lineage.tests.iter().map(&mut identify).collect()
+    let mut started = Vec::from_iter(lineage.tests.iter().enumerate());
+    started.sort_by_key(|(_, test)| (test.runner, test.pid));
+    let mut identities = vec![None; started.len()];
+    started.into_iter().for_each(|(position, test)| identities[position] = identify(test));
+    identities
 }
 
 /// `TestIo.test_reads[big]` for `tests/test_io.py::TestIo::test_reads[big]`, as pytest's headings have it.
@@ -120,13 +137,15 @@ fn meson_test(line: &str, transcripts: bool) -> Option<TestCommand> {
         name: String,
         result: String,
         command: Vec<String>,
+        #[serde(default)]
+        starttime: f64,
         stdout: Option<String>,
         stderr: Option<String>,
     }
     let record: Record = serde_json::from_str(line).ok()?;
     let mut test = TestCommand::named(&record.name, outcome(&record.result));
     test.set_command(quoted(&record.command));
-    test.timed_out = record.result == "TIMEOUT";
+    (test.timed_out, test.order) = (record.result == "TIMEOUT", record.starttime);
     let output = [record.stdout, record.stderr].into_iter().flatten().filter(|_| transcripts);
     output.for_each(|text| text.lines().for_each(|line| test.transcript.read(line)));
     Some(test)
@@ -134,8 +153,10 @@ fn meson_test(line: &str, transcripts: bool) -> Option<TestCommand> {
 
 fn read_ctest_line(line: &str, tests: &mut Vec<TestCommand>, transcripts: bool) {
     let is_number = |text: &str| text.split('/').all(|part| part.parse::<u32>().is_ok());
-    if let Some((_, name)) = line.split_once(" Test: ").filter(|(number, _)| is_number(number)) {
-        tests.push(TestCommand::named(name, Outcome::Failed));
+    if let Some((number, name)) = line.split_once(" Test: ").filter(|(number, _)| is_number(number))
+    {
+        let order = number.split('/').next().and_then(|it| it.parse().ok()).unwrap_or_default();
+        tests.push(TestCommand { order, ..TestCommand::named(name, Outcome::Failed) });
     } else if let Some(test) = tests.last_mut() {
         match line.split_once(": ") {
             // Both come before the test's own output, which may have such lines too.

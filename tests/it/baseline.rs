@@ -228,3 +228,54 @@ fn a_result_that_cannot_be_read_does_not_cost_the_others() {
     assert_eq!(json(&output)["findings"][0]["count"], 1);
     assert!(String::from_utf8_lossy(&output.stderr).contains("lost.json"));
 }
+
+/// The stored file is never rewritten: every later release must read it and know its findings.
+#[apply(test!)]
+fn a_baseline_of_version_1_still_knows_its_findings() {
+    let scratch = Scratch::new();
+    let [log, stored] = ["format-1/build.log", "baseline-1/sanlog-baseline.json"]
+        .map(|name| repository(&format!("tests/data/{name}")).to_str().unwrap().to_owned());
+    scratch.sanlog(&["triage", &log, "--baseline", &stored]).assert().code(0);
+    scratch.write("new.json", r#"{"baseline_version": 2}"#);
+    let output = scratch.sanlog(&["triage", &log, "--baseline", "new.json"]).output().unwrap();
+    assert!(text(&output).contains("baseline_version 2"), "{}", text(&output));
+}
+
+#[apply(test!)]
+fn every_format_tells_what_is_gone_and_pruning_keeps_a_saved_result_one() {
+    let scratch = Scratch::new();
+    let line = |file| format!("{file}.c:3:1: runtime error: division by zero\n");
+    scratch.write("old.log", line("a") + &line("dropped").replace(":3:", ":9:"));
+    scratch.write("new.log", line("a"));
+    scratch
+        .sanlog(&["triage", "old.log", "--report=json=whole", "--report=baseline=small"])
+        .assert()
+        .code(1);
+    for file in ["whole", "small"] {
+        let compare = |flag| scratch.sanlog(&["triage", "new.log", "--baseline", file, flag]);
+        for format in ["--format=text", "--format=markdown", "--format=html", "--format=json"] {
+            let shown = text(&compare(format).output().unwrap());
+            assert!(shown.contains("gone") && shown.contains("dropped.c"), "{shown}");
+        }
+        compare("--prune").assert().code(0);
+        assert!(!scratch.read(file).contains("dropped.c"));
+        compare("--prune").assert().code(0);
+    }
+    assert_eq!(scratch.findings(&["merge", "whole"]).len(), 1);
+}
+
+#[apply(test!)]
+fn a_leak_report_that_is_cut_is_never_known() {
+    let scratch = Scratch::new();
+    let report = "==7==ERROR: LeakSanitizer: detected memory leaks
+Direct leak of 8 byte(s) in 1 object(s) allocated from:
+    #0 0x10 in malloc (/usr/lib/libasan.so.8+0xb89cf)
+    #1 0x20 in main /app/main.c:4
+SUMMARY: AddressSanitizer: 8 byte(s) leaked in 1 allocation(s).
+";
+    scratch.write("whole.log", report);
+    scratch.write("cut.log", &report[..report.find("SUMMARY").unwrap()]);
+    scratch.sanlog(&["triage", "whole.log", "--report=baseline=known"]).assert().code(1);
+    scratch.sanlog(&["triage", "whole.log", "--baseline=known"]).assert().code(0);
+    scratch.sanlog(&["triage", "cut.log", "--baseline=known"]).assert().code(1);
+}

@@ -80,7 +80,8 @@ fn the_library_runs_proves_and_examines() {
     assert_eq!(leak.verdict, Verdict::VendorLeak);
     assert!(leak.facts.iter().any(|fact| fact.basis == Basis::Name), "{:?}", leak.facts);
     let gate = Gate::default();
-    assert_eq!((gate.status(&ran.report), ran.status(gate)), (Status::Pass, Status::Fail));
+    assert_eq!((gate.fails(leak), ran.status(gate)), (false, Status::Fail));
+    assert_eq!(job.clone().excusing(true).run(&triage).unwrap().status(gate), Status::Pass);
 
     let file = File::new(Dialect::Lsan, Form::Text).unwrap();
     let proof = file.verify(&job, &triage, |_| {}).unwrap();

@@ -7,6 +7,7 @@ Direct leak of 8 byte(s) in 1 object(s) allocated from:
     #0 0x1 in malloc (/src/app/app+0x1)
     #1 0x2 in acme_boot (/opt/acme/lib/libacme.so.1+0x2)
     #2 0x3 in main /src/app/main.c:9
+SUMMARY: AddressSanitizer: 8 byte(s) leaked in 1 allocation(s).
 ";
 const VENDOR: &str = "[[vendor]]\nid = 'acme'\nmodules = ['libacme.so*']\n";
 

@@ -108,7 +108,8 @@ struct Judge<'a> {
     pairing: &'a Pairing<'a>,
     /// The entries without a route, by their fingerprint without its ordinal.
     placeless: HashMap<&'a str, Vec<usize>>,
-    /// Those of them that have excused a finding.
+    by_fingerprint: HashMap<&'a str, usize>,
+    /// The entries that have excused a finding without a route in common.
     taken: HashSet<usize>,
     /// A route of the baseline for each family of kinds and innermost call.
     nearest: HashMap<((&'a str, bool), &'a str), &'a Route>,
@@ -123,7 +124,15 @@ impl<'a> Judge<'a> {
         }
         let nearest =
             pairing.old.iter().map(|it| ((it.family(), it.route.calls()[0].name()), it.route));
-        Self { baseline, pairing, placeless, taken: HashSet::default(), nearest: nearest.collect() }
+        let by_fingerprint = baseline.entries.iter().map(|it| &*it.fingerprint).zip(0..).collect();
+        Self {
+            baseline,
+            pairing,
+            placeless,
+            by_fingerprint,
+            taken: HashSet::default(),
+            nearest: nearest.collect(),
+        }
     }
 
     /// How `finding` stands, whose `routes` are at these positions among the new ones.
@@ -146,13 +155,17 @@ impl<'a> Judge<'a> {
         let paired = || routes.clone().filter_map(|at| partners[at].as_ref());
         let entry = paired().next().map(|&(at, _)| old[at].finding);
         if let Some(reason) = routes.clone().find_map(|at| self.news(at, finding)) {
-            return match entry.filter(|&entry| self.had_as_much(entry, finding)) {
-                None => (None, reason),
-                entry => (entry, "The baseline has it as often, in the same tests.".to_owned()),
-            };
+            let is_free = |entry: &usize| !self.taken.contains(entry);
+            let namesake =
+                || self.by_fingerprint.get(&*finding.fingerprint).copied().filter(is_free);
+            let entry = entry.or_else(namesake).filter(|&entry| self.had_as_much(entry, finding));
+            self.taken.extend(entry);
+            let known = || "The baseline has it as often, in the same tests.".to_owned();
+            return (entry, entry.map_or(reason, |_| known()));
         }
         let by = match paired().any(|(_, likeness)| likeness.unsure) {
             true => "the same calls and sizes",
+            false if finding.verdict == Verdict::VendorLeak => "the same library",
             false => "the same calls and statements",
         };
         let renames = paired().flat_map(|(_, likeness)| &likeness.renames);
@@ -174,7 +187,7 @@ impl<'a> Judge<'a> {
                 None => format!("The baseline has no {kind} in {top}."),
             });
         };
-        let (was, is) = old[*partner].route.lost.zip(route.lost)?;
+        let (was, is) = old[*partner].route.lost.zip(route.lost).filter(|_| !likeness.pooled)?;
         // Where calls cannot be told apart, one more block may be another caller's.
         let is_vague = likeness.unsure && (route.cut || !route.calls().iter().all(is_plain));
         let grew =
@@ -201,7 +214,7 @@ impl<'a> Judge<'a> {
 
 /// Whether a call is known by its line alone, and so cannot stand for two.
 fn is_plain(call: &Call) -> bool {
-    call.code.is_none() && call.line.is_some()
+    !call.has_source && call.line.is_some()
 }
 
 /// Where `route` parts from one that is `known`, as the end of a sentence.

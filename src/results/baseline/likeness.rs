@@ -23,6 +23,18 @@ pub(super) struct Likeness {
     pub(super) shift: u64,
     /// Each an old name or path, and the new.
     pub(super) renames: BTreeSet<(String, String)>,
+    /// For each call with a new name that no source vouches for, how far it has moved.
+    guessed: Vec<Option<i64>>,
+    /// True when several leaks of each side were compared together, by their sums.
+    pub(super) pooled: bool,
+}
+
+impl Likeness {
+    fn add(&mut self, mut other: Self) {
+        (self.unsure, self.missing) = (self.unsure || other.unsure, self.missing + other.missing);
+        self.renames.append(&mut other.renames);
+        self.guessed.append(&mut other.guessed);
+    }
 }
 
 type Pair<'r> = (&'r Call, &'r Call);
@@ -37,11 +49,15 @@ impl Comparer<'_> {
         let mut found = Likeness { unsure: old.cut || new.cut, ..Likeness::default() };
         let mut pairs = Vec::new();
         for (old, new) in old.stacks().into_iter().zip(new.stacks()) {
-            pairs.extend(self.align(old, new, &mut found)?);
+            let (more, likeness) =
+                self.align(old, new, false).or_else(|| self.align(new, old, true))?;
+            pairs.extend(more);
+            found.add(likeness);
         }
         let &(old_top, new_top) = pairs.first()?;
         found.shift = pairs.iter().filter_map(shift).map(i64::unsigned_abs).sum();
-        let is_as_it_was = found.missing == 0 && pairs.iter().all(|pair| shift(pair) == Some(0));
+        let stays = |pair: &Pair<'_>| pair.1.library.is_some() || shift(pair) == Some(0);
+        let is_as_it_was = found.missing == 0 && pairs.iter().all(stays);
 
         let variables = old.variable.as_ref().zip(new.variable.as_ref());
         if let Some((was, is)) = variables.filter(|(was, is)| was != is) {
@@ -55,7 +71,11 @@ impl Comparer<'_> {
         let needs_size = found.unsure && !is_as_it_was || is_ambiguous || old.cut || new.cut;
         (!needs_size || same_size(old, new)).then_some(())?;
         (has_code || is_as_it_was || agree(words(old), words(new))).then_some(())?;
-        unproven_renames_fit(&pairs, &found).then_some(())?;
+        // A guessed rename must stand where it stood, or have moved as far as a call that kept its name.
+        let kept =
+            pairs.iter().filter(|(old, new)| old.function == new.function && old.file == new.file);
+        let shifts: Vec<_> = kept.filter_map(shift).chain([0]).collect();
+        found.guessed.iter().all(|by| by.is_some_and(|by| shifts.contains(&by))).then_some(())?;
         Some(Likeness {
             unsure: found.unsure || is_ambiguous,
             renamed: found.renames.len(),
@@ -63,30 +83,31 @@ impl Comparer<'_> {
         })
     }
 
-    /// Pairs each call of the shorter stack with one of the longer, in order.
+    /// Pairs the calls of `some` with those of `all`, in order: a tail call or the unwinder may have
+    /// dropped frames from `some`. It then reaches as many frames further out than `all`.
     fn align<'r>(
         &mut self,
-        old: &'r [Call],
-        new: &'r [Call],
-        found: &mut Likeness,
-    ) -> Option<Vec<Pair<'r>>> {
-        found.missing += old.len().abs_diff(new.len());
-        found.unsure |= old.len() != new.len();
-        let is_old_shorter = old.len() <= new.len();
-        let (shorter, longer) = if is_old_shorter { (old, new) } else { (new, old) };
-        let mut candidates = longer.iter();
-        let mut partner = |call: &'r Call| {
-            candidates.find_map(|other| {
-                let pair = if is_old_shorter { (call, other) } else { (other, call) };
-                let Likeness { unsure, mut renames, .. } = self.same_call(pair)?;
-                // With calls missing, a guessed rename could pair any two.
-                (old.len() == new.len() || !unsure || renames.is_empty()).then_some(())?;
-                found.unsure |= unsure;
-                found.renames.append(&mut renames);
-                Some(pair)
-            })
-        };
-        shorter.iter().map(&mut partner).collect()
+        some: &'r [Call],
+        all: &'r [Call],
+        is_new: bool,
+    ) -> Option<(Vec<Pair<'r>>, Likeness)> {
+        let (mut pairs, mut found, mut candidates) = (Vec::new(), Likeness::default(), all.iter());
+        for call in some {
+            if candidates.len() == 0 && !pairs.is_empty() {
+                break;
+            }
+            let (pair, likeness) = candidates.find_map(|other| {
+                let pair = if is_new { (other, call) } else { (call, other) };
+                let likeness = self.same_call(pair)?;
+                // With calls missing, a guess could pair any two.
+                (likeness.guessed.is_empty() || some.len() == all.len()).then_some((pair, likeness))
+            })?;
+            pairs.push(pair);
+            found.add(likeness);
+        }
+        found.missing = all.len() - pairs.len();
+        found.unsure |= found.missing > 0;
+        (some.len() - pairs.len() <= found.missing).then_some((pairs, found))
     }
 
     fn same_call(&mut self, (old, new): Pair<'_>) -> Option<Likeness> {
@@ -104,9 +125,11 @@ impl Comparer<'_> {
 
         let functions = old.function.as_ref().zip(new.function.as_ref());
         if let Some((was, is)) = functions.filter(|(was, is)| was != is) {
-            // Without the source, `unproven_renames_fit` has the last word.
-            let is_there = self.uses(was.trim_start_matches('~'), new, None);
-            (is_there == Some(false) || is_there.is_none() && found.unsure).then_some(())?;
+            match self.uses(was.trim_start_matches('~'), new, None) {
+                Some(false) => {}
+                None if found.unsure => found.guessed.push(shift(&(old, new))),
+                _ => return None,
+            }
             found.renames.insert((was.clone(), is.clone()));
         }
         if let Some((was, is)) = old.within.as_ref().zip(new.within.as_ref()) {
@@ -124,6 +147,9 @@ impl Comparer<'_> {
             let beside = Call { file: Some(format!("{folder}{}", file_name(was))), ..new.clone() };
             let function = old.function.as_deref().unwrap_or_default();
             (self.uses(function, &beside, None) != Some(true)).then_some(())?;
+            // A function is known by its name or its code in any file.
+            let is_nameless = old.function.is_none() || new.function.is_none();
+            found.guessed.extend((is_nameless && found.unsure).then(|| shift(&(old, new))));
             found.renames.insert((was.clone(), is.clone()));
         }
         Some(found)
@@ -151,7 +177,7 @@ impl Comparer<'_> {
 
     /// Whether today's file of `call` uses `name`, in the function at `line` if that is given.
     fn uses(&mut self, name: &str, call: &Call, line: Option<u32>) -> Option<bool> {
-        let path = call.file.as_deref().filter(|_| call.code.is_some())?;
+        let path = call.file.as_deref().filter(|_| call.has_source)?;
         Some(self.0.as_mut()?.source(path, None)?.mentions(name, line))
     }
 }
@@ -162,24 +188,6 @@ fn agree<T: PartialEq>(old: Option<T>, new: Option<T>) -> bool {
 
 fn shift(&(old, new): &Pair<'_>) -> Option<i64> {
     Some(i64::from(new.line?) - i64::from(old.line?))
-}
-
-/// Without code, a call with another name or file must stand where it stood, or have moved as far
-/// as one that kept its name.
-fn unproven_renames_fit(pairs: &[Pair<'_>], found: &Likeness) -> bool {
-    let differs = |old: &Option<String>, new: &Option<String>| {
-        old.clone().zip(new.clone()).is_some_and(|names| found.renames.contains(&names))
-    };
-    let (renamed, kept): (Vec<_>, Vec<_>) = pairs.iter().partition(|(old, new)| {
-        let has_code = old.code.is_some() && new.code.is_some();
-        !has_code && (differs(&old.function, &new.function) || differs(&old.file, &new.file))
-    });
-    let shifts: Vec<_> = kept.into_iter().filter_map(shift).chain([0]).collect();
-    // A function that kept its name is known by it in any file.
-    let is_named = |(old, new): &Pair<'_>| old.function.is_some() && old.function == new.function;
-    renamed
-        .into_iter()
-        .all(|pair| is_named(pair) || shift(pair).is_some_and(|by| shifts.contains(&by)))
 }
 
 /// Whether code calls one function twice, as in `a = malloc(4), b = malloc(8)`.

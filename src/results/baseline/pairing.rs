@@ -1,11 +1,11 @@
 //! Finds for each of today's routes its partner in the baseline, in time that grows with their number.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::likeness::{Comparer, Likeness};
 use super::route::Route;
 use crate::knowledge::SAMENESS;
-use crate::model::Verdict;
+use crate::model::{Amount, Verdict};
 use crate::names::{file_name, is_name, tokens};
 use crate::results::identity::stable_kind;
 
@@ -46,14 +46,11 @@ impl<'a> Pairing<'a> {
         let partners = new.iter().map(|_| None).collect();
         let mut pairing = Self { partners, takers: vec![Vec::new(); old.len()], old, new };
         // The surest first, so that each later round has fewer routes to compare.
-        pairing.pair_by(
-            |route| vec![format!("{:?}", Route { lost: None, ..route.to_store() })],
-            false,
-            comparer,
-        );
+        pairing.pair_by(|route| vec![whole(route)], false, comparer);
         pairing.pair_by(|route| vec![all_functions(route)], false, comparer);
         pairing.pair_by(features, false, comparer);
         pairing.pair_by(features, true, comparer);
+        pairing.pool_leaks(comparer);
         pairing
     }
 
@@ -65,24 +62,9 @@ impl<'a> Pairing<'a> {
         shared: bool,
         comparer: &mut Comparer<'_>,
     ) {
-        let mut groups: HashMap<_, [Vec<usize>; 2]> = HashMap::default();
-        for new in (0..self.new.len()).filter(|&new| self.partners[new].is_none()) {
-            for key in keys(self.new[new].route) {
-                groups.entry((self.new[new].family(), key)).or_default()[1].push(new);
-            }
-        }
-        if groups.is_empty() {
-            return;
-        }
-        for old in (0..self.old.len()).filter(|&old| shared || self.takers[old].is_empty()) {
-            for key in keys(self.old[old].route) {
-                groups.entry((self.old[old].family(), key)).and_modify(|[all, _]| all.push(old));
-            }
-        }
-        let mut candidates =
-            Vec::from_iter(groups.into_values().flat_map(|it| self.neighbours(it)));
-        candidates.sort_unstable();
-        candidates.dedup_by_key(|&mut (old, new, _)| (old, new));
+        let new = (0..self.new.len()).filter(|&new| self.partners[new].is_none());
+        let old = (0..self.old.len()).filter(|&old| shared || self.takers[old].is_empty());
+        let candidates = self.candidates(old, new, keys);
         let judged = candidates.into_iter().filter_map(|(old, new, distance)| {
             let (was, is) = (&self.old[old], &self.new[new]);
             (shared || was.kind == is.kind).then_some(())?;
@@ -98,6 +80,72 @@ impl<'a> Pairing<'a> {
                 self.partners[new] = Some((old, likeness));
             }
         }
+    }
+
+    /// Where a compiler or the unwinder loses a line or a frame, leaks that were apart fall together,
+    /// or the reverse. A finding's leaks are then known if, all together, they lose exactly what
+    /// the old ones do that they could be.
+    fn pool_leaks(&mut self, comparer: &mut Comparer<'_>) {
+        let is_settled = |new: usize| {
+            let old = self.partners[new].as_ref().map(|&(old, _)| self.old[old].route.lost);
+            self.new[new].route.lost.is_none() || old >= Some(self.new[new].route.lost)
+        };
+        let open = (0..self.new.len()).filter(|&new| !is_settled(new));
+        let open: HashSet<_> = open.map(|new| self.new[new].finding).collect();
+        let new =
+            Vec::from_iter((0..self.new.len()).filter(|&it| open.contains(&self.new[it].finding)));
+        let mut fits: HashMap<usize, Vec<_>> = HashMap::default();
+        for (old, new, _) in self.candidates(0..self.old.len(), new.iter().copied(), features) {
+            let is_ours = |&taker: &usize| self.new[taker].finding == self.new[new].finding;
+            let sizeless = Route { lost: None, ..self.new[new].route.clone() };
+            let is_free = self.takers[old].iter().all(is_ours);
+            let likeness =
+                is_free.then(|| comparer.likeness(self.old[old].route, &sizeless)).flatten();
+            fits.entry(new).or_default().extend(likeness.map(|likeness| (old, likeness)));
+        }
+        let findings =
+            Vec::from_iter(new.chunk_by(|&a, &b| self.new[a].finding == self.new[b].finding));
+        for routes in findings {
+            let take = |new| fits.remove(new).filter(|fits| !fits.is_empty());
+            let Some(fits) = routes.iter().map(take).collect::<Option<Vec<_>>>() else { continue };
+            let old: HashSet<_> = fits.iter().flatten().map(|&(old, _)| old).collect();
+            let is_ours =
+                |&old: &usize| self.takers[old].iter().all(|taker| routes.contains(taker));
+            let was = old.iter().filter_map(|&old| self.old[old].route.lost).reduce(Amount::plus);
+            let is = routes.iter().filter_map(|&new| self.new[new].route.lost).reduce(Amount::plus);
+            if was == is && old.iter().all(is_ours) {
+                old.into_iter().for_each(|old| self.takers[old].push(routes[0]));
+                for (&new, mut fits) in routes.iter().zip(fits) {
+                    let (old, mut likeness) = fits.swap_remove(0);
+                    (likeness.unsure, likeness.pooled) = (true, true);
+                    self.partners[new] = Some((old, likeness));
+                }
+            }
+        }
+    }
+
+    /// The pairs of an old and a new route that share a key, and how near each other they are.
+    fn candidates(
+        &self,
+        old: impl Iterator<Item = usize>,
+        new: impl Iterator<Item = usize>,
+        keys: fn(&Route) -> Vec<String>,
+    ) -> Vec<(usize, usize, usize)> {
+        let mut groups: HashMap<_, [Vec<usize>; 2]> = HashMap::default();
+        for new in new {
+            for key in keys(self.new[new].route) {
+                groups.entry((self.new[new].family(), key)).or_default()[1].push(new);
+            }
+        }
+        for old in old.take(if groups.is_empty() { 0 } else { usize::MAX }) {
+            for key in keys(self.old[old].route) {
+                groups.entry((self.old[old].family(), key)).and_modify(|[all, _]| all.push(old));
+            }
+        }
+        let mut pairs = Vec::from_iter(groups.into_values().flat_map(|it| self.neighbours(it)));
+        pairs.sort_unstable();
+        pairs.dedup_by_key(|&mut (old, new, _)| (old, new));
+        pairs
     }
 
     /// The pairs of a group that are near each other in the order of the code, and how near.
@@ -122,6 +170,10 @@ impl<'a> Pairing<'a> {
         let is_as_it_was = |it: Likeness| it.shift == 0 && it.renames.is_empty();
         a.route.lost.is_none() && comparer.likeness(a.route, b.route).is_some_and(is_as_it_was)
     }
+}
+
+fn whole(route: &Route) -> String {
+    format!("{:?}", Route { lost: None, ..route.to_store() })
 }
 
 fn all_functions(route: &Route) -> String {

@@ -7,12 +7,13 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Amount, Finding, OwnedFrame, Owner, Record, StackRole, Tool, Trace, Verdict};
-use crate::names::{base_name, file_name, spell, tokens};
+use crate::names::{base_name, file_name, is_name, spell, tokens};
 
 /// How many of the project's frames are kept of one stack.
-const DEPTH: usize = 12;
-/// The callers of two racing accesses vary from run to run.
-const RACE_DEPTH: usize = 2;
+const DEPTH: usize = 6;
+/// UBSan reports a place once in a process, and TSan a pair of accesses, so that their callers are
+/// only the first of many.
+const SHALLOW_DEPTH: usize = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
@@ -71,6 +72,9 @@ pub(super) struct Call {
     /// The module and the offset in it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) binary: Option<String>,
+    /// True when `file` is in today's checkout.
+    #[serde(skip)]
+    pub(super) has_source: bool,
 }
 
 fn is_zero(number: &u32) -> bool {
@@ -97,12 +101,14 @@ impl Route {
             trace.map(|trace| calls(trace, finding)).unwrap_or_default()
         };
         let memory = finding.memory.as_ref();
+        let variable = record.local.as_ref().or(record.global.as_ref());
         let mut route = Self {
             at: stack(StackRole::Fault),
             allocated: stack(StackRole::Allocation),
             freed: stack(StackRole::Free),
             other: stack(StackRole::Previous),
-            variable: record.local.clone().or(record.global.clone()),
+            // Compilers have their own names for literals, such as `*.LC0` and `.str`.
+            variable: variable.map(|it| base_name(it)).filter(|name| is_name(name)),
             write: memory.and_then(|memory| Some(memory.access?.write)),
             size: memory.and_then(|memory| memory.places.first()?.block()?.size),
             message: (finding.tool == Tool::Ubsan).then(|| without_addresses(&finding.message)),
@@ -134,13 +140,14 @@ impl Route {
         [&self.at, &self.allocated, &self.freed, &self.other]
     }
 
-    /// Without what would change in a diff and is not needed: where code is known, its line.
+    /// Without what would change in a diff and is not needed: where the source is known, its line.
     pub(super) fn to_store(&self) -> Self {
         let mut route = self.clone();
         let Self { at, allocated, freed, other, .. } = &mut route;
         for call in [at, allocated, freed, other].into_iter().flatten() {
             call.binary.take_if(|_| call.function.is_some() || call.line.is_some());
-            call.line.take_if(|_| call.code.is_some());
+            call.line.take_if(|_| call.code.is_some() || call.has_source);
+            call.has_source = false;
         }
         route.message.take_if(|_| self.calls().first().is_some_and(|top| top.code.is_some()));
         route
@@ -163,6 +170,9 @@ impl Call {
         let line = location.source.as_deref().filter(|_| is_here && finding.records.is_none());
         let line =
             line.map(|line| spell(tokens(line).map(|it| it.0).filter(|it| !";{}".contains(it))));
+        // Compilers differ on the lines outside any function, as of a constructor that they generate.
+        let is_generated =
+            within.is_none() && function.as_ref().is_some_and(|it| !it.starts_with('_'));
         let binary = symbol.build_id.as_deref().or(symbol.module_name()).zip(symbol.offset);
         Self {
             within: within.filter(|within| Some(within) != function.as_ref()),
@@ -172,9 +182,13 @@ impl Call {
                 .map(|it| &*it.path)
                 .or(symbol.file.as_deref().map(file_name))
                 .map(Into::into),
-            code: statement.map(|it| it.code.clone()).or(line.filter(|line| !line.is_empty())),
+            code: statement
+                .filter(|it| !is_generated && !it.code.is_empty())
+                .map(|it| it.code.clone())
+                .or(line.filter(|line| !line.is_empty())),
             nth: statement.map_or(0, |statement| statement.nth),
             line: symbol.line,
+            has_source: statement.is_some(),
             binary: binary.map(|(module, offset)| format!("{module}+{offset}")),
         }
     }
@@ -207,7 +221,11 @@ fn calls(trace: &Trace, finding: &Finding) -> Vec<Call> {
         cycle.sort();
         return cycle;
     }
-    once.truncate(if finding.tool == Tool::Tsan { RACE_DEPTH } else { DEPTH });
+    // A harness without debug information, such as GoogleTest's `main`, tells nothing.
+    let placed = once.iter().rposition(|frame| frame.symbol.file.is_some());
+    let depth =
+        if matches!(finding.tool, Tool::Ubsan | Tool::Tsan) { SHALLOW_DEPTH } else { DEPTH };
+    once.truncate(placed.map_or(depth, |last| depth.min(last + 1)));
     entry.into_iter().chain(once).map(|frame| Call::of(frame, finding)).collect()
 }
 

@@ -292,3 +292,112 @@ fn the_baseline_is_small_and_the_same_on_any_machine() {
     let second = scratch.read("sanlog-baseline.json");
     assert_eq!(second.replace("clone/", ""), first);
 }
+
+const TESTS: &str = "label note set key total discount";
+
+/// The files that build and test the project with `runner`, how to build it, and how to test it.
+fn recipe(runner: &str) -> (Vec<(&'static str, String)>, &'static str, &'static str) {
+    let each = |form: &dyn Fn(&str) -> String| String::from_iter(TESTS.split(' ').map(form));
+    match runner {
+        "meson" => {
+            let tests = each(&|name| format!("test('{name}', cart, args: '{name}')\n"));
+            let sources = "'src/util.c', 'src/cart.c', 'src/main.c'";
+            let build = format!("project('p', 'c')\ncart = executable('cart', {sources})\n{tests}");
+            (vec![("meson.build", build)], "meson setup b; ninja -C b", "meson test -C b")
+        }
+        "automake" => {
+            let configure = "AC_INIT(p,1)\nAM_INIT_AUTOMAKE(foreign subdir-objects)\nAC_PROG_CC\nAC_OUTPUT(Makefile)\n";
+            let make = format!(
+                "check_PROGRAMS = cart\ncart_SOURCES = src/util.c src/cart.c src/main.c
+LOG_COMPILER = $(SHELL) $(srcdir)/test.sh\nTESTS = {TESTS}\n$(TESTS):\n\ttouch $@\n"
+            );
+            let script = "exec ./cart $(basename $1)\n".to_owned();
+            let files = vec![
+                ("configure.ac", configure.into()),
+                ("Makefile.am", make),
+                ("test.sh", script),
+            ];
+            (files, "autoreconf -i; mkdir b; cd b; ../configure; cd ..", "make -C b check")
+        }
+        _ => {
+            let case = |name: &str| {
+                format!("def test_{name}():\n subprocess.run(['./cart', '{name}'], check=True)\n")
+            };
+            let tests = format!("import subprocess\n{}", each(&case));
+            (vec![("test_cart.py", tests)], "$CC $CFLAGS src/*.c -o cart", "pytest-3")
+        }
+    }
+}
+
+#[apply(test!)]
+#[each(compiler = "gcc", "$CLANG")]
+#[needs(
+    asan(compiler),
+    ubsan(compiler),
+    symbolizer(compiler),
+    "meson",
+    "ninja",
+    "autoreconf",
+    "automake",
+    "make",
+    "pytest-3",
+    "git"
+)]
+fn other_runners_are_adopted_alike(compiler: &str) {
+    for runner in ["meson", "automake", "pytest"] {
+        let (scratch, (files, build, test)) = (Scratch::new(), recipe(runner));
+        let sources = [("src/util.c", UTIL), ("src/cart.c", CART), ("src/main.c", MAIN)];
+        for (name, text) in
+            sources.into_iter().chain(files.iter().map(|(name, text)| (*name, &**text)))
+        {
+            scratch.write(&format!("origin/{name}"), text);
+        }
+        let tools = format!("export CC={compiler} CFLAGS='{FLAGS}' LDFLAGS='{FLAGS}'");
+        scratch.build(&format!(
+            "{tools}; cd origin; git init -q; git add .; {build}; \"$SANLOG\" init -- {test}
+             git add sanlog*; git -c user.name=a -c user.email=a@example.org commit -qm gate
+             git clone -q . ../clone; cd ../clone; {build}"
+        ));
+        let harmless = [0, 2, 5].map(|at| (HARMLESS[at].0, HARMLESS[at].1, 0));
+        let harmful = [1, 5, 6].map(|at| (HARMFUL[at].0, HARMFUL[at].1, 1));
+        for (name, edit, status) in harmless.into_iter().chain(harmful) {
+            let rebuild = if runner == "pytest" { build } else { ":" };
+            let script =
+                format!("{tools}; cd clone; git checkout -q src; {edit}; {rebuild}; run -- {test}");
+            let ended = run(&scratch, &script);
+            let new =
+                ended.findings().iter().filter(|finding| finding["baseline"] == "new").count();
+            assert_eq!(
+                [ended.status, new as i32],
+                [status; 2],
+                "{runner}: {name}{}",
+                ended.story()
+            );
+        }
+    }
+}
+
+/// GCC gives the string's allocation the line of the closing brace, so that one leak becomes two.
+#[apply(test!)]
+#[needs(asan("g++"), asan("$CLANGXX"), symbolizer("$CLANGXX"))]
+fn leaks_that_one_compiler_tells_apart_stay_known_under_the_other() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "node.cc",
+        "#include <string>\nstruct Node { std::string name; Node *next; };
+         Node *make(const std::string &name) {
+             auto *node = new Node{name + \" and a tail too long to be kept inline\", nullptr};
+             return node;
+         }
+         int main() { for (int n = 0; n < 9; ++n) make(\"a\"); }",
+    );
+    for [old, new] in [["g++", "$CLANGXX"], ["$CLANGXX", "g++"]] {
+        let script = |compiler, flag| {
+            format!(
+                "{compiler} -g -fsanitize=address $PWD/node.cc; run --accurate --excuse {flag} -- ./a.out"
+            )
+        };
+        run(&scratch, &script(old, "--report baseline=known")).assert_status(1, old);
+        run(&scratch, &script(new, "--baseline known")).assert_status(0, new);
+    }
+}

@@ -74,7 +74,7 @@ fn under_meson(compiler: &str) {
         "meson.build",
         "project('p')\nhere = meson.project_source_root()
          test('known', find_program('steps'), args: 'o')
-         test('it', find_program('it.sh'), workdir: here)\n",
+         test('it', find_program('it.sh'), workdir: here, env: ['UBSAN_OPTIONS=halt_on_error=0'])\n",
     );
     scratch.write("it.sh", "#!/bin/sh\n");
     scratch.build("chmod +x it.sh; meson setup m");

@@ -203,3 +203,23 @@ fn the_same_tests_pass_under_meson_as_without_sanlog(compiler: &str) {
         assert_eq!(ended.assert_status(0, command).lines(), [OVERFLOW; 2]);
     }
 }
+
+/// As on a system whose loader has no `LD_AUDIT`.
+#[apply(test!)]
+#[needs(asan("gcc"), ubsan("gcc"), succeeding("unshare -rm mount -t tmpfs none /mnt"))]
+fn a_run_that_cannot_watch_its_processes_still_gathers_reports() {
+    let scratch = steps("gcc");
+    let unwatched = |rest: &str| {
+        let mount =
+            "mount -t tmpfs -o noexec none t; export TMPDIR=$PWD/t ASAN_OPTIONS=log_suffix=_ci";
+        format!(
+            "chmod 755 .; mkdir -p t; unshare -rm sh -c '{mount}; \"$SANLOG\" run --format json {rest}'"
+        )
+    };
+    assert_found(&scratch, &unwatched(r#"-- sh -c "./steps d 2>/dev/null; true""#), &[DANGLE]);
+    run(&scratch, &unwatched("--require address -- ./steps 0"))
+        .assert_status(0, "the command names it");
+    run(&scratch, &unwatched(r#"--require address -- sh -c "./steps 0""#))
+        .assert_status(2, "nothing does");
+    run(&scratch, &unwatched("--excuse --fail-on none -- ./steps d")).assert_status(1, "no excuse");
+}
