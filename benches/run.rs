@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 const TESTS: usize = 500;
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 const PROGRAM: &str = "#include <stdlib.h>
 int main(int argc, char **argv) { int *p = calloc(4, sizeof *p); argc += p[argc]; free(p); }";
 
@@ -35,8 +35,11 @@ fn main() {
 
             let gate = ["run", "--require", "address,undefined", "--excuse", "--"];
             let under = [&[&*sanlog], &gate[..], &["ctest"]].concat();
-            let rounds = (0..ROUNDS).map(|_| (seconds(&["ctest"]), seconds(&under)));
-            let (alone, under) = rounds.reduce(|a, b| (a.0.min(b.0), a.1.min(b.1))).unwrap();
+            // The machine's own pace drifts, so each round is compared in itself.
+            let mut rounds =
+                Vec::from_iter((0..ROUNDS).map(|_| (seconds(&["ctest"]), seconds(&under))));
+            rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
+            let (alone, under) = rounds[ROUNDS / 2];
             let added = 100.0 * (under / alone - 1.0);
             println!("| {compiler} | {programs} | {alone:.2} s | {under:.2} s | {added:.1}% |");
         }

@@ -15,6 +15,7 @@ pub(crate) static PROGRAMS: LazyLock<Programs> = table!("programs");
 pub(crate) struct Programs {
     pub(crate) shells: Globs,
     pub(crate) interpreters: Globs,
+    pub(crate) emulators: Globs,
     pub(crate) tools: Globs,
     pub(crate) installed: Globs,
     pub(crate) system: Globs,

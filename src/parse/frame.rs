@@ -59,9 +59,9 @@ pub(crate) fn symbol(text: &[u8]) -> Symbol {
 /// Reads `/src/a.c:4:10 in main`, the order of a SUMMARY line and of UBSan's locations.
 pub(super) fn site(text: &[u8]) -> Symbol {
     let text = String::from_utf8_lossy(text);
+    let text = text.trim().strip_suffix(" in").unwrap_or(text.trim());
     // Runtimes before 2015 wrote no `in`.
     let without_in = || text.rsplit_once(' ').filter(|(place, _)| source(place).line.is_some());
-    let text = text.trim().strip_suffix(" in").unwrap_or(text.trim());
     let (location, name) = text.split_once(" in ").or_else(without_in).unwrap_or((text, ""));
     let (location, module) = split_module(location);
     let symbol = Symbol { function: function(name).function, ..module };

@@ -8,7 +8,7 @@ use super::lineage::{Lineage, Place};
 use super::procfs;
 use super::routing::{Route, Routing};
 use super::settings::Settings;
-use super::witness::{Call, Release};
+use super::witness::{Answer, Call, Release};
 use crate::evidence::Environment;
 use crate::evidence::binary::{Checks, file};
 use crate::evidence::options::Variables;
@@ -67,31 +67,33 @@ impl Census {
         let place = self.lineage.place(self.starts.len(), pid, &environment, stderr.as_deref());
 
         routing.withdraw(pid, own_pid);
-        let patterns = [("%b", &*name), ("%p", &own_pid.to_string())];
-        let variables = Variables::of_process(&environment, &patterns);
-        let route = match routing.users_log_paths(&variables).last() {
-            Some(path) => Route::Users(path),
-            None if self.lineage.keeps(place, stderr.as_deref()) => Route::Stderr,
-            None => Route::File(self.starts.len()),
-        };
-        let (meson, is_redirected) =
-            (self.lineage.meson_version(place), matches!(route, Route::File(_)));
+        let expand = |path: &str| path.replace("%b", &name).replace("%p", &own_pid.to_string());
+        let users = |path: &str| (!routing.owns(path)).then(|| expand(path));
+        let variables = Variables::including(&environment, &users);
+        let is_kept = self.lineage.keeps(place, stderr.as_deref());
+        let route = if is_kept { Route::Stderr } else { Route::File(self.starts.len()) };
+        let meson = self.lineage.meson_version(place);
         routing.instruct(pid, own_pid, route, &variables, meson);
-        // Meson's defaults say whether it halts.
-        let variables = meson.map_or(variables, |_| Variables::of_process(&environment, &patterns));
         let preloaded = preloaded(&environment);
-        let program = self.inspect(path, &procfs::path(pid, "exe"), || {
-            release(!preloaded.is_empty() || PROGRAMS.interpreters.matches(&name));
-        });
+        let answer = if PROGRAMS.emulators.matches(&name) {
+            Answer::Hide
+        } else if PROGRAMS.interpreters.matches(&name) || !preloaded.is_empty() {
+            Answer::Stay
+        } else {
+            Answer::Unload
+        };
+        let program = self.inspect(path, &procfs::path(pid, "exe"), || release(answer));
 
         let linked = self.binaries[program].checks.iter().flat_map(|it| it.runtimes.clone());
         let runtimes: BTreeSet<_> = linked.chain(preloaded).collect();
-        let log_paths = routing.users_log_paths(&variables);
-        let settings = Settings::of(&variables, log_paths, &runtimes, &environment, own_pid);
-        let is_unheard = is_redirected
-            && !runtimes.is_empty()
-            && !routing.reaches(&variables, &runtimes)
-            && !self.lineage.is_output(stderr.as_deref());
+        let is_unheard =
+            !(is_kept || runtimes.is_empty() || self.lineage.is_output(stderr.as_deref()))
+                && variables.log_paths().next().is_none()
+                && !routing.reaches(&variables, &runtimes);
+        // Meson's defaults, which are in sanlog's own files, say whether it halts.
+        let all = meson.map(|_| Variables::including(&environment, &|path| Some(expand(path))));
+        let (all, log_paths) = (all.as_ref().unwrap_or(&variables), variables.log_paths());
+        let settings = Settings::of(all, log_paths, &runtimes, &environment, own_pid);
         let libraries = Vec::new();
         self.starts.push(Start {
             own_pid,

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::procfs;
+use super::procfs::{self, Stat};
 use crate::evidence::Environment;
 use crate::knowledge::{RUNNER_LOGS, RunnerKind};
 use crate::names::file_name;
@@ -84,7 +84,7 @@ impl Lineage {
         stderr: Option<&Path>,
     ) -> Place {
         let stat = procfs::stat(pid);
-        let mut place = self.inherited(pid).unwrap_or_default();
+        let mut place = stat.and_then(|stat| self.inherited(pid, stat)).unwrap_or_default();
         if place.test.is_none() {
             let words = procfs::words(pid);
             place.test =
@@ -112,7 +112,7 @@ impl Lineage {
     }
 
     pub(super) fn start_of(&self, pid: u32) -> Option<usize> {
-        self.inherited(pid)?.parent
+        self.inherited(pid, procfs::stat(pid)?)?.parent
     }
 
     /// Whether a report on `stderr` will be read from there, with the name of its test.
@@ -136,15 +136,14 @@ impl Lineage {
         overwritten.map(|(log, _, copy)| (&**log, &**copy))
     }
 
-    fn inherited(&self, mut pid: u32) -> Option<Place> {
+    fn inherited(&self, mut pid: u32, mut stat: Stat) -> Option<Place> {
         for _ in 0..MAX_FORKS {
-            let stat = procfs::stat(pid).filter(|_| pid != std::process::id())?;
-            match self.latest.get(&pid) {
-                Some(&(born, start, place)) if born == stat.born => {
-                    return Some(Place { parent: Some(start), ..place });
-                }
-                _ => pid = stat.parent,
+            let known = self.latest.get(&pid).filter(|&&(born, ..)| born == stat.born);
+            if let Some(&(_, start, place)) = known {
+                return Some(Place { parent: Some(start), ..place });
             }
+            pid = Some(stat.parent).filter(|&parent| parent != std::process::id())?;
+            stat = procfs::stat(pid)?;
         }
         None
     }

@@ -1,10 +1,13 @@
 //! What Linux's `/proc` shows of a running process. Elsewhere there is nothing to read.
 
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::borrow::Cow;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::PathBuf;
 
 use crate::evidence::Environment;
 
+#[derive(Clone, Copy)]
 pub(super) struct Stat {
     pub(super) parent: u32,
     /// When it was forked, which tells it from a later process with its id.
@@ -17,7 +20,7 @@ pub(super) fn path(pid: u32, entry: &str) -> PathBuf {
 
 /// `None` once the process has ended.
 pub(super) fn stat(pid: u32) -> Option<Stat> {
-    let stat = fs::read(path(pid, "stat")).ok()?;
+    let stat = read(pid, "stat")?;
     // The name before them is in parentheses, and may hold any text.
     let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
     let mut fields = fields.split_ascii_whitespace();
@@ -32,15 +35,20 @@ pub(super) fn link(pid: u32, entry: &str) -> Option<PathBuf> {
 
 /// The program and its arguments.
 pub(super) fn words(pid: u32) -> Vec<String> {
-    strings(&path(pid, "cmdline"))
+    strings(&read(pid, "cmdline").unwrap_or_default()).map(Cow::into_owned).collect()
 }
 
-/// Its working folder, and the variables with which it started.
+/// Its working folder, and those of its variables that bear on sanitizers and tests.
 pub(super) fn environment(pid: u32) -> Environment {
-    let variables = strings(&path(pid, "environ"));
-    let pairs = variables.iter().filter_map(|variable| variable.split_once('='));
-    let folder = Environment::default().in_folder(link(pid, "cwd"));
-    pairs.fold(folder, |all, (name, value)| all.with_variable(name, value))
+    const NAMES: [&str; 4] = ["LD_PRELOAD", "PYTEST_CURRENT_TEST", "HOME", "TMPDIR"];
+    let mut environment = Environment::default().in_folder(link(pid, "cwd"));
+    for variable in strings(&read(pid, "environ").unwrap_or_default()) {
+        let (name, value) = variable.split_once('=').unwrap_or_default();
+        if name.ends_with("SAN_OPTIONS") || NAMES.contains(&name) {
+            environment = environment.with_variable(name, value);
+        }
+    }
+    environment
 }
 
 pub(super) fn open_files(pid: u32) -> impl Iterator<Item = PathBuf> {
@@ -53,11 +61,17 @@ pub(super) fn marked_with(text: &[u8]) -> Vec<u32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let finder = memchr::memmem::Finder::new(text);
-    pids.filter(|&pid| fs::read(path(pid, "environ")).is_ok_and(|it| finder.find(&it).is_some()))
-        .collect()
+    pids.filter(|&pid| read(pid, "environ").is_some_and(|it| finder.find(&it).is_some())).collect()
 }
 
-fn strings(file: &Path) -> Vec<String> {
-    let text = fs::read(file).unwrap_or_default();
-    String::from_utf8_lossy(&text).split_terminator('\0').map(str::to_owned).collect()
+/// The files claim to be empty, so `fs::read` would take them in many small steps. The process waits.
+fn read(pid: u32, entry: &str) -> Option<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(16 << 10);
+    File::open(path(pid, entry)).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
+fn strings(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
+    let strings = bytes.strip_suffix(b"\0").unwrap_or(bytes).split(|&byte| byte == 0);
+    strings.map(String::from_utf8_lossy)
 }

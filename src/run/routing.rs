@@ -17,6 +17,8 @@ use crate::model::Tool;
 
 /// The start of the names of the files that no single process was told of.
 pub(super) const ANY_PROCESS: &str = "report";
+/// The options of most tests. A link to them costs less than a file for each.
+const KEPT: &str = "kept";
 /// LeakSanitizer then leaves a program its own exit status, and a fatal report still fails it.
 const TO_EXCUSE: &str = "exitcode=0 abort_on_error=1";
 /// How long a runtime may take to read its options.
@@ -24,14 +26,13 @@ const START_UP: Duration = Duration::from_millis(250);
 /// The files of processes that have ended are removed when there are this many.
 const SWEEP_AT: usize = 4096;
 
+/// Where the reports of a process go, unless the user has set a `log_path` for them.
 #[derive(Clone, Copy)]
-pub(super) enum Route<'a> {
+pub(super) enum Route {
     /// They stay on standard error, which is read anyway.
     Stderr,
     /// They go to files of their own, under the number of this start.
     File(usize),
-    /// They go where the user's `log_path` says.
-    Users(&'a str),
 }
 
 pub(super) struct Routing<'f> {
@@ -56,6 +57,8 @@ impl<'f> Routing<'f> {
         let mut options = log_path(&folder.reports().join(ANY_PROCESS));
         options.push(if is_witnessed { "" } else { " log_exe_name=1" });
         publish(&folder.path().join("any-off"), options.as_encoded_bytes())?;
+        let excuse = if is_excusing { TO_EXCUSE } else { "" };
+        publish(&folder.path().join(KEPT), format!("log_path=stderr {excuse}").as_bytes())?;
         Ok(Self { folder, is_witnessed, is_excusing, untouched, written, failure })
     }
 
@@ -67,9 +70,9 @@ impl<'f> Routing<'f> {
         }
         // GCC's UBSan reads its options at its first report, perhaps in a fork that was not heard of.
         let is_late = RUNTIMES.of_tool(Tool::Ubsan).is_some_and(|it| it.variable == variable);
-        let before =
-            is_late.then(|| path("any")).into_iter().chain([path(&format!("%p.{variable}"))]);
-        [before.collect(), vec![path("%p")]]
+        let is_first = RUNTIMES.sanitizers.iter().any(|it| it.exclusive && it.variable == variable);
+        let own = (is_late || is_first).then(|| path(&format!("%p.{variable}")));
+        [is_late.then(|| path("any")).into_iter().chain(own).collect(), vec![path("%p")]]
     }
 
     /// Whether processes without options of their own report to files, from now on.
@@ -79,12 +82,8 @@ impl<'f> Routing<'f> {
         let _ = if on { fs::rename(spare, live) } else { fs::rename(live, spare) };
     }
 
-    pub(super) fn users_log_paths<'v>(
-        &self,
-        variables: &'v Variables,
-    ) -> impl Iterator<Item = &'v str> + use<'v> {
-        let ours = self.folder.reports();
-        variables.log_paths().filter(move |path| !Path::new(path).starts_with(&ours))
+    pub(super) fn owns(&self, path: &str) -> bool {
+        Path::new(path).starts_with(self.folder.path())
     }
 
     /// Whether the runtimes of a process read the options that it is given here.
@@ -115,33 +114,38 @@ impl<'f> Routing<'f> {
         &mut self,
         pid: u32,
         own_pid: u32,
-        route: Route<'_>,
+        route: Route,
         variables: &Variables,
         meson: Option<[u32; 3]>,
     ) {
-        let mut options = match route {
+        let routed = match route {
             Route::Stderr => "log_path=stderr".into(),
-            // Beside ASan, GCC's UBSan writes only its SUMMARY to the file.
-            Route::File(start) => [
-                &log_path(&self.folder.reports().join(start.to_string())),
-                OsStr::new("print_summary=1"),
-            ]
-            .join(" ".as_ref()),
-            Route::Users(_) => OsString::new(),
+            Route::File(start) => log_path(&self.folder.reports().join(start.to_string())),
         };
-        if self.is_excusing && !matches!(route, Route::Users("stderr" | "stdout")) {
-            options.extend([" ", TO_EXCUSE].map(OsStr::new));
-        }
-        self.write(own_pid.to_string(), &options);
-
-        for sanitizer in RUNTIMES.sanitizers.iter() {
-            let variable = &*sanitizer.variable;
-            let mut options =
-                OsString::from(self.meson_default(variable, variables, meson).unwrap_or_default());
-            if let (Route::Users(path), Tool::Ubsan) = (route, sanitizer.tool) {
-                // It takes the place of the one for any process.
-                options.extend([" ".into(), log_path(path.as_ref())]);
+        let (name, users) = (own_pid.to_string(), variables.log_paths().last());
+        let is_seen = matches!(route, Route::Stderr) || !matches!(users, Some("stderr" | "stdout"));
+        let excuse = OsStr::new(if self.is_excusing && is_seen { TO_EXCUSE } else { "" });
+        let link = || fs::hard_link(self.folder.path().join(KEPT), self.folder.path().join(&name));
+        match (users, route) {
+            (Some(_), _) => self.write(name, &[excuse]),
+            (None, Route::Stderr) if link().is_ok() => {}
+            (None, Route::Stderr) => self.write(name, &[&routed, excuse]),
+            // Beside ASan, GCC's UBSan writes only its SUMMARY to the file.
+            (None, Route::File(_)) => {
+                self.write(name, &[&routed, "print_summary=1".as_ref(), excuse])
             }
+        }
+
+        for sanitizer in &RUNTIMES.sanitizers {
+            let variable = &*sanitizer.variable;
+            let default = self.meson_default(variable, variables, meson).map(OsString::from);
+            // The user's path may be in a variable that this process does not read. A runtime reads
+            // its own variable first, so theirs wins where it is read. UBSan's comes last.
+            let path = users.and_then(|path| match sanitizer.tool {
+                Tool::Ubsan => Some(log_path(path.as_ref())),
+                _ => sanitizer.exclusive.then(|| routed.clone()),
+            });
+            let options = Vec::from_iter(default.iter().chain(&path).map(OsString::as_os_str));
             if !options.is_empty() {
                 self.write(format!("{own_pid}.{variable}"), &options);
             }
@@ -162,7 +166,8 @@ impl<'f> Routing<'f> {
             .then_some(&default.options)
     }
 
-    fn write(&mut self, name: String, options: &OsStr) {
+    fn write(&mut self, name: String, options: &[&OsStr]) {
+        let options = options.join(" ".as_ref());
         let written = publish(&self.folder.path().join(name), options.as_encoded_bytes());
         self.failure = self.failure.take().or(written.err());
     }

@@ -13,6 +13,8 @@ const ON: [&str; 3] = ["1", "yes", "true"];
 /// How deep option files may include one another.
 const DEEPEST: usize = 8;
 
+type Locate<'a> = &'a dyn Fn(&str) -> Option<String>;
+
 /// The options in the environment, by variable.
 pub(crate) struct Variables(pub(crate) BTreeMap<&'static str, Variable>);
 
@@ -29,16 +31,16 @@ pub(crate) struct Variable {
 
 impl Variables {
     pub(crate) fn of(environment: &Environment) -> Self {
-        Self::of_process(environment, &[])
+        Self::including(environment, &|path| Some(path.to_owned()))
     }
 
-    /// The options of one process, in whose included paths each of `patterns` has its value.
-    pub(crate) fn of_process(environment: &Environment, patterns: &[(&str, &str)]) -> Self {
+    /// The options, with those of the included files that `locate` gives a path for.
+    pub(crate) fn including(environment: &Environment, locate: Locate<'_>) -> Self {
         let variables = RUNTIMES.sanitizers.iter().filter_map(|sanitizer| {
             let name = sanitizer.variable.as_str();
             let text = environment.text(name)?;
             let mut variable = Variable::default();
-            variable.fatal = variable.read(name, &text, (environment, patterns), 0).err();
+            variable.fatal = variable.read(name, &text, environment, locate, 0).err();
             Some((name, Variable { text, ..variable }))
         });
         Self(variables.collect())
@@ -74,7 +76,8 @@ impl Variable {
         &mut self,
         variable: &str,
         text: &str,
-        process @ (environment, patterns): (&Environment, &[(&str, &str)]),
+        environment: &Environment,
+        locate: Locate<'_>,
         depth: usize,
     ) -> Result<(), String> {
         for option in assignments(text) {
@@ -82,15 +85,19 @@ impl Variable {
             self.check(variable, name, value)?;
             self.values.insert(name.to_owned(), value.to_owned());
             // `%b` and `%p` stand for the program's name and process id.
-            let path =
-                patterns.iter().fold(value.to_owned(), |path, (from, to)| path.replace(from, to));
-            let is_known = !path.contains('%') && environment.reaches(Path::new(&path));
-            if matches!(name, "include" | "include_if_exists") && is_known {
+            let is_known =
+                |path: &String| !path.contains('%') && environment.reaches(Path::new(path));
+            let path = matches!(name, "include" | "include_if_exists").then(|| locate(value));
+            if let Some(path) = path.flatten().filter(is_known) {
                 match text_of(&environment.resolve(path)) {
                     Ok(_) if depth == DEEPEST => return Err(format!("{value} includes itself")),
-                    Ok(text) => {
-                        self.read(variable, &String::from_utf8_lossy(&text), process, depth + 1)?
-                    }
+                    Ok(text) => self.read(
+                        variable,
+                        &String::from_utf8_lossy(&text),
+                        environment,
+                        locate,
+                        depth + 1,
+                    )?,
                     Err(error) if name == "include" => return Err(format!("{value} {error}")),
                     Err(_) => {}
                 }

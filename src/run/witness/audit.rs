@@ -1,7 +1,7 @@
 //! The library that glibc's loader runs in each process under `sanlog run`, through `LD_AUDIT`.
 //!
 //! It calls sanlog before any code of the program has run, and waits for the answer. Then the
-//! loader unloads it, unless sanlog has asked to hear of the libraries that the process loads.
+//! loader unloads it, unless the answer asks to hear of the libraries that the process loads.
 //!
 //! This file is a crate of its own, which `build.rs` compiles. It needs no C library, so that it
 //! adds none to the process.
@@ -22,6 +22,23 @@ struct Address {
 /// sanlog puts the path of its socket in place of the question marks when it writes this library.
 static mut SANLOG: Address = Address { family: AF_UNIX, path: [b'?'; 108] };
 
+static mut ENVIRONMENT: *const *mut u8 = null();
+
+/// glibc gives a constructor the environment, and runs it before `la_version`.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static CONSTRUCTOR: extern "C" fn(usize, usize, *const *mut u8) = {
+    extern "C" fn keep(_count: usize, _arguments: usize, environment: *const *mut u8) {
+        // SAFETY: no thread runs yet.
+        unsafe { ENVIRONMENT = environment };
+    }
+    keep
+};
+
+/// sanlog's answers, as `witness::Answer` has them.
+const STAY: u8 = 1;
+const HIDE: u8 = 2;
+
 const AF_UNIX: u16 = 1;
 const SOCK_STREAM_CLOEXEC: usize = 1 | 0o200_0000;
 const MSG_NOSIGNAL: usize = 0x4000;
@@ -37,7 +54,27 @@ pub struct LinkMap {
 /// The loader's first call. To answer 0 is to be unloaded.
 #[unsafe(no_mangle)]
 pub extern "C" fn la_version(version: c_uint) -> c_uint {
-    if call(null(), 0) { version } else { 0 }
+    let answer = call(null(), 0);
+    if answer == HIDE {
+        hide();
+    }
+    if answer == STAY { version } else { 0 }
+}
+
+/// Renames `LD_AUDIT`, so that the programs which this process starts do not load this library.
+fn hide() {
+    // SAFETY: the environment is a list of strings that ends with a null, and no thread runs yet.
+    // Each comparison stops at the first byte that differs, and so within its string.
+    unsafe {
+        let mut variable = ENVIRONMENT;
+        while !variable.is_null() && !(*variable).is_null() {
+            let mut name = b"LD_AUDIT=".iter().enumerate();
+            if name.all(|(at, &byte)| read_volatile((*variable).add(at)) == byte) {
+                **variable = b'_';
+            }
+            variable = variable.add(1);
+        }
+    }
 }
 
 /// The loader's call for each library.
@@ -58,8 +95,8 @@ pub unsafe extern "C" fn la_objopen(library: &LinkMap, _space: isize, _cookie: u
     0
 }
 
-/// Sends the id of this process and `length` bytes of `text`. True if sanlog answers with a 1.
-fn call(text: *const c_char, length: usize) -> bool {
+/// Sends the id of this process and `length` bytes of `text`. It gives sanlog's answer.
+fn call(text: *const c_char, length: usize) -> u8 {
     let mut answer = 0_u8;
     // SAFETY: each pointer comes with the size of what it points to. When there is no socket, or
     // sanlog has ended, every call just fails.
@@ -73,7 +110,7 @@ fn call(text: *const c_char, length: usize) -> bool {
         system(READ, [socket, &raw mut answer as usize, 1, 0]);
         system(CLOSE, [socket, 0, 0, 0]);
     }
-    answer == 1
+    answer
 }
 
 /// The number of a system call on x86-64 and on AArch64.

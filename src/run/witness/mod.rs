@@ -21,8 +21,17 @@ pub(super) struct Call {
     pub(super) library: Option<PathBuf>,
 }
 
-/// Lets the process go on. With true, it will call again for each library that it loads.
-pub(super) type Release<'a> = &'a mut dyn FnMut(bool);
+/// Lets the process go on.
+pub(super) type Release<'a> = &'a mut dyn FnMut(Answer);
+
+/// What the library is to do next.
+pub(super) enum Answer {
+    Unload = 0,
+    /// Call again for each library that the process loads.
+    Stay = 1,
+    /// Keep out of the programs that the process starts.
+    Hide = 2,
+}
 
 #[cfg(not(target_os = "linux"))]
 mod elsewhere {

@@ -70,7 +70,7 @@ impl Witness {
                 for mut stream in listener.incoming().take_while(is_open).flatten() {
                     // Closing the stream releases the process too.
                     let Some(call) = read_call(&mut stream) else { continue };
-                    hear(call, &mut |stay| drop(stream.write_all(&[stay.into()])));
+                    hear(call, &mut |answer| drop(stream.write_all(&[answer as u8])));
                 }
             };
             thread::Builder::new().spawn_scoped(scope, listen)?;

@@ -32,6 +32,7 @@ fn a_log_path_is_followed_wherever_it_is_set(compiler: &str) {
         "export TMPDIR=$PWD/sub ASAN_OPTIONS=log_path=%t/%p/r; run -- sh -c './steps d; true'",
         "run -- env ASAN_OPTIONS=log_path=sub/ sh -c './steps d; true'",
         "run -- sh sub/hidden.sh",
+        "export TSAN_OPTIONS=log_path=unread; run -- sh -c './steps d 2>/dev/null; true'",
     ] {
         assert_found(&scratch, script, &[DANGLE]);
     }
@@ -114,6 +115,9 @@ fn a_report_that_a_test_swallows_is_seen(compiler: &str) {
         json!([["test_sum"]])
     );
     assert_found(&scratch, "run -- sh -c './steps u 2>&1 | cat'", &[OVERFLOW]);
+    scratch.build(r#"! "$SANLOG" run --report baseline=known -- ./steps u"#);
+    run(&scratch, "run --baseline known -- sh -c './steps u 2>/dev/null'")
+        .assert_status(0, "the same bug");
 
     scratch.write(
         "CTestTestfile.cmake",
@@ -222,4 +226,13 @@ fn a_run_that_cannot_watch_its_processes_still_gathers_reports() {
     run(&scratch, &unwatched(r#"--require address -- sh -c "./steps 0""#))
         .assert_status(2, "nothing does");
     run(&scratch, &unwatched("--excuse --fail-on none -- ./steps d")).assert_status(1, "no excuse");
+}
+
+#[apply(test!)]
+#[needs("gcc", "valgrind")]
+fn a_program_that_is_clean_under_valgrind_stays_so() {
+    let scratch = Scratch::new();
+    scratch.write("a.c", "int main(void) { return 0; }");
+    let script = "gcc a.c; run -- valgrind -q --error-exitcode=9 ./a.out";
+    assert!(run(&scratch, script).assert_status(0, script).findings().is_empty());
 }
