@@ -1,47 +1,106 @@
 //! Measures what `sanlog run` adds to a suite of 500 short tests under ctest.
 //!
+//! A machine's own pace drifts by more than that within seconds. So the suite runs twice at once,
+//! alone and under sanlog, and the two take turns: after every few tests comes one that waits on a
+//! named pipe. A suite's time is the sum of its turns, from its start to its end.
+//!
 //! `cargo bench --bench run` needs `ctest`, and takes its compilers from `COMPILERS`, by default
 //! `gcc clang`. `SANLOG=PATH` measures another binary.
 
-use std::fs;
-use std::process::{Command, Stdio};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 const TESTS: usize = 500;
-const ROUNDS: usize = 5;
+const TURNS: usize = 100;
+const ROUNDS: usize = 3;
 const PROGRAM: &str = "#include <stdlib.h>
 int main(int argc, char **argv) { int *p = calloc(4, sizeof *p); argc += p[argc]; free(p); }";
 
 fn main() {
     let sanlog = std::env::var("SANLOG").unwrap_or(env!("CARGO_BIN_EXE_sanlog").to_owned());
-    println!("| compiler | programs | ctest | under `sanlog run` | added |");
-    println!("| --- | --- | --- | --- | --- |");
+    let gated = [&*sanlog, "run", "--require", "address,undefined", "--excuse", "--", "ctest"];
+    println!("| compiler | programs | ctest | under `sanlog run` | added | least and most |");
+    println!("| --- | --- | --- | --- | --- | --- |");
     for compiler in std::env::var("COMPILERS").unwrap_or("gcc clang".into()).split(' ') {
         for programs in [1, TESTS] {
-            let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
-            let seconds = |words: &[&str]| {
-                let (mut command, start) = (Command::new(words[0]), Instant::now());
-                command.args(&words[1..]).current_dir(&folder).stdout(Stdio::null());
-                assert!(command.status().unwrap().success(), "{words:?}");
-                start.elapsed().as_secs_f64()
-            };
-            let path = |name: &str| folder.path().join(name);
-            fs::write(path("a.c"), PROGRAM).unwrap();
-            seconds(&[compiler, "-g", "-fsanitize=address,undefined", "a.c"]);
-            (0..programs)
-                .for_each(|n| assert!(fs::copy(path("a.out"), path(&format!("p{n}"))).is_ok()));
-            let tests = (0..TESTS).map(|n| format!("add_test(t{n} p{} {n})\n", n % programs));
-            fs::write(path("CTestTestfile.cmake"), String::from_iter(tests)).unwrap();
+            let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+            let [alone, under] = ["alone", "under"].map(|name| root.path().join(name));
+            [&alone, &under].into_iter().for_each(|folder| prepare(folder, compiler, programs));
 
-            let gate = ["run", "--require", "address,undefined", "--excuse", "--"];
-            let under = [&[&*sanlog], &gate[..], &["ctest"]].concat();
-            // The machine's own pace drifts, so each round is compared in itself.
-            let mut rounds =
-                Vec::from_iter((0..ROUNDS).map(|_| (seconds(&["ctest"]), seconds(&under))));
-            rounds.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
-            let (alone, under) = rounds[ROUNDS / 2];
-            let added = 100.0 * (under / alone - 1.0);
-            println!("| {compiler} | {programs} | {alone:.2} s | {under:.2} s | {added:.1}% |");
+            let mut rounds = [(); ROUNDS].map(|()| {
+                let mut suites = [Suite::start(&alone, &["ctest"]), Suite::start(&under, &gated)];
+                for turn in 1..=TURNS {
+                    suites.iter_mut().for_each(|suite| suite.take(turn));
+                }
+                suites.map(|suite| suite.seconds)
+            });
+            let added = |[alone, under]: [f64; 2]| 100.0 * (under / alone - 1.0);
+            rounds.sort_by(|&a, &b| added(a).total_cmp(&added(b)));
+            let [least, median, most] = [0, ROUNDS / 2, ROUNDS - 1].map(|at| added(rounds[at]));
+            let [alone, under] = rounds[ROUNDS / 2];
+            println!(
+                "| {compiler} | {programs} | {alone:.2} s | {under:.2} s | {median:.1}% | {least:.1}% to {most:.1}% |"
+            );
         }
+    }
+}
+
+/// Builds a suite whose tests share `programs` programs.
+fn prepare(folder: &Path, compiler: &str, programs: usize) {
+    let run = |words: &[&str]| assert!(spawn(folder, words).wait().unwrap().success(), "{words:?}");
+    fs::create_dir(folder).unwrap();
+    fs::write(folder.join("a.c"), PROGRAM).unwrap();
+    run(&[compiler, "-g", "-fsanitize=address,undefined", "a.c"]);
+    for program in 0..programs {
+        fs::copy(folder.join("a.out"), folder.join(format!("p{program}"))).unwrap();
+    }
+    // Writing the copies back to the disk would slow the first round.
+    run(&["sync"]);
+    let mut tests = String::new();
+    for test in 0..TESTS {
+        if test % (TESTS / TURNS) == 0 {
+            let pipe = format!("pipe{}", test / (TESTS / TURNS));
+            run(&["mkfifo", &pipe]);
+            tests += &format!("add_test({pipe} /bin/cat {pipe})\n");
+        }
+        tests += &format!("add_test(t{test} p{} {test})\n", test % programs);
+    }
+    fs::write(folder.join("CTestTestfile.cmake"), tests).unwrap();
+}
+
+fn spawn(folder: &Path, words: &[&str]) -> Child {
+    let mut command = Command::new(words[0]);
+    command.args(&words[1..]).current_dir(folder).stdout(Stdio::null()).spawn().unwrap()
+}
+
+struct Suite {
+    folder: PathBuf,
+    runner: Child,
+    /// The suite waits until this is closed.
+    pipe: Option<File>,
+    seconds: f64,
+}
+
+impl Suite {
+    fn start(folder: &Path, words: &[&str]) -> Self {
+        let (start, runner) = (Instant::now(), spawn(folder, words));
+        let mut suite = Self { folder: folder.into(), runner, pipe: None, seconds: 0.0 };
+        suite.take(0);
+        suite.seconds = start.elapsed().as_secs_f64();
+        suite
+    }
+
+    /// Lets the suite go on until it opens the pipe of `turn`, or to its end.
+    fn take(&mut self, turn: usize) {
+        let start = Instant::now();
+        self.pipe = None;
+        if turn < TURNS {
+            self.pipe = Some(File::create(self.folder.join(format!("pipe{turn}"))).unwrap());
+        } else {
+            assert!(self.runner.wait().unwrap().success());
+        }
+        self.seconds += start.elapsed().as_secs_f64();
     }
 }

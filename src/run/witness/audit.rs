@@ -13,14 +13,20 @@ use core::ffi::{c_char, c_uint};
 use core::ptr::{null, read_volatile};
 
 /// A `sockaddr_un`.
+#[derive(Clone, Copy)]
 #[repr(C)]
 struct Address {
     family: u16,
     path: [u8; 108],
 }
 
-/// sanlog puts the path of its socket in place of the question marks when it writes this library.
-static mut SANLOG: Address = Address { family: AF_UNIX, path: [b'?'; 108] };
+/// sanlog puts the paths of its sockets in place of the question marks when it writes this library.
+static mut SANLOG: [Address; LANES] = [Address { family: AF_UNIX, path: [b'?'; 108] }; LANES];
+
+/// As `witness::socket` has it.
+const LANES: usize = 8;
+/// How often a call gives up its core before it sleeps for the answer.
+const YIELDS: usize = 64;
 
 static mut ENVIRONMENT: *const *mut u8 = null();
 
@@ -41,8 +47,10 @@ const HIDE: u8 = 2;
 
 const AF_UNIX: u16 = 1;
 const SOCK_STREAM_CLOEXEC: usize = 1 | 0o200_0000;
+const MSG_DONTWAIT: usize = 0x40;
 const MSG_NOSIGNAL: usize = 0x4000;
 const SHUT_WR: usize = 1;
+const EAGAIN: usize = 11;
 
 /// The start of a `struct link_map`.
 #[repr(C)]
@@ -97,17 +105,27 @@ pub unsafe extern "C" fn la_objopen(library: &LinkMap, _space: isize, _cookie: u
 
 /// Sends the id of this process and `length` bytes of `text`. It gives sanlog's answer.
 fn call(text: *const c_char, length: usize) -> u8 {
-    let mut answer = 0_u8;
+    let (mut answer, mut core) = (0_u8, 0_u32);
     // SAFETY: each pointer comes with the size of what it points to. When there is no socket, or
     // sanlog has ended, every call just fails.
     unsafe {
         let pid = system(GETPID, [0; 4]) as u32;
         let socket = system(SOCKET, [AF_UNIX.into(), SOCK_STREAM_CLOEXEC, 0, 0]);
-        system(CONNECT, [socket, &raw const SANLOG as usize, size_of::<Address>(), 0]);
+        system(GETCPU, [&raw mut core as usize, 0, 0, 0]);
+        let address = &raw const SANLOG[core as usize % LANES];
+        system(CONNECT, [socket, address as usize, size_of::<Address>(), 0]);
         system(SENDTO, [socket, &raw const pid as usize, size_of::<u32>(), MSG_NOSIGNAL]);
         system(SENDTO, [socket, text as usize, length, MSG_NOSIGNAL]);
         system(SHUTDOWN, [socket, SHUT_WR, 0, 0]);
-        system(READ, [socket, &raw mut answer as usize, 1, 0]);
+        // A process that sleeps would be woken on another core.
+        for turn in 0.. {
+            let flags = if turn < YIELDS { MSG_DONTWAIT } else { 0 };
+            let result = system(RECVFROM, [socket, &raw mut answer as usize, 1, flags]);
+            if result.wrapping_neg() != EAGAIN {
+                break;
+            }
+            system(SCHED_YIELD, [0; 4]);
+        }
         system(CLOSE, [socket, 0, 0, 0]);
     }
     answer
@@ -116,13 +134,15 @@ fn call(text: *const c_char, length: usize) -> u8 {
 /// The number of a system call on x86-64 and on AArch64.
 type Numbers = [usize; 2];
 
-const READ: Numbers = [0, 63];
 const CLOSE: Numbers = [3, 57];
+const SCHED_YIELD: Numbers = [24, 124];
 const GETPID: Numbers = [39, 172];
 const SOCKET: Numbers = [41, 198];
 const CONNECT: Numbers = [42, 203];
 const SENDTO: Numbers = [44, 206];
+const RECVFROM: Numbers = [45, 207];
 const SHUTDOWN: Numbers = [48, 210];
+const GETCPU: Numbers = [309, 168];
 
 #[cfg(target_arch = "x86_64")]
 unsafe fn system([mut result, _]: Numbers, [a, b, c, d]: [usize; 4]) -> usize {

@@ -1,4 +1,7 @@
-//! The socket that the audit library calls.
+//! The sockets that the audit library calls.
+//!
+//! In a virtual machine, waking an idle core takes longer than the call itself. So there is a lane
+//! for each of the first cores, a socket whose thread answers on the core of its caller.
 
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -6,36 +9,43 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 use std::{fs, thread};
 
 use rustix::io::Errno;
 use rustix::net::{Shutdown, shutdown, sockopt};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 use super::{Call, Release};
 use crate::run::folder::{EVERYONE_WRITES, publish, set_mode};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/audit.so"));
-/// Where the library expects the path of the socket.
+/// Where the library expects the path of each socket.
 const PLACEHOLDER: [u8; 108] = [b'?'; 108];
+/// Further cores share them.
+const LANES: usize = 8;
 /// A process that is stopped in the middle of its call must not hold up the others for long.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 pub(in crate::run) struct Witness {
     library: PathBuf,
-    socket: PathBuf,
+    sockets: [PathBuf; LANES],
 }
 
 impl Witness {
     /// `None` where the loader will not have it: under musl or an old glibc, say, or in a folder
     /// that allows no code. A trial shows that, before a real program's loader complains.
     pub(in crate::run) fn new(folder: &Path) -> Option<Self> {
-        let witness = Self { library: folder.join("audit.so"), socket: folder.join("socket") };
-        let (mut library, path) = (LIBRARY.to_vec(), witness.socket.as_os_str().as_bytes());
-        let at = memchr::memmem::find(&library, &PLACEHOLDER)
-            .filter(|_| path.len() < PLACEHOLDER.len())?;
-        library[at..][..PLACEHOLDER.len()].fill(0);
-        library[at..][..path.len()].copy_from_slice(path);
+        let sockets = std::array::from_fn(|lane| folder.join(format!("lane-{lane}")));
+        let witness = Self { library: folder.join("audit.so"), sockets };
+        let mut library = LIBRARY.to_vec();
+        for path in witness.sockets.iter().map(|socket| socket.as_os_str().as_bytes()) {
+            let at = memchr::memmem::find(&library, &PLACEHOLDER)
+                .filter(|_| path.len() < PLACEHOLDER.len())?;
+            library[at..][..PLACEHOLDER.len()].fill(0);
+            library[at..][..path.len()].copy_from_slice(path);
+        }
         publish(&witness.library, &library).ok()?;
 
         let mut is_seen = false;
@@ -56,38 +66,58 @@ impl Witness {
     /// Does `work`, and meanwhile has `hear` take the calls, one at a time.
     pub(in crate::run) fn during<T>(
         &self,
-        mut hear: impl FnMut(Call, Release<'_>) + Send,
+        hear: impl FnMut(Call, Release<'_>) + Send,
         work: impl FnOnce() -> T,
     ) -> io::Result<T> {
-        let listener = UnixListener::bind(&self.socket)?;
-        set_mode(&self.socket, EVERYONE_WRITES)?;
+        let bind = |socket: &PathBuf| {
+            let listener = UnixListener::bind(socket)?;
+            set_mode(socket, EVERYONE_WRITES).map(|()| listener)
+        };
+        let listeners = self.sockets.iter().map(bind).collect::<io::Result<Vec<_>>>()?;
+        let hear = &Mutex::new(hear);
         let result = thread::scope(|scope| {
-            let listen = || {
-                let is_open = |it: &io::Result<_>| {
-                    !it.as_ref()
-                        .is_err_and(|error| Errno::from_io_error(error) == Some(Errno::INVAL))
-                };
-                for mut stream in listener.incoming().take_while(is_open).flatten() {
-                    // Closing the stream releases the process too.
-                    let Some(call) = read_call(&mut stream) else { continue };
-                    hear(call, &mut |answer| drop(stream.write_all(&[answer as u8])));
-                }
-            };
-            thread::Builder::new().spawn_scoped(scope, listen)?;
-            let _stop = StopListening(&listener);
+            let _stop = StopListening(&listeners);
+            for (lane, listener) in listeners.iter().enumerate() {
+                thread::Builder::new().spawn_scoped(scope, move || {
+                    // Without it, calls only take longer.
+                    let _ = keep_to(lane);
+                    listen(listener, hear);
+                })?;
+            }
             Ok(work())
         });
-        fs::remove_file(&self.socket).and(result)
+        self.sockets.iter().try_for_each(fs::remove_file).and(result)
     }
 }
 
-/// Ends the wait for the next call, even when the work panics.
-struct StopListening<'a>(&'a UnixListener);
+/// Keeps this thread to the cores of one lane.
+fn keep_to(lane: usize) -> rustix::io::Result<()> {
+    let mut cores = sched_getaffinity(None)?;
+    (0..CpuSet::MAX_CPU).filter(|core| core % LANES != lane).for_each(|core| cores.unset(core));
+    sched_setaffinity(None, &cores)
+}
+
+fn listen(listener: &UnixListener, hear: &Mutex<impl FnMut(Call, Release<'_>)>) {
+    let is_open = |it: &io::Result<_>| {
+        !it.as_ref().is_err_and(|error| Errno::from_io_error(error) == Some(Errno::INVAL))
+    };
+    for mut stream in listener.incoming().take_while(is_open).flatten() {
+        // Closing the stream releases the process too.
+        let Some(call) = read_call(&mut stream) else { continue };
+        let mut hear = hear.lock().unwrap_or_else(PoisonError::into_inner);
+        hear(call, &mut |answer| drop(stream.write_all(&[answer as u8])));
+    }
+}
+
+/// Ends the waits for the next call, even when the work panics.
+struct StopListening<'a>(&'a [UnixListener]);
 
 impl Drop for StopListening<'_> {
     fn drop(&mut self) {
-        // It fails only for what is no socket.
-        let _ = shutdown(self.0, Shutdown::Both);
+        for listener in self.0 {
+            // It fails only for what is no socket.
+            let _ = shutdown(listener, Shutdown::Both);
+        }
     }
 }
 
