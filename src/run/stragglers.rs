@@ -1,6 +1,6 @@
 //! The processes that outlive the command, known by the run's folder in their environment.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -72,7 +72,9 @@ impl Stragglers {
     fn look(&mut self) {
         // A process shows no environment at the moment when it starts a program.
         let mut looks = (0..2).map(|_| procfs::marked_with(&self.mark));
-        let pids = looks.find(|pids| !pids.is_empty()).unwrap_or_default();
+        let marked = looks.find(|pids| !pids.is_empty()).unwrap_or_default();
+        // So those of the last look stay for as long as they have a program.
+        let pids: BTreeSet<_> = self.left.iter().map(|it| it.pid).chain(marked).collect();
         let straggler = |pid| {
             let program = procfs::link(pid, "exe")?;
             let has_runtime = *self.has_runtime.entry(program.clone()).or_insert_with(|| {
