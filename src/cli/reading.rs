@@ -50,12 +50,12 @@ impl Args {
     /// it prints the help of the subcommand `command` and fails. `--tee` writes to `tee`.
     pub(super) fn read(
         &self,
+        triage: &Triage<'_>,
         command: &str,
         paths: &[PathBuf],
         settings: &Settings,
         tee: Stream,
     ) -> anyhow::Result<Report> {
-        let triage = self.triage(settings)?;
         let found = find(command, paths)?;
         let sources = self.sources(settings, tee)?.with_progress(&found);
         let mut report = triage.read_found(found, !sources.are_echoed(), |file| sources.open(file));

@@ -76,7 +76,8 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     if args.verify {
         return verify(&file, &args, settings).context("nothing was proven or written");
     }
-    let report = args.reading.read("suppress", &args.paths, settings, tee)?;
+    let triage = args.reading.triage(settings)?;
+    let report = args.reading.read(&triage, "suppress", &args.paths, settings, tee)?;
     report.problems.iter().for_each(warn);
     let update = file.extend(&report)?;
     update.save()?;
@@ -97,7 +98,10 @@ fn verify(file: &File, args: &Args, settings: &Settings) -> anyhow::Result<Statu
 
 fn check(path: &Path, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
     let file = File::open(path, args.tool, args.form(Some(path)))?.including(&args.include);
-    let read = || args.reading.read("suppress", &args.paths, settings, Stream::Stderr);
+    let read = || {
+        let triage = args.reading.triage(settings)?;
+        args.reading.read(&triage, "suppress", &args.paths, settings, Stream::Stderr)
+    };
     let logs = (!args.paths.is_empty() || reading::is_piped()).then(read).transpose()?;
     // A CI step's standard input is often an empty pipe.
     let logs = logs.filter(|logs| {

@@ -22,7 +22,9 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let inputs = if args.paths.is_empty() { &["-".into()] } else { &args.paths[..] };
     let output = args.output.prepare(settings, inputs)?;
-    let mut report = args.reading.read("triage", &args.paths, settings, output.log_stream())?;
+    let triage = args.reading.triage(settings)?;
+    let mut report =
+        args.reading.read(&triage, "triage", &args.paths, settings, output.log_stream())?;
     let silence = Silence::by_reading(&report, &args.paths);
-    Ok(output.finish(&mut report, &args.reading.triage(settings)?, silence))
+    Ok(output.finish(&mut report, &triage, silence))
 }

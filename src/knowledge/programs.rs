@@ -13,7 +13,7 @@ pub(crate) static PROGRAMS: LazyLock<Programs> = table!("programs");
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Programs {
-    pub(crate) shells: Globs,
+    shells: Globs,
     pub(crate) interpreters: Globs,
     pub(crate) emulators: Globs,
     pub(crate) tools: Globs,
@@ -21,4 +21,11 @@ pub(crate) struct Programs {
     pub(crate) system: Globs,
     pub(crate) environments: Vec<String>,
     pub(crate) probes: Globs,
+}
+
+impl Programs {
+    /// Whether the program with this file name is a shell or an interpreter.
+    pub(crate) fn runs_scripts(&self, name: &str) -> bool {
+        self.shells.matches(name) || self.interpreters.matches(name)
+    }
 }

@@ -18,6 +18,7 @@ pub use finding::{Finding, Leaked, Location, Sighting, Vendor};
 pub use frame::{Address, StackRole, Symbol};
 pub(crate) use frame::{Frame, Stack};
 pub use memory::{Access, Block, Memory, Place, Shadow, ShadowRow};
+pub(crate) use report::without_case;
 pub use report::{Input, Problem, Report, TestRecord};
 pub use run::{Checked, Command, Program};
 pub(crate) use trace::{Amount, Record, Statement};

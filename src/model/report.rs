@@ -144,3 +144,8 @@ impl fmt::Display for Problem {
         write!(f, "{}: {}", self.input, self.message)
     }
 }
+
+/// The runner's test in a name that may read `test > case`.
+pub(crate) fn without_case(name: &str) -> &str {
+    name.split_once(" > ").map_or(name, |(test, _)| test)
+}

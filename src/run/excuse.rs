@@ -13,7 +13,7 @@ use super::harvest::Harvest;
 use super::programs::Programs;
 use super::transcript::{Console, Transcript};
 use crate::knowledge::{RUNNER_LOGS, RunnerKind};
-use crate::model::{Finding, Outcome, Tool};
+use crate::model::{Finding, Outcome, Tool, without_case};
 use crate::names::file_name;
 
 const SIGABRT: i32 = 6;
@@ -76,7 +76,7 @@ impl Inquest<'_> {
         let Harvest { census, report, tests, identities, .. } = self.harvest;
         let mut findings: HashMap<_, Vec<_>> = HashMap::new();
         for finding in &report.findings {
-            let tests = finding.tests.iter().map(|name| name.split(" > ").next().unwrap_or(name));
+            let tests = finding.tests.iter().map(|name| without_case(name));
             tests.for_each(|test| findings.entry(test).or_default().push(finding));
         }
         let mut starts: HashMap<_, Vec<_>> = HashMap::new();

@@ -185,9 +185,7 @@ fn is_own(
     } else if !checks.runtimes.is_empty() {
         return true;
     }
-    let is_tool = [&PROGRAMS.shells, &PROGRAMS.interpreters, &PROGRAMS.tools]
-        .iter()
-        .any(|it| it.matches(name));
+    let is_tool = PROGRAMS.runs_scripts(name) || PROGRAMS.tools.matches(name);
     // A project may itself be a shell or an interpreter, but then it is built here.
     let is_built = has(&RUNNER_LOGS.build_folders);
     if is_tool && !is_built || PROGRAMS.installed.matches(&*text) || has(&PROGRAMS.environments) {

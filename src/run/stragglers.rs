@@ -47,10 +47,8 @@ impl Stragglers {
         if self.looked.is_none_or(|at| at.elapsed() >= BETWEEN_LOOKS) {
             self.look();
         }
-        let is_script = |program: &PathBuf| {
-            let name = program.to_string_lossy();
-            [&PROGRAMS.shells, &PROGRAMS.interpreters].iter().any(|it| it.matches(file_name(&name)))
-        };
+        let is_script =
+            |program: &PathBuf| PROGRAMS.runs_scripts(file_name(&program.to_string_lossy()));
         let wait = |it: &Straggler| {
             if it.is_instrumented || is_script(&it.program) { PATIENCE } else { LINGER }
         };

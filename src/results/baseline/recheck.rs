@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::file::Entry;
 use crate::knowledge::RUNTIMES;
-use crate::model::{Command, Report, Tool, Verdict};
+use crate::model::{Command, Report, Tool, Verdict, without_case};
 
 pub(super) struct Recheck<'r> {
     report: &'r Report,
@@ -32,8 +32,7 @@ impl<'r> Recheck<'r> {
         if !self.report.is_complete() {
             return Some("Not all of the input was read.".to_owned());
         }
-        // A case reads `test > case`.
-        let mut tests = entry.tests.iter().map(|name| name.split(" > ").next().unwrap_or(name));
+        let mut tests = entry.tests.iter().map(|name| without_case(name));
         if let Some(test) = tests.find(|test| !self.finished.contains(test)) {
             return Some(format!("Nothing shows that its test {test} ran to its end."));
         }
