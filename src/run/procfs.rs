@@ -4,14 +4,20 @@ use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use crate::evidence::Environment;
+
+/// How long the kernel is given to load a program.
+const LONGEST_LOAD: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 pub(super) struct Stat {
     pub(super) parent: u32,
     /// When it was forked, which tells it from a later process with its id.
     pub(super) born: u64,
+    /// Where its code lies. It is 0 while the kernel loads a program into it.
+    code: u64,
 }
 
 pub(super) fn path(pid: u32, entry: &str) -> PathBuf {
@@ -25,7 +31,8 @@ pub(super) fn stat(pid: u32) -> Option<Stat> {
     let fields = str::from_utf8(stat.rsplit(|&byte| byte == b')').next()?).ok()?;
     let mut fields = fields.split_ascii_whitespace();
     fields.next().filter(|state| *state != "Z")?;
-    Some(Stat { parent: fields.next()?.parse().ok()?, born: fields.nth(17)?.parse().ok()? })
+    let mut after = |skipped| fields.nth(skipped)?.parse::<u64>().ok();
+    Some(Stat { parent: after(0)?.try_into().ok()?, born: after(17)?, code: after(3)? })
 }
 
 /// Where a link such as `exe` or `fd/2` leads. A pipe reads `pipe:[4711]`.
@@ -61,7 +68,24 @@ pub(super) fn marked_with(text: &[u8]) -> Vec<u32> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let finder = memchr::memmem::Finder::new(text);
-    pids.filter(|&pid| read(pid, "environ").is_some_and(|it| finder.find(&it).is_some())).collect()
+    pids.filter(|&pid| variables(pid).is_some_and(|it| finder.find(&it).is_some())).collect()
+}
+
+/// A process shows no variables while it starts a program, so this waits for that to be done.
+fn variables(pid: u32) -> Option<Vec<u8>> {
+    let (start, mut code) = (Instant::now(), 0);
+    loop {
+        let variables = read(pid, "environ")?;
+        if !variables.is_empty() {
+            return Some(variables);
+        }
+        // The kernel's own threads have no program.
+        let before = std::mem::replace(&mut code, link(pid, "exe").and(stat(pid))?.code);
+        if code != 0 && code == before || start.elapsed() > LONGEST_LOAD {
+            return None;
+        }
+        std::thread::yield_now();
+    }
 }
 
 /// The files claim to be empty, so `fs::read` would take them in many small steps. The process waits.
@@ -74,4 +98,23 @@ fn read(pid: u32, entry: &str) -> Option<Vec<u8>> {
 fn strings(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
     let strings = bytes.strip_suffix(b"\0").unwrap_or(bytes).split(|&byte| byte == 0);
     strings.map(String::from_utf8_lossy)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn a_process_is_found_at_every_moment_of_starting_a_program() {
+        let mark = format!("restless-{}", std::process::id());
+        let script = r#"exec sh -c "$0" "$0""#;
+        let mut command = Command::new("sh");
+        let mut child = command.args(["-c", script, script]).env("MARK", &mark).spawn().unwrap();
+        let missed = (0..2000).filter(|_| variables(child.id()).is_none()).count();
+        let found = marked_with(mark.as_bytes());
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert_eq!((missed, found), (0, vec![child.id()]));
+    }
 }

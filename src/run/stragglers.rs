@@ -68,10 +68,10 @@ impl Stragglers {
     }
 
     fn look(&mut self) {
-        // A process shows no environment at the moment when it starts a program.
+        // A daemon may fork and end between the listing and the look at it.
         let mut looks = (0..2).map(|_| procfs::marked_with(&self.mark));
         let marked = looks.find(|pids| !pids.is_empty()).unwrap_or_default();
-        // So those of the last look stay for as long as they have a program.
+        // Those of the last look stay, even if they have since cleared their environment.
         let pids: BTreeSet<_> = self.left.iter().map(|it| it.pid).chain(marked).collect();
         let straggler = |pid| {
             let program = procfs::link(pid, "exe")?;
