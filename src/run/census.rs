@@ -1,28 +1,24 @@
 //! The processes that a command started: what each ran, under which options, and for which test.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::lineage::{Lineage, Place};
-use super::procfs;
-use super::routing::{Route, Routing};
+use super::lineage::Place;
 use super::settings::Settings;
-use super::witness::{Answer, Call, Release};
 use crate::evidence::Environment;
 use crate::evidence::binary::{Checks, file};
 use crate::evidence::options::Variables;
-use crate::knowledge::{PROGRAMS, RUNTIMES};
+use crate::knowledge::RUNTIMES;
 use crate::model::Tool;
-use crate::names::file_name;
 
+#[derive(Default)]
 pub(super) struct Census {
     /// In their order. A process that runs another program in its place starts again.
     pub(super) starts: Vec<Start>,
     pub(super) binaries: Vec<Binary>,
-    pub(super) lineage: Lineage,
-    /// The position in `binaries` of each path, as long as the file is the same.
-    inspected: HashMap<(PathBuf, Option<SystemTime>), usize>,
 }
 
 /// A program or a library.
@@ -48,52 +44,93 @@ pub(super) struct Start {
     pub(super) is_unheard: bool,
 }
 
+/// What a process did, as far as that could be seen only while it waited.
+pub(super) enum Visit {
+    Start(Box<Arrival>),
+    Load { start: usize, library: Opened },
+}
+
+pub(super) struct Arrival {
+    pub(super) own_pid: u32,
+    pub(super) program: Opened,
+    pub(super) preloaded: BTreeSet<Tool>,
+    pub(super) place: Place,
+    /// Where nothing reads its standard error, the runtimes that can be told to write elsewhere.
+    pub(super) routed: Option<BTreeSet<Tool>>,
+    /// The user's options, and those with a runner's defaults where it has any.
+    pub(super) variables: Variables,
+    pub(super) with_defaults: Option<Variables>,
+    pub(super) environment: Environment,
+}
+
+/// Numbers the binaries. Each is opened once, since a test may remove it before it is read.
+#[derive(Default)]
+pub(super) struct Files(HashMap<(PathBuf, Option<SystemTime>), usize>);
+
+pub(super) enum Opened {
+    Known(usize),
+    New(PathBuf, Option<File>),
+}
+
+impl Files {
+    /// The binary at `path`, which is read from `source`.
+    pub(super) fn open(&mut self, path: PathBuf, source: &Path) -> Opened {
+        let next = self.0.len();
+        match self.0.entry((path, source.metadata().and_then(|file| file.modified()).ok())) {
+            Entry::Occupied(known) => Opened::Known(*known.get()),
+            Entry::Vacant(new) => {
+                Opened::New(new.insert_entry(next).key().0.clone(), file::open(source).ok())
+            }
+        }
+    }
+}
+
 impl Census {
-    pub(super) fn new(lineage: Lineage) -> Self {
-        Self { starts: Vec::new(), binaries: Vec::new(), lineage, inspected: HashMap::new() }
+    pub(super) fn note(&mut self, visit: Visit) {
+        match visit {
+            Visit::Start(arrival) => self.add_start(*arrival),
+            Visit::Load { start, library } => {
+                let library = self.inspect(library);
+                let checks = self.binaries[library].checks.as_ref();
+                let is_instrumented = checks.is_some_and(|it| !it.compiled.is_empty());
+                self.starts[start].libraries.extend(is_instrumented.then_some(library));
+            }
+        }
     }
 
-    /// Takes note of a process that waits, and releases it as early as possible.
-    pub(super) fn hear(&mut self, call: Call, routing: &mut Routing<'_>, release: Release<'_>) {
-        let Call { pid, own_pid, library } = call;
-        if let Some(library) = library {
-            return self
-                .add_library(pid, &procfs::link(pid, "cwd").unwrap_or_default().join(library));
+    /// Counts a program that a runner or the command names, unless it was seen to start. One that
+    /// is linked statically has no loader to announce it.
+    pub(super) fn add_named(&mut self, programs: BTreeSet<PathBuf>, environment: &Environment) {
+        let seen: BTreeSet<_> = self.binaries.iter().map(|binary| binary.path.clone()).collect();
+        let unseen = programs.iter().filter(|path| !seen.contains(*path));
+        let unseen: BTreeSet<_> = unseen.flat_map(|path| path.canonicalize()).collect();
+        for path in unseen.difference(&seen) {
+            let program = self.inspect(Opened::New(path.clone(), file::open(path).ok()));
+            if self.binaries[program].checks.is_some() {
+                self.add_start(Arrival {
+                    own_pid: 0,
+                    program: Opened::Known(program),
+                    preloaded: BTreeSet::new(),
+                    place: Place::default(),
+                    routed: None,
+                    variables: Variables(Default::default()),
+                    with_defaults: Some(Variables::of(environment)),
+                    environment: environment.clone(),
+                });
+            }
         }
-        // Only root may look at the processes of another user.
-        let Some(path) = procfs::link(pid, "exe") else { return };
-        let (environment, stderr) = (procfs::environment(pid), procfs::link(pid, "fd/2"));
-        let name = file_name(&path.to_string_lossy()).to_owned();
-        let place = self.lineage.place(self.starts.len(), pid, &environment, stderr.as_deref());
+    }
 
-        routing.withdraw(pid, own_pid);
-        let expand = |path: &str| path.replace("%b", &name).replace("%p", &own_pid.to_string());
-        let users = |path: &str| (!routing.owns(path)).then(|| expand(path));
-        let variables = Variables::including(&environment, &users);
-        let is_kept = self.lineage.keeps(place, stderr.as_deref());
-        let route = if is_kept { Route::Stderr } else { Route::File(self.starts.len()) };
-        let meson = self.lineage.meson_version(place);
-        routing.instruct(pid, own_pid, route, &variables, meson);
-        let preloaded = preloaded(&environment);
-        let answer = if PROGRAMS.emulators.matches(&name) {
-            Answer::Hide
-        } else if PROGRAMS.interpreters.matches(&name) || !preloaded.is_empty() {
-            Answer::Stay
-        } else {
-            Answer::Unload
-        };
-        let program = self.inspect(path, &procfs::path(pid, "exe"), || release(answer));
-
+    fn add_start(&mut self, arrival: Arrival) {
+        let Arrival { own_pid, place, variables, environment, .. } = arrival;
+        let program = self.inspect(arrival.program);
         let linked = self.binaries[program].checks.iter().flat_map(|it| it.runtimes.clone());
-        let runtimes: BTreeSet<_> = linked.chain(preloaded).collect();
-        let is_unheard =
-            !(is_kept || runtimes.is_empty() || self.lineage.is_output(stderr.as_deref()))
-                && variables.log_paths().next().is_none()
-                && !routing.reaches(&variables, &runtimes);
-        // Meson's defaults, which are in sanlog's own files, say whether it halts.
-        let all = meson.map(|_| Variables::including(&environment, &|path| Some(expand(path))));
-        let (all, log_paths) = (all.as_ref().unwrap_or(&variables), variables.log_paths());
-        let settings = Settings::of(all, log_paths, &runtimes, &environment, own_pid);
+        let runtimes: BTreeSet<_> = linked.chain(arrival.preloaded).collect();
+        let is_unheard = arrival.routed.is_some_and(|routed| routed.is_disjoint(&runtimes))
+            && !runtimes.is_empty()
+            && variables.log_paths().next().is_none();
+        let all = arrival.with_defaults.as_ref().unwrap_or(&variables);
+        let settings = Settings::of(all, variables.log_paths(), &runtimes, &environment, own_pid);
         let libraries = Vec::new();
         self.starts.push(Start {
             own_pid,
@@ -106,53 +143,16 @@ impl Census {
         });
     }
 
-    /// Counts a program that a runner or the command names, unless it was seen to start. One that
-    /// is linked statically has no loader to announce it.
-    pub(super) fn add_named(&mut self, programs: BTreeSet<PathBuf>, environment: &Environment) {
-        let seen: BTreeSet<_> = self.binaries.iter().map(|binary| binary.path.clone()).collect();
-        let variables = Variables::of(environment);
-        for path in
-            programs.iter().flat_map(|path| path.canonicalize()).filter(|it| !seen.contains(it))
-        {
-            let program = self.inspect(path.clone(), &path, || {});
-            let Some(Checks { runtimes, .. }) = self.binaries[program].checks.clone() else {
-                continue;
-            };
-            let settings = Settings::of(&variables, std::iter::empty(), &runtimes, environment, 0);
-            let (libraries, place) = Default::default();
-            self.starts.push(Start {
-                own_pid: 0,
-                program,
-                libraries,
-                runtimes,
-                settings,
-                place,
-                is_unheard: false,
-            });
+    /// The position of a binary.
+    fn inspect(&mut self, opened: Opened) -> usize {
+        match opened {
+            Opened::Known(position) => position,
+            Opened::New(path, file) => {
+                let checks = file.and_then(|file| Checks::read(&file::map_open(&file).ok()?).ok());
+                self.binaries.push(Binary { path, checks });
+                self.binaries.len() - 1
+            }
         }
-    }
-
-    fn add_library(&mut self, pid: u32, path: &Path) {
-        let Some(start) = self.lineage.start_of(pid).filter(|_| !file::is_system(path)) else {
-            return;
-        };
-        let library = self.inspect(path.to_owned(), path, || {});
-        if self.binaries[library].checks.as_ref().is_some_and(|it| !it.compiled.is_empty()) {
-            self.starts[start].libraries.push(library);
-        }
-    }
-
-    /// The position of the binary at `path`, which is read from `source`. After `opened`, the file
-    /// may go.
-    fn inspect(&mut self, path: PathBuf, source: &Path, opened: impl FnOnce()) -> usize {
-        let key = (path, source.metadata().and_then(|file| file.modified()).ok());
-        let bytes = (!self.inspected.contains_key(&key)).then(|| file::map(source).ok()).flatten();
-        opened();
-        *self.inspected.entry(key).or_insert_with_key(|(path, _)| {
-            let checks = bytes.and_then(|bytes| Checks::read(&bytes).ok());
-            self.binaries.push(Binary { path: path.clone(), checks });
-            self.binaries.len() - 1
-        })
     }
 }
 

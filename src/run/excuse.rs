@@ -32,10 +32,10 @@ pub(super) struct Inquest<'a> {
 impl Inquest<'_> {
     /// The failures that no report accounts for.
     pub(super) fn unexcused(&self) -> Vec<String> {
-        let Harvest { census, report, .. } = self.harvest;
+        let Harvest { lineage, report, .. } = self.harvest;
         let failed = report.tests.iter().filter(|test| test.outcome == Outcome::Failed);
         let failed: Vec<_> = failed.map(|test| &*test.name).collect();
-        if census.lineage.runners.is_empty() {
+        if lineage.runners.is_empty() {
             return Vec::from_iter(self.of_programs(&failed));
         }
         let mut reasons = self.of_tests(&failed);
@@ -154,7 +154,7 @@ impl Inquest<'_> {
     /// Whether the command's end is just its runners' word that `failed` tests have failed.
     fn of_runners(&self, failed: usize) -> Option<String> {
         let Harvest { census, .. } = self.harvest;
-        let runners = &census.lineage.runners;
+        let runners = &self.harvest.lineage.runners;
         let has = |kind| runners.iter().any(|runner| runner.kind == kind);
         let Console { pytest_failed, pytest_count, .. } = self.console;
         if failed == 0 {

@@ -17,6 +17,7 @@ use super::job::{Job, Ran};
 use super::lineage::Lineage;
 use super::options::Options;
 use super::programs::Programs;
+use super::reception::Reception;
 use super::routing::Routing;
 use super::runner::{Runners, shorten};
 use super::signals::Signals;
@@ -75,7 +76,7 @@ struct Run<'a> {
 impl Run<'_> {
     fn complete(&self, mut runners: Runners) -> Result<Ran, Reason> {
         let display = Display::new(self.job.shown_on);
-        let (printed, census, exit) = self.watch(&mut runners, &display)?;
+        let (printed, census, lineage, exit) = self.watch(&mut runners, &display)?;
         let Self { triage, folder, job, .. } = *self;
         let (log_paths, transcripts) = (self.options.log_paths(), job.excusing);
         let sources = Sources {
@@ -86,7 +87,7 @@ impl Run<'_> {
             log_paths,
             transcripts,
         };
-        let mut harvest = sources.harvest(printed, census)?;
+        let mut harvest = sources.harvest(printed, census, lineage)?;
         harvest.report.passed_tests.append(&mut runners.passed_cases);
         harvest.report.problems.extend(display.finish());
 
@@ -103,7 +104,7 @@ impl Run<'_> {
         &self,
         runners: &mut Runners,
         display: &Display,
-    ) -> Result<(Report, Census, ExitStatus), Reason> {
+    ) -> Result<(Report, Census, Lineage, ExitStatus), Reason> {
         let Self { job, folder, witness, .. } = self;
         let signals =
             if job.forwards_signals { child::catch_signals()? } else { Signals::default() };
@@ -111,8 +112,8 @@ impl Run<'_> {
             Routing::new(folder, witness.is_some(), job.excusing).map_err(Reason::Folder)?;
         let variables = self.variables(&mut routing)?;
         let (pipe, names_tests) = (io::pipe()?, runners.name_the_tests(&self.words));
-        let mut census =
-            Census::new(Lineage::new(folder.path(), child::name_of(&pipe.0), names_tests));
+        let lineage = Lineage::new(folder.path(), child::name_of(&pipe.0), names_tests);
+        let mut reception = Reception::new(routing, lineage);
         let may_redirect = witness.is_some() || !self.options.has_log_path() && !names_tests;
         Routing::switch(folder, may_redirect);
 
@@ -135,18 +136,17 @@ impl Run<'_> {
             printed.problems.extend(problems);
             Ok::<_, Reason>((printed, exit))
         };
-        let (mut printed, exit) = match witness {
-            Some(witness) => {
-                witness.during(|call, release| census.hear(call, &mut routing, release), run)??
-            }
-            None => run()?,
+        let ((mut printed, exit), census) = match witness {
+            Some(witness) => reception.during(witness, run)?,
+            None => (run()?, Census::default()),
         };
+        let Reception { routing, lineage, .. } = reception;
         let unrouted =
             routing.failure.map(|error| format!("cannot give a process its options: {error}"));
         printed
             .problems
             .extend(unrouted.map(|it| Problem::error(folder.path().display().to_string(), it)));
-        Ok((printed, census, exit))
+        Ok((printed, census, lineage, exit))
     }
 
     fn variables(

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use super::census::Census;
 use super::display::Display;
 use super::folder::Folder;
+use super::lineage::Lineage;
 use super::report_files::{ReportFile, report_files};
 use super::runner::{Runners, shorten, written_since};
 use super::test_command::{TestCommand, identify, tests_in};
@@ -25,6 +26,7 @@ pub(super) const OUTPUT: &str = "<output>";
 pub(super) struct Harvest {
     pub(super) report: Report,
     pub(super) census: Census,
+    pub(super) lineage: Lineage,
     pub(super) tests: Vec<TestCommand>,
     /// For each test that was seen to start, its position in `tests`.
     pub(super) identities: Vec<Option<usize>>,
@@ -45,17 +47,22 @@ pub(super) struct Sources<'a> {
 
 impl Sources<'_> {
     /// `printed` is the result of the command's output.
-    pub(super) fn harvest(self, mut printed: Report, census: Census) -> io::Result<Harvest> {
-        let (logs, problems) = self.logs(&census);
+    pub(super) fn harvest(
+        self,
+        mut printed: Report,
+        census: Census,
+        lineage: Lineage,
+    ) -> io::Result<Harvest> {
+        let (logs, problems) = self.logs(&lineage);
         printed.problems.extend(problems);
         let mut logged = vec![self.triage.read_paths(&logs)];
-        for (log, copy) in census.lineage.overwritten_logs() {
+        for (log, copy) in lineage.overwritten_logs() {
             let name = format!("{} (of an earlier run)", shorten(log).display());
             logged.push(self.triage.read(&name, File::open(copy)?));
         }
-        let copies = census.lineage.overwritten_logs().map(|(_, copy)| copy);
+        let copies = lineage.overwritten_logs().map(|(_, copy)| copy);
         let mut tests = tests_in(copies.chain(logs.iter().map(PathBuf::as_path)), self.transcripts);
-        let identities = identify(&census.lineage, &mut tests);
+        let identities = identify(&lineage, &mut tests);
 
         let whole = || logged.iter().chain([&printed]);
         let outcomes: HashMap<_, _> =
@@ -88,13 +95,13 @@ impl Sources<'_> {
         let mut report = tally.finish(|_| |input: &str| copy_of(input, &logs));
         let passed = tests.iter().filter(|test| test.outcome == Outcome::Passed);
         report.passed_tests.extend(passed.map(|test| test.name.clone()));
-        Ok(Harvest { report, census, tests, identities, faulted })
+        Ok(Harvest { report, census, lineage, tests, identities, faulted })
     }
 
     /// The runners' logs, each once, and a problem for each that is missing.
-    fn logs(&self, census: &Census) -> (Vec<PathBuf>, Vec<Problem>) {
+    fn logs(&self, lineage: &Lineage) -> (Vec<PathBuf>, Vec<Problem>) {
         let (mut logs, mut problems) = self.runners.logs();
-        let runners = census.lineage.runners.iter();
+        let runners = lineage.runners.iter();
         for (kind, log) in runners.filter_map(|runner| Some((runner.kind, runner.log.as_deref()?)))
         {
             let draft = || drafts_of(log).find(|_| kind == RunnerKind::Ctest);
@@ -103,7 +110,7 @@ impl Sources<'_> {
                 .or_else(draft)
             {
                 Some(log) => logs.push(shorten(&log)),
-                None if census.lineage.overwritten_logs().any(|(gone, _)| gone == log) => {}
+                None if lineage.overwritten_logs().any(|(gone, _)| gone == log) => {}
                 None => problems.push(Problem::error(
                     shorten(log).display().to_string(),
                     "it held the tests' reports, and the command removed it",

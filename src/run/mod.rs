@@ -14,9 +14,10 @@
 //! # Ok::<(), sanlog::run::Error>(())
 //! ```
 
-// `execute` runs a `job`. Meanwhile the `witness` hears of each process, the `census` records it,
-// `lineage` finds its test, and `routing` says where its reports go. Afterwards `harvest` gathers
-// the reports, `programs` says what was checked, and `excuse` why the command failed.
+// `execute` runs a `job`. Meanwhile the `witness` hears of each process, and at the `reception`
+// `lineage` finds its test and `routing` says where its reports go. The `census` records it.
+// Afterwards `harvest` gathers the reports, `programs` says what was checked, and `excuse` why the
+// command failed.
 
 mod census;
 mod child;
@@ -33,6 +34,7 @@ mod options;
 mod pipe;
 mod procfs;
 mod programs;
+mod reception;
 mod report_files;
 mod routing;
 mod runner;

@@ -86,12 +86,11 @@ impl<'f> Routing<'f> {
         Path::new(path).starts_with(self.folder.path())
     }
 
-    /// Whether the runtimes of a process read the options that it is given here.
-    pub(super) fn reaches(&self, variables: &Variables, runtimes: &BTreeSet<Tool>) -> bool {
+    /// The runtimes that read, in a process with these `variables`, the options that it is given.
+    pub(super) fn reached(&self, variables: &Variables) -> BTreeSet<Tool> {
         let ours = self.folder.path().to_string_lossy();
-        let read =
-            runtimes.iter().filter_map(|&tool| variables.0.get(&*RUNTIMES.of_tool(tool)?.variable));
-        { read }.any(|variable| variable.text.contains(&*ours))
+        let is_ours = |name: &str| variables.0.get(name).is_some_and(|it| it.text.contains(&*ours));
+        RUNTIMES.sanitizers.iter().filter(|it| is_ours(&it.variable)).map(|it| it.tool).collect()
     }
 
     /// Removes the files of an earlier process with the id `own_pid`. One in another namespace may

@@ -31,8 +31,8 @@ impl From<io::Error> for OpenError {
     }
 }
 
-/// Maps a regular file. Only the pages that are looked at get read, so its size costs nothing.
-pub(crate) fn map(path: &Path) -> Result<Mmap, OpenError> {
+/// Opens a regular file that has content.
+pub(crate) fn open(path: &Path) -> Result<File, OpenError> {
     // Before opening, since opening a FIFO waits and opening a device may act.
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
@@ -42,11 +42,19 @@ pub(crate) fn map(path: &Path) -> Result<Mmap, OpenError> {
     if metadata.len() == 0 {
         return Err(OpenError::Foreign);
     }
-    let file = File::open(path)?;
+    Ok(File::open(path)?)
+}
+
+/// Maps a regular file. Only the pages that are looked at get read, so its size costs nothing.
+pub(crate) fn map(path: &Path) -> Result<Mmap, OpenError> {
+    map_open(&open(path)?)
+}
+
+pub(crate) fn map_open(file: &File) -> Result<Mmap, OpenError> {
     // SAFETY: the map is only read. Linkers replace a binary rather than write into it, and
     // every debugger and loader relies on the same.
     #[allow(unsafe_code)]
-    Ok(unsafe { Mmap::map(&file) }?)
+    Ok(unsafe { Mmap::map(file) }?)
 }
 
 /// Parses the headers of an ELF file.

@@ -21,9 +21,6 @@ pub(super) struct Call {
     pub(super) library: Option<PathBuf>,
 }
 
-/// Lets the process go on.
-pub(super) type Release<'a> = &'a mut dyn FnMut(Answer);
-
 /// What the library is to do next.
 pub(super) enum Answer {
     Unload = 0,
@@ -37,7 +34,7 @@ pub(super) enum Answer {
 mod elsewhere {
     use std::path::Path;
 
-    use super::{Call, Release};
+    use super::{Answer, Call};
 
     pub(in crate::run) enum Witness {}
 
@@ -52,7 +49,7 @@ mod elsewhere {
 
         pub(in crate::run) fn during<T>(
             &self,
-            _hear: impl FnMut(Call, Release<'_>) + Send,
+            _hear: impl FnMut(Call) -> Answer + Send,
             _work: impl FnOnce() -> T,
         ) -> std::io::Result<T> {
             match *self {}

@@ -17,7 +17,7 @@ use rustix::io::Errno;
 use rustix::net::{Shutdown, shutdown, sockopt};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-use super::{Call, Release};
+use super::{Answer, Call};
 use crate::run::folder::{EVERYONE_WRITES, publish, set_mode};
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/audit.so"));
@@ -49,9 +49,10 @@ impl Witness {
         publish(&witness.library, &library).ok()?;
 
         let mut is_seen = false;
-        let hear = |call: Call, _: Release<'_>| {
+        let hear = |call: Call| {
             is_seen = crate::run::procfs::stat(call.pid)
                 .is_some_and(|it| it.parent == std::process::id());
+            Answer::Unload
         };
         let mut trial = Command::new("/bin/sh");
         trial.args(["-c", ":"]).env_clear().env("LD_AUDIT", &witness.library);
@@ -66,7 +67,7 @@ impl Witness {
     /// Does `work`, and meanwhile has `hear` take the calls, one at a time.
     pub(in crate::run) fn during<T>(
         &self,
-        hear: impl FnMut(Call, Release<'_>) + Send,
+        hear: impl FnMut(Call) -> Answer + Send,
         work: impl FnOnce() -> T,
     ) -> io::Result<T> {
         let bind = |socket: &PathBuf| {
@@ -97,15 +98,15 @@ fn keep_to(lane: usize) -> rustix::io::Result<()> {
     sched_setaffinity(None, &cores)
 }
 
-fn listen(listener: &UnixListener, hear: &Mutex<impl FnMut(Call, Release<'_>)>) {
+fn listen(listener: &UnixListener, hear: &Mutex<impl FnMut(Call) -> Answer>) {
     let is_open = |it: &io::Result<_>| {
         !it.as_ref().is_err_and(|error| Errno::from_io_error(error) == Some(Errno::INVAL))
     };
     for mut stream in listener.incoming().take_while(is_open).flatten() {
         // Closing the stream releases the process too.
         let Some(call) = read_call(&mut stream) else { continue };
-        let mut hear = hear.lock().unwrap_or_else(PoisonError::into_inner);
-        hear(call, &mut |answer| drop(stream.write_all(&[answer as u8])));
+        let answer = hear.lock().unwrap_or_else(PoisonError::into_inner)(call);
+        drop(stream.write_all(&[answer as u8]));
     }
 }
 

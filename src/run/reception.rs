@@ -1,0 +1,112 @@
+//! What must be done for a process while it waits: look at it, and give it its options.
+//!
+//! All else is left to the [census](super::census), which works on another core.
+
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::{io, thread};
+
+use super::census::{Arrival, Census, Files, Visit, preloaded};
+use super::lineage::Lineage;
+use super::procfs;
+use super::routing::{Route, Routing};
+use super::witness::{Answer, Call, Witness};
+use crate::evidence::binary::file;
+use crate::evidence::options::Variables;
+use crate::knowledge::PROGRAMS;
+use crate::names::file_name;
+
+/// Processes wait for the census only when it is this far behind.
+const BACKLOG: usize = 64;
+
+pub(super) struct Reception<'f> {
+    pub(super) routing: Routing<'f>,
+    pub(super) lineage: Lineage,
+    files: Files,
+    starts: usize,
+}
+
+impl<'f> Reception<'f> {
+    pub(super) fn new(routing: Routing<'f>, lineage: Lineage) -> Self {
+        Self { routing, lineage, files: Files::default(), starts: 0 }
+    }
+
+    /// Does `work`, and meanwhile receives the processes that `witness` announces.
+    pub(super) fn during<T, E: From<io::Error>>(
+        &mut self,
+        witness: &Witness,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<(T, Census), E> {
+        let (mut census, (queue, visits)) = (Census::default(), mpsc::sync_channel(BACKLOG));
+        let hear = move |call| {
+            self.hear(call).map_or(Answer::Unload, |(answer, visit)| {
+                // It fails only after a panic, which the scope passes on.
+                drop(queue.send(visit));
+                answer
+            })
+        };
+        let result = thread::scope(|scope| {
+            let note = || visits.into_iter().for_each(|visit| census.note(visit));
+            thread::Builder::new().spawn_scoped(scope, note)?;
+            witness.during(hear, work)
+        });
+        Ok((result??, census))
+    }
+
+    /// The answer to a call, and what the census is to note of it.
+    fn hear(&mut self, Call { pid, own_pid, library }: Call) -> Option<(Answer, Visit)> {
+        match library {
+            Some(library) => self.load(pid, library),
+            None => self.start(pid, own_pid),
+        }
+    }
+
+    fn load(&mut self, pid: u32, library: PathBuf) -> Option<(Answer, Visit)> {
+        let path = procfs::link(pid, "cwd").unwrap_or_default().join(library);
+        let start = self.lineage.start_of(pid).filter(|_| !file::is_system(&path))?;
+        let library = self.files.open(path.clone(), &path);
+        Some((Answer::Stay, Visit::Load { start, library }))
+    }
+
+    fn start(&mut self, pid: u32, own_pid: u32) -> Option<(Answer, Visit)> {
+        let Self { routing, lineage, files, starts } = self;
+        // Only root may look at the processes of another user.
+        let path = procfs::link(pid, "exe")?;
+        let (environment, stderr) = (procfs::environment(pid), procfs::link(pid, "fd/2"));
+        let name = file_name(&path.to_string_lossy()).to_owned();
+        let place = lineage.place(*starts, pid, &environment, stderr.as_deref());
+
+        routing.withdraw(pid, own_pid);
+        let expand = |path: &str| path.replace("%b", &name).replace("%p", &own_pid.to_string());
+        let users = |path: &str| (!routing.owns(path)).then(|| expand(path));
+        let variables = Variables::including(&environment, &users);
+        let is_kept = lineage.keeps(place, stderr.as_deref());
+        let route = if is_kept { Route::Stderr } else { Route::File(*starts) };
+        let meson = lineage.meson_version(place);
+        routing.instruct(pid, own_pid, route, &variables, meson);
+        *starts += 1;
+
+        let preloaded = preloaded(&environment);
+        let answer = if PROGRAMS.emulators.matches(&name) {
+            Answer::Hide
+        } else if PROGRAMS.interpreters.matches(&name) || !preloaded.is_empty() {
+            Answer::Stay
+        } else {
+            Answer::Unload
+        };
+        let is_read = is_kept || lineage.is_output(stderr.as_deref());
+        let arrival = Arrival {
+            own_pid,
+            program: files.open(path, &procfs::path(pid, "exe")),
+            preloaded,
+            place,
+            routed: (!is_read).then(|| routing.reached(&variables)),
+            // Meson's defaults, which are in sanlog's own files, say whether it halts.
+            with_defaults: meson
+                .map(|_| Variables::including(&environment, &|it| Some(expand(it)))),
+            variables,
+            environment,
+        };
+        Some((answer, Visit::Start(arrival.into())))
+    }
+}
