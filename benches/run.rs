@@ -1,8 +1,8 @@
 //! Measures what `sanlog run` adds to a suite of 500 short tests under ctest.
 //!
 //! A machine's own pace drifts by more than that within seconds. So the suite runs twice at once,
-//! alone and under sanlog, and the two take turns: after every few tests comes one that waits on a
-//! named pipe. A suite's time is the sum of its turns, from its start to its end.
+//! alone and under sanlog, and the two take turns: every fifth test waits on a named pipe.
+//! A suite's time is the sum of its turns, from its start to its end.
 //!
 //! `cargo bench --bench run` needs `ctest`, and takes its compilers from `COMPILERS`, by default
 //! `gcc clang`. `SANLOG=PATH` measures another binary.
@@ -14,9 +14,16 @@ use std::time::Instant;
 
 const TESTS: usize = 500;
 const TURNS: usize = 100;
-const ROUNDS: usize = 3;
-const PROGRAM: &str = "#include <stdlib.h>
-int main(int argc, char **argv) { int *p = calloc(4, sizeof *p); argc += p[argc]; free(p); }";
+const ROUNDS: usize = 5;
+const PROGRAM: &str = "#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+    int *p = calloc(4, sizeof *p);
+    argc = p[argc] + (argc > 2 && read(open(argv[2], O_RDONLY), p, 1));
+    free(p);
+    return argc;
+}";
 
 fn main() {
     let sanlog = std::env::var("SANLOG").unwrap_or(env!("CARGO_BIN_EXE_sanlog").to_owned());
@@ -60,12 +67,10 @@ fn prepare(folder: &Path, compiler: &str, programs: usize) {
     run(&["sync"]);
     let mut tests = String::new();
     for test in 0..TESTS {
-        if test % (TESTS / TURNS) == 0 {
-            let pipe = format!("pipe{}", test / (TESTS / TURNS));
-            run(&["mkfifo", &pipe]);
-            tests += &format!("add_test({pipe} /bin/cat {pipe})\n");
-        }
-        tests += &format!("add_test(t{test} p{} {test})\n", test % programs);
+        let pipe = (test % (TESTS / TURNS) == 0).then(|| format!("pipe{}", test / (TESTS / TURNS)));
+        pipe.iter().for_each(|pipe| run(&["mkfifo", pipe]));
+        let (program, pipe) = (test % programs, pipe.unwrap_or_default());
+        tests += &format!("add_test(t{test} p{program} {test} {pipe})\n");
     }
     fs::write(folder.join("CTestTestfile.cmake"), tests).unwrap();
 }
