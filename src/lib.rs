@@ -34,10 +34,11 @@
 //! | get the parsed [`event`]s without verdicts | [`Triage::events`] |
 //! | resolve bare frames | [`Triage::symbolize`] |
 //! | join results, and apply a baseline | [`Report::merge`], [`Baseline`] |
+//! | pick one finding or group by its id | [`Report::select`] |
 //! | decide whether a job fails | [`Gate`] |
 //! | write text, SARIF, JUnit and the other formats | [`render`] |
 //! | write, check and prove suppression files | [`suppress`] |
-//! | run a command and triage its reports | [`run`] |
+//! | run a command, or replay a fuzzer's inputs, and triage the reports | [`run`] |
 //! | set a project up with a baseline | [`adopt`] |
 //! | inspect binaries | [`doctor`] |
 //!
@@ -50,6 +51,7 @@ pub mod adopt;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod diagnose;
 pub mod doctor;
 mod escape;
 mod evidence;
@@ -63,20 +65,23 @@ mod knowledge;
 mod model;
 mod names;
 mod parse;
+mod prose;
 pub mod render;
 mod results;
 pub mod run;
 mod scan;
+mod shell;
 pub mod suppress;
+mod syntax;
 mod triage;
 
 pub use evidence::Environment;
 pub use knowledge::{Rules, RulesError};
 pub use model::{
-    Access, Address, Basis, Block, Cause, Checked, Command, Confidence, Fact, Finding, Input,
-    Leaked, Location, Memory, Novelty, Outcome, OwnedFrame, Owner, Place, Problem, Program, Report,
-    Shadow, ShadowRow, Sighting, StackRole, Symbol, TestRecord, Tool, Trace, Vendor, Verdict,
-    event,
+    Access, Address, Basis, Block, Cause, Checked, Command, Confidence, Diagnosis, Ending, Fact,
+    Finding, Input, Leaked, Location, Mark, Memory, Novelty, Outcome, OwnedFrame, Owner, Place,
+    Problem, Program, Replayed, Report, Shadow, ShadowRow, Sighting, StackRole, Symbol, TestRecord,
+    Tool, Trace, Vendor, Verdict, event,
 };
-pub use results::{Baseline, Gate, ReportError, Status};
+pub use results::{Baseline, Gate, ReportError, SelectError, Status};
 pub use triage::Triage;

@@ -8,16 +8,20 @@ use regex::bytes::Regex;
 use walkdir::WalkDir;
 
 /// Each may use only those before it.
-const LAYERS: [&str; 18] = [
+const LAYERS: [&str; 22] = [
     "names",
+    "prose",
     "escape",
     "files",
+    "shell",
     "model",
     "knowledge",
     "input",
     "parse",
     "scan",
+    "syntax",
     "evidence",
+    "diagnose",
     "judge",
     "results",
     "triage",
@@ -28,8 +32,18 @@ const LAYERS: [&str; 18] = [
     "adopt",
     "cli",
 ];
-const WITHOUT_IO: [&str; 8] =
-    ["names", "model", "knowledge", "parse", "scan", "judge", "results", "render"];
+const WITHOUT_IO: [&str; 10] = [
+    "names",
+    "model",
+    "knowledge",
+    "parse",
+    "scan",
+    "syntax",
+    "diagnose",
+    "judge",
+    "results",
+    "render",
+];
 
 /// The code of each module by its path, such as `judge::stack`, without tests and comments.
 fn modules() -> BTreeMap<String, String> {

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use super::origin::Origin;
 use super::output;
 use super::settings::Settings;
 use crate::doctor::{Doctor, Examination};
 use crate::evidence::Environment;
 use crate::results::Status;
 use crate::run::Echo;
-use crate::suppress::Silence;
 
 /// Find toolchain mismatches in executables and libraries, without running them
 #[derive(clap::Args)]
@@ -30,5 +30,5 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let doctor = args.preload.into_iter().fold(doctor, Doctor::preload);
     let Examination { inventory, mut report } = doctor.examine(&args.paths);
     Echo::new(output.log_stream()).write(inventory.to_string().as_bytes());
-    Ok(output.finish(&mut report, &settings.triage(), Silence::default()))
+    Ok(output.finish(&mut report, &settings.triage(), Origin::unrepeatable()))
 }

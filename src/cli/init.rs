@@ -12,6 +12,7 @@ use crate::files;
 use crate::render::{Format, View, escape_controls};
 use crate::results::{Gate, Status};
 use crate::run::{Job, Stream};
+use crate::shell::quoted;
 
 /// Set a project up so that `sanlog run` passes today's findings and fails on anything new
 ///
@@ -54,11 +55,8 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
 }
 
 fn next_steps(adoption: &Adoption, command: &[OsString]) -> String {
-    let quoted =
-        |words: Vec<String>| shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default();
-    let files =
-        quoted(adoption.files.iter().rev().map(|(path, _)| path.display().to_string()).collect());
-    let command = quoted(command.iter().map(|word| word.display().to_string()).collect());
+    let files = quoted(adoption.files.iter().rev().map(|(path, _)| path)).unwrap_or_default();
+    let command = quoted(command).unwrap_or_default();
     let outlook = match Gate::default().status(&adoption.report) {
         Status::Pass => "It passes today, and fails on anything new.",
         _ => "It fails until what is named above is mended, which no baseline can excuse.",

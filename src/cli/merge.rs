@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::origin::Origin;
 use super::output;
 use super::settings::Settings;
 use crate::model::{Problem, Report};
 use crate::results::Status;
-use crate::suppress::Silence;
 
 /// Join the saved results of many jobs into one
 #[derive(clap::Args)]
@@ -26,8 +26,8 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let mut seen = BTreeSet::new();
     let once = |path: &&PathBuf| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()));
     let mut report = Report::merge(args.results.iter().filter(once).map(|path| read(path)));
-    let silence = Silence::by_reading(&report, &args.results);
-    Ok(output.finish(&mut report, &settings.triage(), silence))
+    let origin = Origin::reading(&report, &args.results, settings.flags.clone());
+    Ok(output.finish(&mut report, &settings.triage(), origin))
 }
 
 /// The result in `path`. One that cannot be read does not cost the other jobs' findings.

@@ -4,13 +4,17 @@ mod doctor;
 mod explain;
 mod generate;
 mod init;
+mod last;
 mod merge;
+mod origin;
 mod output;
 mod parse;
 mod reading;
+mod replay;
 mod rules;
 mod run;
 mod settings;
+mod show;
 mod suppress;
 mod symbolize;
 mod triage;
@@ -34,6 +38,8 @@ Examples:
   sanlog run -- ctest --test-dir build
   sanlog triage build.log
   ctest --output-on-failure | sanlog triage
+  sanlog show 7be1 build.log
+  sanlog replay crashes/ -- ./fuzz @@
   sanlog suppress build.log -o lsan.supp
 
 Exit status: 0 nothing fails the gate, 1 something does, 2 sanlog could not do its job.")]
@@ -49,6 +55,8 @@ enum Command {
     Init(init::Args),
     Run(run::Args),
     Triage(triage::Args),
+    Show(show::Args),
+    Replay(replay::Args),
     Suppress(suppress::Args),
     Doctor(doctor::Args),
     Symbolize(symbolize::Args),
@@ -75,6 +83,8 @@ fn dispatch(cli: Cli) -> anyhow::Result<Status> {
     match cli.command {
         Command::Init(args) => init::run(args, &settings),
         Command::Triage(args) => triage::run(args, &settings),
+        Command::Show(args) => show::run(args, &settings),
+        Command::Replay(args) => replay::run(args, &settings),
         Command::Suppress(args) => suppress::run(args, &settings),
         Command::Run(args) => run::run(args, &settings),
         Command::Doctor(args) => doctor::run(args, &settings),

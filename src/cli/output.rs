@@ -8,15 +8,16 @@ use std::path::{Path, PathBuf};
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Context, bail, ensure};
 
+use super::last;
+use super::origin::Origin;
 use super::settings::Settings;
 use super::values::{parse_report, parse_verdicts};
 use crate::files;
 use crate::input::may_be_own;
-use crate::model::{Problem, Report, Verdict};
-use crate::render::{Format, Screen, View, escape_controls, write_baseline};
+use crate::model::{Finding, Problem, Report, Verdict};
+use crate::render::{Depth, Format, Screen, View, escape_controls, write_baseline};
 use crate::results::{Baseline, Gate, Status};
 use crate::run::Stream;
-use crate::suppress::Silence;
 use crate::triage::Triage;
 
 #[derive(clap::Args)]
@@ -35,6 +36,9 @@ pub(super) struct Args {
     /// A file saved with `--format baseline` or `json`; only findings that it lacks can fail
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
+    /// In text, also give each finding's facts, memory and stacks
+    #[arg(long)]
+    full: bool,
     /// Drop the findings that are gone from the baseline's file; never adds one
     #[arg(long)]
     prune: bool,
@@ -43,6 +47,7 @@ pub(super) struct Args {
 /// Where findings go and what fails the gate, checked before any long work starts.
 pub(super) struct Output {
     format: Format,
+    depth: Depth,
     reports: Vec<(Format, PathBuf)>,
     gate: Gate,
     baseline: Option<Baseline>,
@@ -67,7 +72,8 @@ impl Args {
         let to_prune = self.prune.then(|| path.context("--prune needs a baseline")).transpose()?;
         to_prune.iter().try_for_each(|path| files::check_writable(path))?;
         let reports = self.reports(settings, inputs)?;
-        Ok(Output { format, reports, gate, baseline, to_prune: to_prune.cloned() })
+        let depth = if self.full || settings.full { Depth::Full } else { Depth::Brief };
+        Ok(Output { format, depth, reports, gate, baseline, to_prune: to_prune.cloned() })
     }
 
     fn reports(
@@ -104,11 +110,39 @@ impl Output {
         &self,
         report: &mut Report,
         triage: &Triage<'_>,
-        silence: Silence,
+        origin: Origin,
     ) -> Status {
         let kept = self.baseline.as_ref().map(|baseline| triage.compare(report, baseline));
-        let view = View::new(report, triage.rules).gate(self.gate).silence(silence);
+        let is_brief = self.format == Format::Text && self.depth == Depth::Brief;
+        let needs_more = is_brief && report.findings.iter().any(Finding::is_new);
+        let arguments =
+            origin.arguments.or_else(|| (needs_more && last::keep(report)).then(String::new));
+        let view = View::new(report, triage.rules).silence(origin.silence).depth(self.depth);
+        self.write(report, arguments.into_iter().fold(view, View::shown_by), kept)
+    }
 
+    /// The same for the one finding or group that `id` starts the id of, which it tells whole.
+    pub(super) fn show(
+        &self,
+        report: &mut Report,
+        id: &str,
+        triage: &Triage<'_>,
+        origin: Origin,
+    ) -> anyhow::Result<Status> {
+        ensure!(
+            self.to_prune.is_none(),
+            "--prune needs the whole result; use it with `run` or `triage`"
+        );
+        self.baseline.iter().for_each(|baseline| drop(triage.compare(report, baseline)));
+        let withheld = origin.silence.withheld(report);
+        report.select(id).inspect_err(|_| report.problems.iter().for_each(warn))?;
+        let view = View::new(report, triage.rules).silence(origin.silence).withholding(withheld);
+        Ok(self.write(report, view.depth(Depth::Whole), None))
+    }
+
+    /// `kept` is the baseline without what is gone.
+    fn write(&self, report: &Report, view: View<'_>, kept: Option<Baseline>) -> Status {
+        let view = view.gate(self.gate);
         // Files come first, since standard output may wait on a pager. One that cannot be
         // written does not cost the others.
         let mut errors = Vec::new();

@@ -3,11 +3,12 @@
 mod progress;
 mod source;
 
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 pub(super) use self::source::Sources;
-use super::settings::Settings;
+use super::settings::{Settings, flag_words};
 use crate::input::Found;
 use crate::model::Report;
 use crate::run::{Echo, Stream};
@@ -44,6 +45,13 @@ impl Args {
             triage = triage.binaries(folder);
         }
         Ok(triage)
+    }
+
+    /// The flags that another command needs to reach the same verdicts.
+    pub(super) fn flags(&self, settings: &Settings) -> Vec<OsString> {
+        let own = flag_words("--project-root", &self.project_root)
+            .chain(flag_words("--binaries", &self.binaries));
+        own.chain(settings.flags.iter().cloned()).collect()
     }
 
     /// The findings in `paths`, or in standard input when there are none. With no pipe either,

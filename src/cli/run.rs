@@ -5,13 +5,14 @@ use std::path::{self, PathBuf};
 
 use anyhow::Context;
 
+use super::origin::Origin;
 use super::settings::Settings;
 use super::values::parse_sanitizers;
 use super::{output, reading};
 use crate::model::Tool;
 use crate::results::Status;
 use crate::run::Job;
-use crate::suppress::{Dialect, File, Form, Silence};
+use crate::suppress::{Dialect, File, Form};
 
 /// Run a build or test command with the right sanitizer options, and triage all that it reports
 #[derive(clap::Args)]
@@ -56,7 +57,7 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let job = args.job(settings)?.shown_on(output.log_stream()).forwarding_signals();
     let triage = args.reading.triage(settings)?;
     let mut ran = job.run(&triage)?;
-    Ok(output.finish(&mut ran.report, &triage, Silence::by_running(&job)))
+    Ok(output.finish(&mut ran.report, &triage, Origin::running(&job, args.reading.flags(settings))))
 }
 
 impl Args {

@@ -1,20 +1,23 @@
 //! `sanlog.toml`, and the rules that it and the command line add.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Deserializer, de};
 use toml::de::DeTable;
 
-use super::values::{parse_format, parse_report, parse_sanitizers, parse_verdicts};
+use super::values::{parse_format, parse_report, parse_sanitizers, parse_seconds, parse_verdicts};
 use crate::adopt::SETTINGS;
 use crate::evidence::{Environment, repository_around};
 use crate::input::decode_text;
 use crate::knowledge::{self, Rules, Source};
 use crate::model::{Tool, Verdict};
 use crate::render::Format;
+use crate::shell::operand;
 use crate::triage::Triage;
 
 /// The built-in rules are a fraction of this.
@@ -48,7 +51,11 @@ pub(super) struct Settings {
     /// An empty list is `--fail-on none`.
     pub(super) fail_on: Option<Vec<Verdict>>,
     pub(super) baseline: Option<PathBuf>,
+    pub(super) full: bool,
+    pub(super) timeout: Option<Duration>,
     pub(super) run: RunSettings,
+    /// The flags that chose these settings, for a command that is to have the same.
+    pub(super) flags: Vec<OsString>,
 }
 
 /// The settings that only `sanlog run` reads.
@@ -75,6 +82,9 @@ struct Flags {
     #[serde(deserialize_with = "verdicts")]
     fail_on: Option<Vec<Verdict>>,
     baseline: Option<PathBuf>,
+    full: bool,
+    #[serde(deserialize_with = "seconds")]
+    timeout: Option<Duration>,
     #[serde(deserialize_with = "sanitizers")]
     require: Vec<Tool>,
     exempt: Many<String>,
@@ -130,6 +140,28 @@ fn sanitizers<'de, D: Deserializer<'de>>(value: D) -> Result<Vec<Tool>, D::Error
     Ok(parsed(value, parse_sanitizers)?.concat())
 }
 
+fn seconds<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Duration>, D::Error> {
+    parse_seconds(&f64::deserialize(value)?.to_string()).map(Some).map_err(de::Error::custom)
+}
+
+impl Args {
+    fn words(&self) -> Vec<OsString> {
+        let no_config = self.no_config.then(|| "--no-config".into());
+        flag_words("--rules", &self.rules)
+            .chain(flag_words("--config", &self.config))
+            .chain(no_config)
+            .collect()
+    }
+}
+
+/// `flag` before each of `paths`.
+pub(super) fn flag_words<'a>(
+    flag: &'a str,
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+) -> impl Iterator<Item = OsString> {
+    paths.into_iter().flat_map(move |path| [flag.into(), operand(path).into()])
+}
+
 impl Settings {
     /// A triage under these rules, in the environment of this process.
     pub(super) fn triage(&self) -> Triage<'_> {
@@ -159,6 +191,9 @@ impl Settings {
             reports: flags.report.into_iter().map(|(format, to)| (format, resolve(to))).collect(),
             fail_on: flags.fail_on,
             baseline: flags.baseline.map(resolve),
+            full: flags.full,
+            timeout: flags.timeout,
+            flags: args.words(),
             run: RunSettings {
                 require: flags.require,
                 exempt: flags.exempt.into_vec(),

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
+use super::origin::Origin;
 use super::settings::Settings;
 use super::{output, reading};
 use crate::results::Status;
-use crate::suppress::Silence;
 
 /// Say whose problem each finding in a log is, and what to do next
 #[derive(clap::Args)]
@@ -25,6 +25,6 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let triage = args.reading.triage(settings)?;
     let mut report =
         args.reading.read(&triage, "triage", &args.paths, settings, output.log_stream())?;
-    let silence = Silence::by_reading(&report, &args.paths);
-    Ok(output.finish(&mut report, &triage, silence))
+    let origin = Origin::reading(&report, &args.paths, args.reading.flags(settings));
+    Ok(output.finish(&mut report, &triage, origin))
 }

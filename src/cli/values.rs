@@ -1,6 +1,7 @@
 //! The values of flags, which `sanlog.toml` spells in the same way.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use clap::ValueEnum;
@@ -47,4 +48,11 @@ pub(super) fn parse_sanitizers(text: &str) -> anyhow::Result<Vec<Tool>> {
 
 fn choices(values: &[impl ToString]) -> String {
     values.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn parse_seconds(text: &str) -> anyhow::Result<Duration> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    seconds
+        .filter(|it| !it.is_zero())
+        .with_context(|| format!("`{text}` is not a number of seconds above 0"))
 }

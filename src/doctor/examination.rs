@@ -60,7 +60,12 @@ impl<'r> Doctor<'r> {
         let given: Vec<_> = given.filter(|build| seen.insert(build.real_path.clone())).collect();
         let processes = examiner.check_all(&mut loader, &given);
 
-        let inputs = given.iter().map(|file| Input { job: None, name: file.to_string(), lines: 0 });
+        let inputs = given.iter().map(|file| Input {
+            job: None,
+            name: file.to_string(),
+            lines: 0,
+            empty: false,
+        });
         let report = Report {
             inputs: inputs.collect(),
             findings: examiner.findings,

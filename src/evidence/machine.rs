@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::binary::{Purpose, Symbolizer};
 use super::checkout::checkout_around;
 use super::environment::Environment;
 use super::questions::Evidence;
-use super::sources::{Shelf, Source, Sources};
+use super::sources::{Shelf, Sources};
 use crate::knowledge::Globs;
 use crate::model::{Problem, Symbol};
 use crate::names::{is_absolute, normal_path};
+use crate::syntax::Source;
 
 /// Where evidence is looked for. It can be shared between threads.
 #[derive(Default)]
@@ -105,7 +106,7 @@ impl Evidence for Inquiry<'_> {
         calls
     }
 
-    fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Source> {
+    fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Arc<Source>> {
         self.sources.as_mut()?.find(logged, relative)
     }
 }

@@ -5,7 +5,6 @@ mod checkout;
 mod environment;
 mod machine;
 pub(crate) mod options;
-mod outline;
 mod questions;
 mod sources;
 
@@ -14,4 +13,3 @@ pub(crate) use checkout::{checkout_around, repository_around};
 pub use environment::Environment;
 pub(crate) use machine::Machine;
 pub(crate) use questions::Evidence;
-pub(crate) use sources::Source;

@@ -1,7 +1,9 @@
 //! What the judge may ask about the machine.
 
-use super::sources::Source;
+use std::sync::Arc;
+
 use crate::model::Symbol;
+use crate::syntax::Source;
 
 /// Every answer is optional: with only a log, the judge still reaches a verdict.
 pub(crate) trait Evidence {
@@ -12,5 +14,5 @@ pub(crate) trait Evidence {
     fn calls_at(&mut self, frame: &Symbol) -> Option<Vec<Symbol>>;
 
     /// The checkout's copy of the normal path `logged`, which is `relative` to its own project.
-    fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Source>;
+    fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Arc<Source>>;
 }

@@ -8,14 +8,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
-use super::outline::Outline;
 use crate::knowledge::Globs;
-use crate::model::Statement;
 use crate::names::{file_name, is_absolute};
+use crate::syntax::Source;
 
 /// A larger file is generated, and its lines would not help.
 const MAX_FILE_BYTES: u64 = 4 << 20;
-const MAX_LINE_CHARS: usize = 200;
 
 pub(super) struct Sources<'a> {
     checkout: &'a Path,
@@ -28,43 +26,13 @@ pub(super) struct Sources<'a> {
 /// The files that were read for any log, by their real paths.
 pub(super) type Shelf = Mutex<HashMap<PathBuf, Arc<Source>>>;
 
-/// A source file in the checkout.
-pub(crate) struct Source {
-    /// The path from the checkout's root.
-    pub(crate) path: String,
-    lines: Vec<Box<str>>,
-    outline: Outline,
-}
-
-impl Source {
-    pub(crate) fn new(path: String, text: &str) -> Self {
-        let short =
-            |line: &str| line.trim().chars().take(MAX_LINE_CHARS).collect::<String>().into();
-        Self { path, lines: text.lines().map(short).collect(), outline: Outline::of(text) }
-    }
-
-    pub(crate) fn statement(&self, line: u32) -> Statement {
-        self.outline.statement(&self.path, line)
-    }
-
-    /// Whether the function around `line` uses `name`, or without one, anything in the file does.
-    pub(crate) fn mentions(&self, name: &str, line: Option<u32>) -> bool {
-        self.outline.mentions(name, line)
-    }
-
-    pub(crate) fn line(&self, number: u32) -> Option<String> {
-        let line = self.lines.get((number as usize).checked_sub(1)?)?;
-        Some(line.to_string()).filter(|line| !line.is_empty())
-    }
-}
-
 impl<'a> Sources<'a> {
     pub(super) fn new(checkout: &'a Path, names: &'a Globs, shelf: &'a Shelf) -> Self {
         Self { checkout, names, files: HashMap::default(), shelf }
     }
 
     /// The local copy of the normal path `logged`, which is `relative` to its own project.
-    pub(super) fn find(&mut self, logged: &str, relative: Option<&str>) -> Option<&Source> {
+    pub(super) fn find(&mut self, logged: &str, relative: Option<&str>) -> Option<&Arc<Source>> {
         let checkout = self.checkout;
         let open = || {
             self.names.matches(file_name(logged)).then_some(())?;
@@ -75,7 +43,7 @@ impl<'a> Sources<'a> {
             let mut paths = [logged].into_iter().chain(relative).chain(tails);
             paths.find_map(|path| read(checkout, &checkout.join(path), self.shelf))
         };
-        self.files.entry(logged.to_owned()).or_insert_with(open).as_deref()
+        self.files.entry(logged.to_owned()).or_insert_with(open).as_ref()
     }
 }
 
@@ -91,6 +59,6 @@ fn read(checkout: &Path, path: &Path, shelf: &Shelf) -> Option<Arc<Source>> {
     if let Some(source) = shelf.get(&real) {
         return Some(Arc::clone(source));
     }
-    let source = Source::new(inside, &String::from_utf8_lossy(&fs::read(&real).ok()?));
+    let source = Source::new(inside, String::from_utf8_lossy(&fs::read(&real).ok()?).into_owned());
     Some(Arc::clone(shelf.entry(real).or_insert(source.into())))
 }

@@ -16,10 +16,6 @@ pub(crate) struct LogFile {
     /// True when the user named only a folder around it.
     pub(crate) in_folder: bool,
     /// Its length, unless it is a pipe or a device.
-    #[cfg_attr(
-        not(feature = "cli"),
-        expect(dead_code, reason = "only the command shows progress")
-    )]
     pub(crate) size: Option<u64>,
 }
 

@@ -128,6 +128,15 @@ pub(crate) fn is_packed(first_bytes: &[u8]) -> bool {
         || Encoding::for_bom(first_bytes).is_some_and(|(encoding, _)| encoding != UTF_8)
 }
 
+/// Whether a file that begins so is neither text nor of any format that is known here.
+pub(super) fn is_data(head: &[u8]) -> bool {
+    let is_control =
+        |byte: &u8| byte.is_ascii_control() && !b"\t\n\r\x07\x08\x0c\x1b".contains(byte);
+    let is_text = str::from_utf8(head).map_or_else(|error| error.error_len().is_none(), |_| true);
+    by_signature(head).or_else(|| by_encoding(head)).is_none()
+        && (head.iter().any(is_control) || !is_text && !head.contains(&b'\n'))
+}
+
 /// The text of a small whole file, such as `sanlog.toml`. It is UTF-8 unless a byte-order mark says
 /// UTF-16, as PowerShell's `>` writes. The mark is dropped.
 pub(crate) fn decode_text(bytes: &[u8]) -> io::Result<Cow<'_, str>> {

@@ -6,6 +6,7 @@
 
 mod archive;
 mod compression;
+mod crashes;
 mod encoding;
 mod extract;
 mod find;
@@ -31,3 +32,4 @@ pub(crate) use self::log::{Log, Piece, TestBoundary, text_of};
 pub(crate) use self::lookahead::read_fn;
 pub(crate) use self::test_log::{TestLog, outcome};
 pub(crate) use self::unpack::{Content, unpack};
+pub(crate) use crashes::not_logs;

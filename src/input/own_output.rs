@@ -73,6 +73,7 @@ impl OwnOutput {
                     "  - ",
                     "No sanitizer findings",
                     "The table has",
+                    "For stacks and facts",
                     "Known: ",
                     "Not checked: ",
                     "Checked by ",

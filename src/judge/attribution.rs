@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::owner::FrameOwner;
 use super::project::Project;
 use super::stack::{self, StackFacts};
+use crate::diagnose::Sources;
 use crate::evidence::Evidence;
 use crate::knowledge::{Role, Rules};
 use crate::model::{OwnedFrame, Owner, Statement, Symbol};
@@ -21,8 +22,13 @@ pub(super) struct Attribution<'r> {
     pub(super) project: Project<'r>,
     resolved: Resolved,
     owners: HashMap<Arc<Symbol>, Rc<FrameOwner<'r>>>,
-    statements: HashMap<Arc<Symbol>, Option<Arc<Statement>>>,
+    places: HashMap<Arc<Symbol>, InProject>,
+    /// The files that the frames so far lie in.
+    pub(super) sources: Sources,
 }
+
+/// A frame's file from the project's root, and what the checkout has at its line.
+type InProject = (Option<Arc<str>>, Option<Arc<Statement>>);
 
 /// A frame whose owner may still change with its neighbours.
 struct Draft<'r> {
@@ -38,7 +44,8 @@ impl<'r> Attribution<'r> {
             project,
             resolved,
             owners: HashMap::default(),
-            statements: HashMap::default(),
+            places: HashMap::default(),
+            sources: Sources::default(),
         }
     }
 
@@ -50,7 +57,7 @@ impl<'r> Attribution<'r> {
         intercepted: bool,
         evidence: &mut dyn Evidence,
     ) -> StackFacts<'r> {
-        let Self { rules, project, resolved, owners, statements } = self;
+        let Self { rules, project, resolved, owners, places, sources } = self;
         let mut drafts = Vec::with_capacity(printed.len());
         for printed in printed {
             let calls = printed.file.is_none().then(|| resolved.get(printed)).flatten();
@@ -69,13 +76,16 @@ impl<'r> Attribution<'r> {
 
         let (mut frames, owners): (Vec<_>, Vec<_>) = drafts.into_iter().map(Draft::finish).unzip();
         for frame in frames.iter_mut().filter(|frame| frame.owner == Owner::Project) {
-            let Symbol { file: Some(file), line, .. } = &*frame.symbol else { continue };
+            let Some(file) = &frame.symbol.file else { continue };
             let find = || {
-                let (_, source) = project.find(&normal_path(file), evidence);
-                Some(source?.statement(line.unwrap_or(0)).into())
+                let file = normal_path(file);
+                let (relative, source) = project.find(&file, evidence);
+                sources.extend(source.map(|source| (source.path.clone(), Arc::clone(source))));
+                let path = source.map(|source| &*source.path).or(relative).map(Arc::from);
+                (path, source.map(|source| source.statement(&frame.symbol).into()))
             };
-            frame.statement =
-                statements.entry(Arc::clone(&frame.symbol)).or_insert_with(find).clone();
+            (frame.path, frame.statement) =
+                places.entry(Arc::clone(&frame.symbol)).or_insert_with(find).clone();
         }
         stack::read(frames.into(), &owners, rules)
     }
@@ -118,7 +128,7 @@ impl<'r> Draft<'r> {
     fn finish(self) -> (OwnedFrame, Rc<FrameOwner<'r>>) {
         let Self { symbol, bare, whose } = self;
         let (owner, vendor, one_time) = (whose.owner, whose.library.clone(), whose.one_time);
-        (OwnedFrame { symbol, owner, vendor, bare, one_time, statement: None }, whose)
+        (OwnedFrame { symbol, owner, vendor, path: None, bare, one_time, statement: None }, whose)
     }
 }
 

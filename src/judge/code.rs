@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::attribution::{Attribution, Resolved};
 use super::project::Project;
 use super::stack::StackFacts;
+use crate::diagnose::Sources;
 use crate::evidence::Evidence;
 use crate::knowledge::{Rules, Sign};
 use crate::model::{Location, Symbol};
@@ -42,6 +43,11 @@ impl<'r, 'e> Code<'r, 'e> {
     /// See [`Attribution::read`].
     pub(super) fn stack(&mut self, frames: &[Arc<Symbol>], intercepted: bool) -> StackFacts<'r> {
         self.attribution.read(frames, intercepted, self.evidence)
+    }
+
+    /// The files of the stacks that have been read.
+    pub(super) fn sources(&self) -> &Sources {
+        &self.attribution.sources
     }
 
     /// Adds what the checkout shows of the project's frame.

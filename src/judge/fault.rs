@@ -12,7 +12,8 @@ use crate::knowledge::{Conventions, Role, Rules, Sign, Subject};
 use crate::model::{Finding, Owner, Record, StackRole, Symbol, Tool, Trace, Verdict};
 use crate::names::file_name;
 
-pub(super) fn judge(fault: &Fault, code: &mut Code<'_, '_>) -> Finding {
+/// The finding, and the stack that its verdict is about.
+pub(super) fn judge(fault: &Fault, code: &mut Code<'_, '_>) -> (Finding, Trace) {
     let rules = code.rules;
     let read = fault.stacks.iter().map(|(role, frames)| (*role, read(*role, frames, fault, code)));
     let stacks = Stacks(read.collect());
@@ -47,7 +48,7 @@ pub(super) fn judge(fault: &Fault, code: &mut Code<'_, '_>) -> Finding {
     finding.stacks = only_site.into_iter().chain(traces.iter().cloned()).collect();
     let truncated = stack.is_none_or(|stack| stack.truncated);
     finding.records = Some(vec![record(fault, traces, truncated, rules)]);
-    Finding { cut: fault.cut, garbled: fault.garbled, ..finding }
+    (Finding { cut: fault.cut, garbled: fault.garbled, ..finding }, main.trace(StackRole::Fault))
 }
 
 /// The direction of the access as the end of a title, unless the kind says it: `invalid-read`.

@@ -11,9 +11,10 @@ use super::premises::Premises;
 use super::signature::{Frames, Leak, Leaks};
 use super::stack::StackFacts;
 use super::wording;
+use crate::diagnose;
 use crate::knowledge::{Sign, Subject};
 use crate::model::event::{self, Loss};
-use crate::model::{Amount, Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict};
+use crate::model::{Amount, Diagnosis, Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict};
 
 /// How many frames an excerpt lists.
 const EXCERPT_FRAMES: usize = 40;
@@ -80,8 +81,11 @@ pub(super) fn judge<'r>(
         let record = &judged[at];
         let leader = leaders.of(record, &judged, &rules.entries.conventions.counted);
         let group = leader.and_then(|leader| group_of[leader]).unwrap_or_else(|| {
-            *group_at.entry(place(record)).or_insert_with(|| {
-                let finding = report.finding(&leaks.records[at], record, code);
+            let diagnosis = report.diagnosis(record, amounts[at].most, code);
+            let cause = diagnosis.as_ref().and_then(|it| it.ties.cause.clone());
+            *group_at.entry((place(record), cause)).or_insert_with(|| {
+                let finding =
+                    Finding { diagnosis, ..report.finding(&leaks.records[at], record, code) };
                 groups.push(Group { finding, members: Vec::new() });
                 groups.len() - 1
             })
@@ -136,6 +140,17 @@ impl LeakReport<'_> {
         Finding { cut: self.leaks.cut, garbled: self.leaks.garbled, ..finding }
     }
 
+    fn diagnosis(
+        &self,
+        record: &Judged<'_>,
+        lost: Amount,
+        code: &Code<'_, '_>,
+    ) -> Option<Diagnosis> {
+        let stack = record.stack.trace(StackRole::Allocation);
+        (record.rule.verdict == Verdict::UserBug)
+            .then(|| diagnose::leak(&stack, lost, self.is_cycle, code.sources()))?
+    }
+
     /// The finding for the records that the log leaves out.
     fn unseen(&self, code: &mut Code<'_, '_>) -> Finding {
         let stack = code.stack(&[], false);
@@ -160,7 +175,7 @@ impl LeakReport<'_> {
     }
 }
 
-/// What makes two records of one report the same finding: their verdict, and their frame of the
+/// What makes two records of one cause the same finding: their verdict, and their frame of the
 /// project or else their library.
 fn place(record: &Judged<'_>) -> (Verdict, String) {
     let verdict = record.rule.verdict;

@@ -8,10 +8,11 @@ use super::code::Code;
 use super::leak::{self, Allocations, Losses};
 use super::signature::Signature;
 use super::{fault, link, message, quote};
+use crate::diagnose;
 use crate::evidence::Evidence;
 use crate::knowledge::{Rules, Values};
-use crate::model::Finding;
 use crate::model::event::Body;
+use crate::model::{Finding, Verdict};
 
 pub(crate) struct Judge<'r, 'e> {
     code: Code<'r, 'e>,
@@ -46,7 +47,11 @@ impl<'r, 'e> Judge<'r, 'e> {
                 return groups.into_iter().map(|group| quote::leak(group, &sample)).collect();
             }
             (Signature::Fault(fault), Body::Fault(sample)) => {
-                Some(quote::fault(fault::judge(fault, code), *sample))
+                let (mut finding, main) = fault::judge(fault, code);
+                if finding.verdict == Verdict::UserBug {
+                    finding.diagnosis = diagnose::fault(&finding, &main, &sample, code.sources());
+                }
+                Some(quote::fault(finding, *sample))
             }
             (Signature::Link(link), _) => Some(link::judge(link, code.rules)),
             (Signature::Message(message), Body::Message(sample)) => {

@@ -1,11 +1,13 @@
 //! Works out where the project lay on the machine that wrote the log.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use crate::evidence::{Evidence, Source};
+use crate::evidence::Evidence;
 use crate::knowledge::{Conventions, Role, Rules, is_match};
 use crate::model::Symbol;
 use crate::names::{below, is_absolute, is_library, normal_path};
+use crate::syntax::Source;
 
 /// The most roots taken from one log. A project's test programs share a few.
 const MAX_ROOTS: usize = 256;
@@ -106,7 +108,7 @@ impl<'r> Project<'r> {
         &self,
         file: &'f str,
         evidence: &'e mut dyn Evidence,
-    ) -> (Option<&'f str>, Option<&'e Source>) {
+    ) -> (Option<&'f str>, Option<&'e Arc<Source>>) {
         let relative = self.relative(file).or((!is_absolute(file)).then_some(file));
         let relative = relative.map(|path| path.trim_start_matches("../"));
         (relative, evidence.source(file, relative))

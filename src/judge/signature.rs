@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::knowledge::{Rules, Values};
 use crate::model::event::{self, Body, Frame, Link, Loss};
 use crate::model::{Place, StackRole, Symbol, Tool};
+use crate::names::is_library;
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Signature {
@@ -93,6 +94,13 @@ impl Signature {
             }),
             Body::Suppressions(_) | Body::Test(_) => return None,
         })
+    }
+
+    /// The executable whose report it is, if some frame names it.
+    pub(crate) fn program(&self) -> Option<&str> {
+        self.symbols()
+            .filter_map(|frame| frame.module.as_deref())
+            .find(|module| !is_library(module))
     }
 
     /// The frames of all its stacks, and a fault's site.

@@ -1,18 +1,20 @@
 //! The judge against evidence that the tests make up, which shows that it needs no machine.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use super::{Judge, Losses, Signature};
-use crate::evidence::{Evidence, Source};
+use crate::evidence::Evidence;
 use crate::knowledge::{Rules, Values};
 use crate::model::{Basis, Confidence, Finding, Symbol, Verdict};
 use crate::scan::{Detail, Item, Scanner};
+use crate::syntax::Source;
 
 /// A machine on which every bare frame of the program is `grow`, in a checkout or not.
 #[derive(Default)]
 struct Made {
     has_binary: bool,
-    source: Option<Source>,
+    source: Option<Arc<Source>>,
 }
 
 impl Evidence for Made {
@@ -26,7 +28,7 @@ impl Evidence for Made {
         (self.has_binary && frame.module_name() == Some("app")).then(|| vec![call])
     }
 
-    fn source(&mut self, _logged: &str, _relative: Option<&str>) -> Option<&Source> {
+    fn source(&mut self, _logged: &str, _relative: Option<&str>) -> Option<&Arc<Source>> {
         self.source.as_ref()
     }
 }
@@ -60,7 +62,9 @@ fn a_fact_says_which_evidence_showed_it() {
     let from_log = leak(&[BARE], &rules, &mut Made::default());
     assert_eq!(bases(&from_log), [("in-project", Basis::Log)]);
 
-    let source = Some(Source::new("src/grid.c".into(), "int *grow(void) {\n  return malloc(8);"));
+    let source = Some(
+        Source::new("src/grid.c".into(), "int *grow(void) {\n  return malloc(8);".into()).into(),
+    );
     let informed = leak(&[BARE], &rules, &mut Made { has_binary: true, source });
     assert_eq!(bases(&informed), [("in-project", Basis::Binary), ("in-checkout", Basis::Source)]);
     assert_eq!(informed.location.source.as_deref(), Some("return malloc(8);"));
@@ -79,7 +83,7 @@ fn a_rule_can_ask_what_the_sources_show() {
     "#;
     rules.add("rules.toml", rule).unwrap();
     assert_eq!(leak(&[MAIN], &rules, &mut Made::default()).rule, "not-ours");
-    let source = Some(Source::new("src/main.c".into(), ""));
+    let source = Some(Source::new("src/main.c".into(), "".into()).into());
     assert_eq!(
         leak(&[MAIN], &rules, &mut Made { source, ..Made::default() }).rule,
         "leak-in-project"

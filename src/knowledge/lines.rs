@@ -33,8 +33,8 @@ pub(crate) struct Marker {
     pub(crate) runner: String,
     /// Texts of which the line must hold one.
     pub(crate) literals: Vec<String>,
-    /// A pattern that must match too; it may capture `name`, `class` and `number`. Without one, the name
-    /// is the word after the literal.
+    /// A pattern that must match too; it may capture `name`, `class`, `number`, and the `folder` of
+    /// the whole run. Without one, the name is the word after the literal.
     pub(crate) pattern: Option<Pattern>,
     /// A text that must have come earlier in the log, for a marker that is common elsewhere.
     pub(crate) after: Option<String>,

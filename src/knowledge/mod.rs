@@ -4,11 +4,15 @@ mod baseline;
 mod check;
 mod compilers;
 mod file;
+mod fuzzers;
 mod glob;
+mod idioms;
 mod lines;
 mod mentions;
+mod mistakes;
 mod pattern;
 mod programs;
+mod reruns;
 mod rule;
 mod rules;
 mod runner_logs;
@@ -27,14 +31,18 @@ pub use check::RulesError;
 pub(crate) use check::{Source, VALUES, did_you_mean};
 pub(crate) use compilers::COMPILERS;
 pub(crate) use file::File;
+pub(crate) use fuzzers::FUZZERS;
 pub(crate) use glob::{Globs, Tails, is_match, literal_start};
+pub(crate) use idioms::{IDIOMS, Trouble};
 pub(crate) use lines::{
     CauseNote, Clue, Conventions, Dialect, Family, Kind, LinkLine, LinkLineKind, Marker, Meaning,
     Output, Phrase, Prefix,
 };
 pub(crate) use mentions::is_mention;
+pub(crate) use mistakes::{MISTAKES, Wording};
 pub(crate) use pattern::{Pattern, Values};
 pub(crate) use programs::PROGRAMS;
+pub(crate) use reruns::RERUNS;
 pub(crate) use rule::{LineTrigger, Rule, Subject, When};
 pub use rules::Rules;
 pub(crate) use runner_logs::{RUNNER_LOGS, RunnerKind};

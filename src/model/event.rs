@@ -78,7 +78,7 @@ pub struct Fault {
     pub cut: bool,
     /// True when its lines were mixed with another report's, so that a stack may be wrong.
     pub garbled: bool,
-    /// Its main lines, up to about 6,000 bytes, without prefixes or the shadow dump.
+    /// Its main lines, up to about 32,000 bytes, without prefixes or the shadow dump.
     #[serde(default)]
     pub excerpt: String,
     /// The thread that the fault happened in.

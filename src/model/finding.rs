@@ -1,12 +1,15 @@
 //! A finding: one thing to fix.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::diagnosis::Diagnosis;
 use super::fact::Fact;
 use super::memory::Memory;
+use super::replay::Replayed;
 use super::trace::{Record, Trace};
 use super::vocabulary::{Cause, Confidence, Novelty, Tool, Verdict};
 use crate::names::normal_path;
@@ -46,12 +49,18 @@ pub struct Finding {
     pub fix: String,
     /// Where to look first: the innermost frame of the project's own code.
     pub location: Location,
+    /// The mistake behind a user's bug, and where to change it. Null where nothing can be said.
+    pub diagnosis: Option<Diagnosis>,
     /// The third-party code involved.
     pub vendor: Option<Vendor>,
     /// How many reports showed it.
     pub count: u64,
     /// The tests that hit it. A case inside a test reads `test > case`.
     pub tests: BTreeSet<String>,
+    /// The shell command that runs one of its tests or inputs again, where the log shows how.
+    pub rerun: Option<String>,
+    /// Under `sanlog replay`, the smallest of the inputs that hit it.
+    pub smallest_input: Option<Replayed>,
     /// The undefined sanitizer symbols, spelt as in C.
     pub symbols: BTreeSet<String>,
     /// The file whose link failed, or the binary that was inspected.
@@ -98,9 +107,12 @@ impl Finding {
             evidence: Vec::new(),
             fix: String::new(),
             location: Location::default(),
+            diagnosis: None,
             vendor: None,
             count: 0,
             tests: BTreeSet::new(),
+            rerun: None,
+            smallest_input: None,
             symbols: BTreeSet::new(),
             target: None,
             stacks: Vec::new(),
@@ -129,6 +141,50 @@ impl Finding {
     /// Whether some of the leak reports that showed it lack records.
     pub(crate) fn is_partial(&self) -> bool {
         self.seen.iter().any(|sighting| sighting.partial)
+    }
+
+    /// Takes in how often and where `other` was seen.
+    pub(crate) fn count_in(&mut self, other: &Self) {
+        self.count = self.count.saturating_add(other.count);
+        self.tests.extend(other.tests.iter().cloned());
+        self.symbols.extend(other.symbols.iter().cloned());
+        self.seen.extend_from_slice(&other.seen);
+        if let Some(leaked) = other.leaked {
+            self.leaked.get_or_insert_default().add(leaked);
+        }
+        if other.handiness() > self.handiness() {
+            self.rerun.clone_from(&other.rerun);
+            self.smallest_input.clone_from(&other.smallest_input);
+        }
+    }
+
+    /// The best way to see it again has the smallest input, or else says most.
+    fn handiness(&self) -> impl Ord + '_ {
+        (
+            self.smallest_input.as_ref().map(Reverse),
+            self.rerun.as_ref().map(|it| (it.len(), Reverse(it))),
+        )
+    }
+
+    /// Leaves one sighting for each input.
+    pub(crate) fn coalesce_sightings(&mut self) {
+        self.seen.sort();
+        self.seen.dedup_by(|later, first| {
+            let same = (&later.job, &later.input) == (&first.job, &first.input);
+            first.count = first.count.saturating_add(if same { later.count } else { 0 });
+            first.partial |= same && later.partial;
+            same
+        });
+    }
+
+    /// What tells it from other findings of its kind at its location, if that is known.
+    pub(crate) fn known_cause(&self) -> Option<&str> {
+        self.diagnosis.as_ref()?.ties.cause.as_deref()
+    }
+
+    /// The id of its group. A finding without a diagnosis is a group of its own.
+    pub fn group(&self) -> &str {
+        self.diagnosis.as_ref().map_or(&self.id, |diagnosis| &diagnosis.group)
     }
 
     pub(crate) fn records(&self) -> &[Record] {

@@ -1,11 +1,13 @@
 //! Observations, facts and findings: the values through which every other module meets.
 
+mod diagnosis;
 pub mod event;
 mod fact;
 mod finding;
 mod frame;
 mod memory;
 mod object;
+mod replay;
 mod report;
 mod run;
 mod saved;
@@ -13,11 +15,14 @@ mod thread;
 mod trace;
 mod vocabulary;
 
+pub(crate) use diagnosis::Ties;
+pub use diagnosis::{Diagnosis, Mark};
 pub use fact::{Basis, Fact};
 pub use finding::{Finding, Leaked, Location, Sighting, Vendor};
 pub use frame::{Address, StackRole, Symbol};
 pub(crate) use frame::{Frame, Stack};
 pub use memory::{Access, Block, Memory, Place, Shadow, ShadowRow};
+pub use replay::{Ending, Replayed};
 pub(crate) use report::without_case;
 pub use report::{Input, Problem, Report, TestRecord};
 pub use run::{Checked, Command, Program};

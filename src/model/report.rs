@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::finding::Finding;
+use super::replay::Replayed;
 use super::run::{Checked, Command};
 use super::vocabulary::{Outcome, Verdict};
 
@@ -36,6 +37,8 @@ pub struct Report {
     pub checked: Option<Checked>,
     /// What `sanlog run` ran and how it ended; in a merged result, the one that ended worst.
     pub command: Option<Command>,
+    /// The inputs that `sanlog replay` ran a program on, smallest first.
+    pub replayed: Vec<Replayed>,
     /// The templates in the logs' tables of suppressions used.
     pub(crate) suppressions_used: BTreeSet<String>,
 }
@@ -77,6 +80,7 @@ impl Default for Report {
             passed_tests: BTreeSet::new(),
             checked: None,
             command: None,
+            replayed: Vec::new(),
             suppressions_used: BTreeSet::new(),
         }
     }
@@ -112,6 +116,9 @@ pub struct Input {
     pub name: String,
     /// Its length in lines.
     pub lines: u64,
+    /// True for a log without any text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub empty: bool,
 }
 
 /// Something that could not be read, or that limits the result.

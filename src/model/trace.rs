@@ -30,6 +30,8 @@ pub struct OwnedFrame {
     pub owner: Owner,
     /// The library's name, for a vendor's frame.
     pub vendor: Option<Arc<str>>,
+    /// For the project's frame, its file from the project's root, where that is known.
+    pub path: Option<Arc<str>>,
     /// What the log itself printed, where that is less than `symbol`.
     pub(crate) bare: Option<Arc<Symbol>>,
     /// True for a vendor's function that runs once and hands nothing back, such as `MPI_Init`.
@@ -49,6 +51,9 @@ pub(crate) struct Statement {
     pub(crate) code: String,
     /// How many statements before it in the function have the same code.
     pub(crate) nth: u32,
+    /// The line as it is written, unless the file has changed so that it is in another function.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) text: Option<String>,
 }
 
 /// What one process leaked.

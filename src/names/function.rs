@@ -54,6 +54,15 @@ pub(crate) fn base_name(function: &str) -> String {
     name.rsplit_once("::").map_or(&*name, |(_, last)| last).to_owned()
 }
 
+/// The library function that a runtime's or a fortified function stands for: `memcpy` for
+/// `__asan_memcpy` and `__memcpy_chk`.
+pub(crate) fn intercepted(name: &str) -> &str {
+    const PREFIXES: [&str; 6] =
+        ["__interceptor_", "___interceptor_", "__asan_", "__msan_", "__tsan_", "wrap_"];
+    let fortified = || name.strip_prefix("__")?.strip_suffix("_chk");
+    PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).or_else(fortified).unwrap_or(name)
+}
+
 fn at_word_start(before: &str) -> bool {
     before.is_empty() || before.ends_with(':')
 }

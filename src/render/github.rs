@@ -20,12 +20,11 @@ pub(super) fn write(view: &View<'_>, out: &mut dyn Write) -> io::Result<()> {
             annotate(out, level, &[("title", "sanlog: input not read")], &unread(view))?;
             room -= 1;
         }
-        let failed = view.report.command.as_ref().filter(|it| level == "error" && it.fails());
-        if let Some(failure) = failed.and_then(closing::failure) {
-            annotate(out, level, &[("title", "sanlog: the command failed")], &failure)?;
+        for (title, text) in closing::failures(view.report).filter(|_| level == "error") {
+            annotate(out, level, &[("title", &format!("sanlog: {title}"))], &text)?;
             room -= 1;
         }
-        let findings = view.report.findings.iter();
+        let findings = view.rows().into_iter();
         let findings: Vec<_> = findings.filter(|f| level_of(view, f) == Some(level)).collect();
         // When some do not fit, the last annotation is for saying so.
         let fitting = if findings.len() > room { room - 1 } else { findings.len() };

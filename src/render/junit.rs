@@ -8,7 +8,7 @@ use quick_xml::events::{BytesDecl, BytesText, Event};
 use super::story::{Anchor, Base, Site, closing, headline};
 use super::words::{count, head};
 use super::{View, escape_controls, text};
-use crate::model::{Command, Finding, Problem};
+use crate::model::{Finding, Problem, Report};
 
 /// GitLab reads files of less than 30 MB.
 const MOST_BYTES: usize = 29_000_000;
@@ -37,19 +37,20 @@ fn cases(view: &View<'_>, most_bytes: usize) -> io::Result<Vec<Case>> {
     let unread = report.problems.iter().filter(|problem| problem.incomplete);
     let mut findings = view.by_urgency();
     findings.sort_by_key(|finding| !view.gate.fails(finding));
-    let failed = report.command.iter().filter(|command| command.fails());
-    let all = (unread.clone().map(Case::unread).chain(failed.clone().map(Case::failed)))
-        .chain(findings.iter().map(|finding| Case::found(view, finding)));
+    let failed = Vec::from_iter(closing::failures(report));
+    let all = (unread
+        .clone()
+        .map(Case::unread)
+        .chain(failed.iter().map(|(title, text)| Case::failed(report, title, text))))
+    .chain(findings.iter().map(|finding| Case::found(view, finding)));
 
     let mut cases = Vec::new();
     let mut bytes = 0;
     for case in all {
         bytes += case.size()?;
         if bytes > most_bytes {
-            let more = count(
-                unread.count() + failed.count() + findings.len() - cases.len(),
-                "more finding",
-            );
+            let more =
+                count(unread.count() + failed.len() + findings.len() - cases.len(), "more finding");
             let message = format!("{more} did not fit in this file; the JSON result has all");
             let name = "findings left out".to_owned();
             cases.push(Case { name, message, body: closing::tally(view), file: None, ..case });
@@ -115,11 +116,14 @@ impl Case {
         }
     }
 
-    fn failed(command: &Command) -> Self {
-        let message = closing::failure(command).unwrap_or_default();
+    fn failed(report: &Report, title: &str, text: &str) -> Self {
+        let (name, message) = (
+            report.command.as_ref().map_or(title.to_owned(), |it| it.words.join(" ")),
+            text.to_owned(),
+        );
         Self {
             class: "sanlog.command".to_owned(),
-            name: head(&command.words.join(" "), 200).into_owned(),
+            name: head(&name, 200).into_owned(),
             file: None,
             outcome: Some("failure"),
             kind: "command-failed".to_owned(),

@@ -3,7 +3,7 @@
 //! Backslashes do not stop GitHub from linking `@name`, `#12` or an address. Code does, so
 //! whatever is not a plain word is set as code.
 
-use super::story::{self, Site, Step, closing, spread, standing};
+use super::story::{self, Site, Step, account, closing, spread, standing};
 use super::words::{count, head, tail};
 use super::{View, escape_controls, text};
 use crate::model::Finding;
@@ -17,7 +17,7 @@ const TABLE_HEADER: &str =
 
 pub(super) fn render(view: &View<'_>) -> String {
     let mut page = escape_controls(&opening(view)).into_owned();
-    let findings = view.by_urgency();
+    let findings = view.rows();
     let numbered = || findings.iter().copied().zip(1..);
     if !findings.is_empty() || !view.report.gone.is_empty() {
         page += TABLE_HEADER;
@@ -51,7 +51,7 @@ fn left_out(how_many: usize, noun: &str) -> String {
 /// The tally, the tests' account and the problems come first, where no limit can cut them.
 fn opening(view: &View<'_>) -> String {
     let mut items = String::new();
-    for entry in closing::account(view.report, MOST_TESTS) {
+    for entry in account::entries(view.report, MOST_TESTS) {
         let indent = if entry.nested { "  " } else { "" };
         let item = format!("{}: {}", entry.label, prose(&head(&entry.names, 400)));
         items += &format!("{indent}- {}\n", item.trim_end());
@@ -67,13 +67,13 @@ fn opening(view: &View<'_>) -> String {
 }
 
 fn row(number: &str, finding: &Finding) -> String {
-    let Site { name, position } = Site::of(finding);
+    let Site { name, position } = Site::to_change(finding);
     let place = [name, position].into_iter().flatten().map(|part| code(&tail(&part, 100)));
     let place = place.collect::<Vec<_>>().join(" ");
     let emphasis = if finding.is_new() { "**" } else { "" };
     let verdict = format!("{emphasis}{}{emphasis}", standing(finding));
     let what = prose(&head(&story::what(finding), 100));
-    let cells = [number, &verdict, &what, &place, &spread(finding), &code(&finding.id)];
+    let cells = [number, &verdict, &what, &place, &spread(finding), &code(finding.group())];
     // A bar ends a cell even inside code, and parsers differ on one that follows a backslash.
     let cells = cells.map(|cell| cell.replace("\\|", "\\ |").replace('|', "\\|"));
     format!("| {} |\n", cells.join(" | "))
@@ -93,7 +93,7 @@ fn section(number: usize, finding: &Finding, view: &View<'_>) -> String {
         section += &match run {
             [Step::Advice(advice)] => format!("\n{label}{}\n", prose(&head(advice, 2000))),
             commands => {
-                let lines = commands.iter().map(|(Step::Command(line) | Step::Advice(line))| line);
+                let lines = commands.iter().map(Step::text);
                 format!("\n{}", block(&lines.map(|line| format!("{line}\n")).collect::<String>()))
             }
         };

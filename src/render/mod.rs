@@ -18,6 +18,7 @@
 mod format;
 mod github;
 mod gitlab;
+mod group;
 mod html;
 mod json;
 mod junit;
@@ -31,5 +32,5 @@ mod words;
 
 pub use self::format::{Format, write_baseline};
 pub use self::reference::{Reference, UnknownName};
-pub use self::view::{Screen, View};
+pub use self::view::{Depth, Screen, View};
 pub use crate::escape::escape_controls;

@@ -1,5 +1,9 @@
 //! A result, and what is needed to present it.
 
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use super::group::Group;
 use crate::knowledge::Rules;
 use crate::model::{Finding, Report};
 use crate::results::Gate;
@@ -11,7 +15,13 @@ pub struct View<'a> {
     pub(super) report: &'a Report,
     pub(super) rules: &'a Rules,
     pub(super) gate: Gate,
+    pub(super) groups: Vec<Group<'a>>,
     pub(super) silence: Silence,
+    /// The ids of the vendors' leaks that `silence` would not silence.
+    withheld: OnceLock<BTreeSet<String>>,
+    pub(super) depth: Depth,
+    /// What follows `sanlog show ID` to find this result again, if anything can.
+    pub(super) show: Option<String>,
     pub(super) screen: Screen,
     /// A lone job's name tells nothing about a finding.
     pub(super) names_jobs: bool,
@@ -20,8 +30,9 @@ pub struct View<'a> {
 impl<'a> View<'a> {
     /// `report` under the default gate, for a file. `rules` give the help that SARIF carries.
     pub fn new(report: &'a Report, rules: &'a Rules) -> Self {
-        let (gate, silence, screen) = Default::default();
-        Self { report, rules, gate, silence, screen, names_jobs: report.has_several_jobs() }
+        let (gate, silence, withheld, depth, show, screen) = Default::default();
+        let (groups, names_jobs) = (Group::all_of(&report.findings), report.has_several_jobs());
+        Self { report, rules, gate, groups, silence, withheld, depth, show, screen, names_jobs }
     }
 
     /// Marks the findings that fail `gate`.
@@ -33,7 +44,7 @@ impl<'a> View<'a> {
     /// Advises this command for vendors' leaks.
     #[must_use]
     pub fn silence(self, silence: Silence) -> Self {
-        Self { silence, ..self }
+        Self { silence, withheld: OnceLock::new(), ..self }
     }
 
     /// Fits text to `screen`. No other format depends on it.
@@ -42,12 +53,52 @@ impl<'a> View<'a> {
         Self { screen, ..self }
     }
 
+    /// How much the text format tells of each finding.
+    #[must_use]
+    pub fn depth(self, depth: Depth) -> Self {
+        Self { depth, ..self }
+    }
+
+    /// Has brief text point to `sanlog show ID ARGUMENTS`. They are shell words, and may be none.
+    #[must_use]
+    pub fn shown_by(self, arguments: impl Into<String>) -> Self {
+        Self { show: Some(arguments.into()), ..self }
+    }
+
+    /// Takes what `silence` would withhold from the `whole` result, of which this is a part.
+    #[cfg(feature = "cli")]
+    pub(crate) fn withholding(self, whole: BTreeSet<String>) -> Self {
+        Self { withheld: whole.into(), ..self }
+    }
+
+    pub(super) fn is_withheld(&self, finding: &Finding) -> bool {
+        self.withheld.get_or_init(|| self.silence.withheld(self.report)).contains(&finding.id)
+    }
+
+    /// One finding for each group.
+    pub(super) fn rows(&self) -> Vec<&Finding> {
+        self.groups.iter().map(|group| &*group.whole).collect()
+    }
+
     /// The findings, worst first, but with those that the baseline knows after the others.
     pub(super) fn by_urgency(&self) -> Vec<&'a Finding> {
         let mut findings: Vec<_> = self.report.findings.iter().collect();
         findings.sort_by_key(|finding| !finding.is_new());
         findings
     }
+}
+
+/// How much the text format tells of each finding.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Depth {
+    /// The mistake, its source lines and the next step.
+    #[default]
+    Brief,
+    /// Also the facts, the access and the project's frames.
+    Full,
+    /// Whole stacks with their source, and the report itself, as `sanlog show` prints them.
+    Whole,
 }
 
 /// Where text is shown. The default suits a file, a pipe or a CI log.

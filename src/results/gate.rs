@@ -27,10 +27,11 @@ impl Gate {
     }
 
     /// How a job with this result ends. One whose input was read only in part never passes,
-    /// and nor does one whose command failed without an excuse.
+    /// and nor does one whose command failed without an excuse, or hung on a replayed input.
     pub fn status(self, report: &Report) -> Status {
         let failed = report.findings.iter().any(|finding| self.fails(finding))
-            || report.command.as_ref().is_some_and(Command::fails);
+            || report.command.as_ref().is_some_and(Command::fails)
+            || report.replayed.iter().any(|input| input.ending.fails());
         Status::of_reading(&report.problems).max(Status::failing_if(failed))
     }
 }

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::groups;
 use super::identity::{self, digest};
 use crate::model::{Checked, Command, Finding, Input, Record, Report, TestRecord};
 use crate::names::{base_name, is_absolute, same_tail};
@@ -25,6 +26,7 @@ impl Report {
                 merged.findings.append(&mut report.findings);
             }
             merged.inputs.append(&mut report.inputs);
+            merged.replayed.append(&mut report.replayed);
             merged.problems.append(&mut report.problems);
             merged.suppressions_used.append(&mut report.suppressions_used);
             merged.passed_tests.append(&mut report.passed_tests);
@@ -39,6 +41,7 @@ impl Report {
         merged.findings = fold(merged.findings);
         merged.tests = tests.into_values().collect();
         merged.inputs.sort();
+        merged.replayed.sort();
         merged.problems.sort();
         merged.problems.dedup();
         merged
@@ -69,23 +72,27 @@ fn fold(findings: Vec<Finding>) -> Vec<Finding> {
         let mut apart = vec![first];
         let mut by_file = BTreeMap::new();
         while let Some((_, next)) = rest.next_if(|(other, _)| *other == key) {
-            let near = apart.iter().take(MAX_COMPARED).position(|other| !conflict(other, &next));
-            match near
-                .or_else(|| by_file.get(&(next.location.file.clone(), function(&next))).copied())
-            {
+            let is_same =
+                |other: &Finding| !conflict(other, &next) && !differ_in_cause(other, &next);
+            let near = apart.iter().take(MAX_COMPARED).position(|other| is_same(other));
+            let cause = next.known_cause().map(str::to_owned);
+            let exact = (next.location.file.clone(), function(&next), cause);
+            match near.or_else(|| by_file.get(&exact).copied()) {
                 Some(index) => absorb(&mut apart[index], *next),
                 None => {
-                    by_file.insert((next.location.file.clone(), function(&next)), apart.len());
+                    by_file.insert(exact, apart.len());
                     apart.push(next);
                 }
             }
         }
-        let alone = apart.len() == 1;
+        let (alone, is_split) =
+            (apart.len() == 1, apart.iter().any(|it| differ_in_cause(it, &apart[0])));
         for mut finding in apart {
+            let cause = finding.known_cause().filter(|_| is_split).unwrap_or_default();
             let own = if alone {
                 String::new()
             } else {
-                format!("{:?}{:?}", finding.location.file, function(&finding))
+                format!("{:?}{:?}{cause}", finding.location.file, function(&finding))
             };
             finding.id = digest(&[&key, &own], 5);
             tidy(&mut finding);
@@ -96,6 +103,7 @@ fn fold(findings: Vec<Finding>) -> Vec<Finding> {
     let mut folded: Vec<_> = folded.into_iter().map(|finding| *finding).collect();
     identity::make_ids_unique(&mut folded);
     identity::assign_fingerprints(&mut folded);
+    groups::assign(&mut folded);
     folded
 }
 
@@ -107,7 +115,18 @@ fn quality(finding: &Finding) -> impl Ord + '_ {
         (finding.garbled, finding.cut, location.function.is_none(), finding.stacks.is_empty());
     let whole_path = Reverse(location.file.as_deref().map(is_absolute));
     let nameless = finding.vendor.as_ref().is_some_and(|vendor| vendor.module.is_none());
-    (finding.confidence, damaged, nameless, whole_path, location, &finding.excerpt, &finding.fix)
+    // One without a cause joins any other, so it must not be the one that others join.
+    let causeless = finding.known_cause().is_none();
+    (
+        causeless,
+        finding.confidence,
+        damaged,
+        nameless,
+        whole_path,
+        location,
+        &finding.excerpt,
+        &finding.fix,
+    )
 }
 
 /// Worst first, then the surest, then in the order of the code.
@@ -122,6 +141,10 @@ fn rank(finding: &Finding) -> impl Ord + '_ {
 
 fn function(finding: &Finding) -> Option<String> {
     finding.location.function.as_deref().map(base_name)
+}
+
+fn differ_in_cause(a: &Finding, b: &Finding) -> bool {
+    a.known_cause().zip(b.known_cause()).is_some_and(|(a, b)| a != b)
 }
 
 /// Whether two findings at the same line of a file of the same name are in different files.
@@ -141,17 +164,16 @@ fn conflict(a: &Finding, b: &Finding) -> bool {
     in_one_log || !same_in_tree || function(a).zip(function(b)).is_some_and(|(a, b)| a != b)
 }
 
-fn absorb(finding: &mut Finding, mut other: Finding) {
-    finding.count = finding.count.saturating_add(other.count);
-    finding.tests.extend(other.tests);
-    finding.symbols.extend(other.symbols);
-    finding.seen.append(&mut other.seen);
+fn absorb(finding: &mut Finding, other: Finding) {
+    finding.count_in(&other);
     finding.records = finding.records.take().zip(other.records).map(|(mut all, more)| {
         all.extend(more);
         all
     });
-    if let Some(leaked) = other.leaked {
-        finding.leaked.get_or_insert_default().add(leaked);
+    let theirs = other.diagnosis.map(|it| it.ties).filter(|ties| ties.cause.is_some());
+    if let Some((ours, theirs)) = finding.diagnosis.as_mut().zip(theirs) {
+        ours.ties.links.extend(theirs.links);
+        ours.ties.follows.extend(theirs.follows);
     }
 }
 
@@ -161,11 +183,5 @@ fn tidy(finding: &mut Finding) {
     if let Some(records) = &mut finding.records {
         Record::coalesce(records, Ord::max);
     }
-    finding.seen.sort();
-    finding.seen.dedup_by(|later, first| {
-        let same = (&later.job, &later.input) == (&first.job, &first.input);
-        first.count = first.count.saturating_add(if same { later.count } else { 0 });
-        first.partial |= same && later.partial;
-        same
-    });
+    finding.coalesce_sightings();
 }

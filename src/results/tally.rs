@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::copies::RunCopy;
+use super::identity;
 use crate::model::{Finding, Leaked, Problem, Report, Sighting, Tool};
 
 /// Its memory grows with the findings rather than with the reports.
@@ -77,8 +78,10 @@ impl Tally {
     }
 }
 
+/// Its id will not do, since that changes when another log has a second cause at its location.
 fn leak_key(finding: &Finding, sighting: &Sighting) -> (String, String) {
-    (finding.id.clone(), sighting.input.clone())
+    let cause = finding.known_cause().unwrap_or_default();
+    (format!("{} {cause}", identity::key(finding)), sighting.input.clone())
 }
 
 /// Drops the findings which only say that one copy cut a leak report, if another copy of the run

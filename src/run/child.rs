@@ -6,7 +6,7 @@ use std::io::{self, PipeReader, PipeWriter, Read};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-pub(super) use self::system::{name_of, signal_of};
+pub(super) use self::system::{isolate, kill, name_of, signal_of};
 use super::error::Reason;
 use super::pipe::Pipe;
 use super::signals::Signals;
@@ -51,11 +51,7 @@ impl<'a> Child<'a> {
         let leads_group = signals.are_caught() && system::give_own_group(&mut command);
         let handle = command.spawn().map_err(|error| Reason::Start(name.clone(), error))?;
         let process = Process { name, handle, signals, leads_group, pending: None, ended: None };
-        Ok(Self {
-            output: Pipe::new(File::from(system::Handle::from(reader))),
-            process,
-            stragglers,
-        })
+        Ok(Self { output: pipe_of(reader), process, stragglers })
     }
 
     /// How the command ended, and why its reports may not all be in.
@@ -111,6 +107,10 @@ impl Process<'_> {
     }
 }
 
+pub(super) fn pipe_of(reader: PipeReader) -> Pipe {
+    Pipe::new(File::from(system::Handle::from(reader)))
+}
+
 /// Catches the signals that are meant for the command.
 pub(super) fn catch_signals() -> Result<Signals, Reason> {
     Signals::catch(system::other_signals()).map_err(Reason::Signals)
@@ -159,6 +159,15 @@ mod system {
         !has_terminal
     }
 
+    /// Gives a command a process group of its own, so that [`kill`] reaches all that it starts.
+    pub(in crate::run) fn isolate(command: &mut Command) {
+        command.process_group(0);
+    }
+
+    pub(in crate::run) fn kill(child: &mut Child) {
+        send(child, signal_hook::consts::SIGKILL, true);
+    }
+
     pub(super) fn send(child: &mut Child, signal: c_int, to_group: bool) {
         let kill = if to_group { kill_process_group } else { kill_process };
         // It fails only when nobody is left to receive it.
@@ -186,6 +195,12 @@ mod system {
 
     pub(super) fn give_own_group(_command: &mut Command) -> bool {
         false
+    }
+
+    pub(in crate::run) fn isolate(_command: &mut Command) {}
+
+    pub(in crate::run) fn kill(child: &mut Child) {
+        send(child, 0, false);
     }
 
     pub(super) fn send(child: &mut Child, _signal: c_int, _to_group: bool) {

@@ -13,6 +13,8 @@ pub(super) enum Reason {
     NoCommand,
     #[error("cannot run {0}")]
     Start(String, #[source] io::Error),
+    #[error("there are no input files in {0}")]
+    NoInputs(String),
     #[error("cannot catch signals")]
     Signals(#[source] io::Error),
     #[error("cannot make a temporary folder")]

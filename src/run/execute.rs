@@ -114,7 +114,7 @@ impl Run<'_> {
         let (pipe, names_tests) = (io::pipe()?, runners.name_the_tests(&self.words));
         let lineage = Lineage::new(folder.path(), child::name_of(&pipe.0), names_tests);
         let mut reception = Reception::new(routing, lineage);
-        let may_redirect = witness.is_some() || !self.options.has_log_path() && !names_tests;
+        let may_redirect = witness.is_some() || !self.options.has("log_path") && !names_tests;
         Routing::switch(folder, may_redirect);
 
         let run = || {
@@ -154,7 +154,7 @@ impl Run<'_> {
         routing: &mut Routing<'_>,
     ) -> Result<Vec<(&'static str, OsString)>, Reason> {
         let Self { job, options, .. } = self;
-        let mut variables = options.variables(job.accurate, &job.overrides, routing)?;
+        let mut variables = options.variables(job.accurate, &job.overrides, Some(routing))?;
         routing.untouched =
             variables.iter().filter(|(name, _)| options.is_unset(name)).cloned().collect();
         match &self.witness {

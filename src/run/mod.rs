@@ -4,6 +4,8 @@
 //! for each process. Files keep parallel reports apart and catch those whose standard error is
 //! thrown away. So a process reports to a file unless a runner keeps its standard error.
 //!
+//! A [`Replay`] runs one program on each of many inputs instead.
+//!
 //! ```no_run
 //! use sanlog::run::Job;
 //! use sanlog::{Gate, Rules, Status, Triage};
@@ -17,8 +19,9 @@
 // `execute` runs a `job`. Meanwhile the `witness` hears of each process, and at the `reception`
 // `lineage` finds its test and `routing` says where its reports go. The `census` records it.
 // Afterwards `harvest` gathers the reports, `programs` says what was checked, and `excuse` why the
-// command failed.
+// command failed. A `replay` needs none of that: it makes one `attempt` for each input.
 
+mod attempt;
 mod census;
 mod child;
 mod display;
@@ -35,6 +38,7 @@ mod pipe;
 mod procfs;
 mod programs;
 mod reception;
+mod replay;
 mod report_files;
 mod routing;
 mod runner;
@@ -48,5 +52,6 @@ mod witness;
 pub use echo::Stream;
 pub use error::Error;
 pub use job::{Job, Ran};
+pub use replay::Replay;
 #[cfg(feature = "cli")]
 pub(crate) use {echo::Echo, pipe::Pipe, signals::Signals};

@@ -48,29 +48,30 @@ impl<'e> Options<'e> {
         paths.flat_map(|(_, path)| prefixes(path, &anywhere, None)).collect()
     }
 
-    pub(super) fn has_log_path(&self) -> bool {
-        self.set.iter().any(|(name, _)| name == "log_path")
+    pub(super) fn has(&self, option: &str) -> bool {
+        self.set.iter().any(|(name, _)| name == option)
     }
 
     pub(super) fn is_unset(&self, variable: &str) -> bool {
         self.environment.variable(variable).is_none_or(OsStr::is_empty)
     }
 
-    /// The variables for the command, which also read the files of `routing` while those exist.
+    /// The variables for the command, which also read the files of any `routing` while those exist.
     pub(super) fn variables(
         &self,
         accurate: bool,
         overrides: &[Override],
-        routing: &Routing<'_>,
+        routing: Option<&Routing<'_>>,
     ) -> Result<Vec<(&'static str, OsString)>, Reason> {
         let shared = self.shared(accurate);
         let mut variables = Vec::new();
         for Sanitizer { tool, variable, run_options, .. } in &RUNTIMES.sanitizers {
-            let [before, after] = routing.includes(variable).map(|files| {
-                Vec::from_iter(
-                    files.iter().filter_map(|it| assignment("include_if_exists", it.as_ref())),
-                )
-            });
+            let [before, after] =
+                routing.map(|it| it.includes(variable)).unwrap_or_default().map(|files| {
+                    Vec::from_iter(
+                        files.iter().filter_map(|it| assignment("include_if_exists", it.as_ref())),
+                    )
+                });
             let asked = |winning: bool| {
                 let own = overrides.iter().filter(|it| it.tool == *tool && it.wins == winning);
                 let unquotable =
@@ -97,7 +98,7 @@ impl<'e> Options<'e> {
             wanted.push(("fast_unwind_on_malloc", OsString::from("0")));
             wanted.push(("malloc_context_size", "64".into()));
         }
-        wanted.retain(|(name, _)| self.set.iter().all(|(set, _)| set != name));
+        wanted.retain(|(name, _)| !self.has(name));
         wanted.iter().filter_map(|(name, value)| assignment(name, value)).collect()
     }
 }

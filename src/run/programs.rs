@@ -11,6 +11,7 @@ use crate::judge::Inspection;
 use crate::knowledge::{PROGRAMS, RUNNER_LOGS, RUNTIMES, Rules, Sanitizer, is_match};
 use crate::model::{Basis, Checked, Finding, Program, Tool};
 use crate::names::file_name;
+use crate::prose::list;
 
 /// How many programs a sentence names.
 const NAMES: usize = 12;
@@ -149,10 +150,7 @@ fn inspection(rule: &'static str, sanitizer: &Sanitizer) -> Inspection {
 }
 
 fn mismatch(sanitizer: &Sanitizer, lack: &Lack, programs: &BTreeSet<String>) -> Inspection {
-    let mut names = Vec::from_iter(programs.iter().take(NAMES).map(String::as_str)).join(", ");
-    if programs.len() > NAMES {
-        names += &format!(" and {} more", programs.len() - NAMES);
-    }
+    let names = list(programs, NAMES);
     let how_many = match programs.first() {
         Some(only) if programs.len() == 1 => file_name(only).to_owned(),
         _ => format!("{} programs", programs.len()),

@@ -13,6 +13,7 @@ use super::prefix::{GrepLineNumbers, PrefixStripper, Stream};
 use super::repeats::{RepeatCache, Skip};
 use super::reports::OpenReports;
 use super::sink::{Detail, Sink};
+use super::test_notes::TestNotes;
 use super::test_tracker::{TestScope, TestTracker};
 use super::toolchain::{LineContext, Toolchain};
 use super::trigger::Trigger;
@@ -153,6 +154,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
         let event = &mut cached.event;
         let TestScope { test, case, again } = self.tests.scope_at(&line).for_body(&event.body);
         (event.line, event.test, event.case, event.again) = (self.line_number, test, case, again);
+        self.tests.note_prelude(&line, &cursor.text[..cursor.at]);
         self.sink.send_repeat(cached.id, event);
         self.toolchain.report_started(self.line_number);
         cursor.advance(cached.skip.bytes);
@@ -353,6 +355,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
                 Trigger::Report(dialect) => {
                     let opened = reports.open(dialect, line, hit.at, tests, sink);
                     if opened {
+                        tests.note_prelude(line, history.text);
                         toolchain.report_started(line.number);
                     }
                     opened
@@ -364,11 +367,15 @@ impl<'a, 's> Dispatcher<'a, 's> {
         }
     }
 
-    /// Closes whatever is open. Returns the number of lines, and the line of the first report that
-    /// was too large to keep whole.
-    pub(super) fn finish(mut self) -> (u64, Option<u64>) {
+    /// Closes whatever is open. Returns the number of lines, the line of the first report that was
+    /// too large to keep whole, and what is known of the tests.
+    pub(super) fn finish(mut self) -> (u64, Option<u64>, TestNotes) {
         self.reports.close_stale(u64::MAX, &mut self.sink);
         self.toolchain.finish(&mut self.sink);
-        (self.line_number - u64::from(self.ends_with_break), self.sink.first_oversized_report)
+        (
+            self.line_number - u64::from(self.ends_with_break),
+            self.sink.first_oversized_report,
+            self.tests.finish(),
+        )
     }
 }

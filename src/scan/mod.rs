@@ -23,10 +23,12 @@ mod repeats;
 mod reports;
 mod scanner;
 mod sink;
+mod test_notes;
 mod test_tracker;
 mod toolchain;
 mod trigger;
 mod unfold;
 
-pub(crate) use self::scanner::Scanner;
+pub(crate) use self::scanner::{Scanned, Scanner};
 pub(crate) use self::sink::{Detail, Item};
+pub(crate) use test_notes::{TestNotes, Unclosed};

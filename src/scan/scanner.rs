@@ -7,6 +7,7 @@ use super::build_context::find_clue;
 use super::dispatch::Dispatcher;
 use super::matchers::Matchers;
 use super::sink::{Detail, Item, Sink};
+use super::test_notes::TestNotes;
 use crate::input::{Log, MIXED_ENCODINGS};
 use crate::knowledge::{Rules, Values};
 use crate::model::Problem;
@@ -26,6 +27,7 @@ pub(crate) struct Scanned {
     pub(crate) lines: u64,
     /// The values of those clues that are looked for in the whole log, not only before a failure.
     pub(crate) clues: Values,
+    pub(crate) tests: TestNotes,
     pub(crate) problems: Vec<Problem>,
 }
 
@@ -77,7 +79,7 @@ impl<'r> Scanner<'r> {
             });
             dispatcher.read(&block);
         }
-        let (lines, overflowed) = dispatcher.finish();
+        let (lines, overflowed, tests) = dispatcher.finish();
 
         let long_line = long_line.map(|line| {
             format!(
@@ -95,6 +97,6 @@ impl<'r> Scanner<'r> {
         let error = blocks
             .error
             .map(|error| Problem::error(name, format!("read only to line {lines}: {error}")));
-        Scanned { lines, clues, problems: notes.chain(mixed).chain(error).collect() }
+        Scanned { lines, clues, tests, problems: notes.chain(mixed).chain(error).collect() }
     }
 }

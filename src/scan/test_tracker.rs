@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::line::Line;
 use super::prefix::Stream;
+use super::test_notes::{TestNotes, Unclosed};
 use crate::input::TestBoundary;
 use crate::knowledge::{Marker, Output};
 use crate::model::event::{Body, Event, TestEnd};
@@ -47,12 +48,14 @@ struct Transition<'r> {
     is_case: bool,
     output: Output,
     outcome: Option<Outcome>,
+    /// True when it names the folder of a run, and so may be the first line of another.
+    names_run: bool,
 }
 
 impl<'r> From<&'r Marker> for Transition<'r> {
     fn from(marker: &'r Marker) -> Self {
         let &Marker { ref runner, case, output, outcome, .. } = marker;
-        Self { runner, is_case: case, output, outcome }
+        Self { runner, is_case: case, output, outcome, names_run: false }
     }
 }
 
@@ -76,6 +79,9 @@ pub(super) struct TestTracker<'r> {
     /// The last lines on which a report started outside any case, and inside one.
     last_report_outside_case: u64,
     last_report_in_case: u64,
+    notes: TestNotes,
+    /// The runner whose tests are numbered.
+    numbering: &'r str,
 }
 
 /// What is running on one stream.
@@ -89,6 +95,10 @@ struct StreamState<'r> {
     /// The case that a heading named without saying that it is running, such as doctest's
     /// `TEST CASE:  pool grows`.
     heading_case: Vec<u8>,
+    /// The runner that named the last case.
+    case_runner: &'r str,
+    /// The test whose result has been printed before its output, until its runner speaks again.
+    open: Option<Unclosed>,
 }
 
 impl<'r> TestTracker<'r> {
@@ -114,7 +124,11 @@ impl<'r> TestTracker<'r> {
     pub(super) fn scope_at(&mut self, line: &Line<'_>) -> TestScope {
         let stream = &self.stream(line);
         let numbered = stream.keys_outwards().find_map(|key| self.numbered_tests.get(&key));
-        let test = numbered.or_else(|| self.named_test(stream).map(|(_, name)| name));
+        let named = self.named_test(stream).cloned();
+        let test = numbered.or(named.as_ref().map(|(_, name)| name));
+        let runner =
+            named.as_ref().filter(|_| numbered.is_none()).map_or(self.numbering, |it| it.0);
+        test.into_iter().for_each(|test| self.notes.note_runner(test, runner));
         // With both -V and --output-on-failure, ctest repeats the numbered lines after the result.
         let again =
             numbered.is_none() && test.is_some_and(|test| self.reported_tests.contains(test));
@@ -123,7 +137,8 @@ impl<'r> TestTracker<'r> {
         for key in stream.keys_outwards() {
             if let Some(state) = self.streams.get_mut(&key).filter(|state| !state.case.is_empty()) {
                 state.case_reported = true;
-                scope.case = Some(text(&state.case).into());
+                self.notes
+                    .note_runner(scope.case.insert(text(&state.case).into()), state.case_runner);
                 break;
             }
         }
@@ -133,6 +148,19 @@ impl<'r> TestTracker<'r> {
             self.last_report_outside_case = line.number;
         }
         scope
+    }
+
+    /// Notes the `text` before the report that starts on `line`, if its test's output may have ended.
+    pub(super) fn note_prelude(&mut self, line: &Line<'_>, text: &[u8]) {
+        if let Some(open) = self.streams.get_mut(&line.stream.key()).and_then(|it| it.open.as_mut())
+        {
+            open.note_report(line.number, text);
+        }
+    }
+
+    pub(super) fn finish(mut self) -> TestNotes {
+        self.notes.unclosed.extend(self.streams.into_values().filter_map(|state| state.open));
+        self.notes
     }
 
     /// The runner and the name of the test whose output follows its marker on `stream`.
@@ -180,7 +208,10 @@ impl<'r> TestTracker<'r> {
         }
         let value = |key| values.get(key).map_or("", |value| value.trim());
         let name = value("class").replace("::", ".") + value("name");
-        Some(self.apply(marker.into(), name.as_bytes(), value("number").parse().ok(), line))
+        let folder = values.get("folder");
+        folder.into_iter().for_each(|folder| self.notes.note_folder(&marker.runner, folder));
+        let transition = Transition { names_run: folder.is_some(), ..marker.into() };
+        Some(self.apply(transition, name.as_bytes(), value("number").parse().ok(), line))
     }
 
     /// Starts or ends the test that the input's container names before line `number`.
@@ -193,7 +224,7 @@ impl<'r> TestTracker<'r> {
         self.awaiting_name = None;
         let line = Line { text: b"", number, stream: Stream::default(), unprefixed: true };
         self.apply(
-            Transition { runner: CONTAINER, is_case: false, output, outcome },
+            Transition { runner: CONTAINER, is_case: false, output, outcome, names_run: false },
             name,
             None,
             &line,
@@ -219,12 +250,23 @@ impl<'r> TestTracker<'r> {
             let state = self.streams.entry(line.stream.key()).or_default();
             // Inside a test, that test's result is the one that counts.
             let counts = !nested && state.test.is_none();
+            if !name.is_empty() {
+                state.case_runner = runner;
+            }
             let case = state.apply_case(output, name, outcome).filter(|_| counts)?;
+            self.notes.note_runner(&case, state.case_runner);
             TestScope { test: None, case: Some(case), again: false }
         } else {
             let name = self.full_name(name, number.map(|n| line.stream.of_test(n).key()), output);
             let state = self.streams.entry(line.stream.key()).or_default();
+            self.notes.unclosed.extend(state.leave_open_test(
+                transition,
+                name.as_ref(),
+                line.number,
+            ));
+            self.numbering = if output == Output::Numbered { runner } else { self.numbering };
             let test = state.apply_test(runner, output, name)?;
+            since.into_iter().for_each(|_| self.notes.note_runner(&test, runner));
             // All of this test's reports were inside cases and are listed under them. An event
             // would list the test again, as one that printed none.
             if since.is_some_and(|since| {
@@ -287,6 +329,22 @@ fn is_source_location(text: &[u8]) -> bool {
 }
 
 impl<'r> StreamState<'r> {
+    /// Returns the test whose output the marker on line `now` ends, unless that is its own runner's.
+    fn leave_open_test(
+        &mut self,
+        marker: Transition<'_>,
+        name: Option<&Arc<str>>,
+        now: u64,
+    ) -> Option<Unclosed> {
+        (marker.output != Output::Elsewhere).then_some(())?;
+        let is_vouched =
+            !marker.names_run && self.test.as_ref().is_some_and(|it| it.0 == marker.runner);
+        let opens = marker.output == Output::Follows && marker.outcome.is_some();
+        let next = name.filter(|_| opens).map(|name| Unclosed::new(Arc::clone(name), now));
+        let left = std::mem::replace(&mut self.open, next).filter(|_| !is_vouched)?;
+        Some(Unclosed { lines: left.lines.start..now, ..left })
+    }
+
     /// Returns the test that the marker is about.
     fn apply_test(
         &mut self,

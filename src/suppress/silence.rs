@@ -4,87 +4,123 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::model::{Finding, Report, Tool, Verdict};
+use super::coverage::{Coverage, Fate};
+use super::dialect::Dialect;
+use super::plan::Plan;
+use super::syntax::Listing;
+use super::testbed::{Intent, Policy, Testbed};
+use crate::model::{Finding, Novelty, Report, Tool, Verdict};
 use crate::run::Job;
-
-/// With more logs than this, the command names their folders.
-const MOST_PATHS: usize = 6;
+use crate::shell::{quoted, shell_paths};
 
 /// The `sanlog suppress` command that output advises for a vendor's leak. By default it reads a pipe.
 #[derive(Clone, Debug)]
 pub struct Silence {
-    pub(crate) advice: &'static str,
-    pub(crate) command: String,
+    way: Way,
+    flags: Option<String>,
+}
+
+/// How the command gets the leaks, with its paths or its command as shell words.
+#[derive(Clone, Debug)]
+enum Way {
+    Pipe,
+    Reading(String),
+    Running(String),
+    /// Neither the logs nor their stacks are at hand.
+    None,
 }
 
 impl Default for Silence {
     fn default() -> Self {
-        Self::new("To silence it, pipe the same output into:", "-o lsan.supp")
+        Self { way: Way::Pipe, flags: None }
     }
 }
 
 impl Silence {
-    fn new(advice: &'static str, arguments: &str) -> Self {
-        Self { advice, command: format!("sanlog suppress {arguments}") }
-    }
-
     /// The command that proves its rules by running `job` again.
     pub fn by_running(job: &Job) -> Self {
-        let advice = "To silence it, with rules proven by running again:";
-        let arguments = quoted(job.command()).map(|job| format!("-o lsan.supp --verify -- {job}"));
-        arguments.map_or_else(Self::default, |arguments| Self::new(advice, &arguments))
+        Self { way: quoted(job.command()).map_or(Way::Pipe, Way::Running), flags: None }
     }
 
-    /// The command that reads the logs of `report` again, or else the `saved` results that it came
-    /// from. It looks up which of them are files.
+    /// The command that reads `paths` again: the logs, folders or saved results that `report` came
+    /// from. Without any, it names the inputs of `report`. It looks up which of them exist.
     ///
     /// It names every log, not only those with a vendor's leak: a rule is withheld only if
     /// `suppress` sees the project's own leak that it would hide.
-    pub fn by_reading(report: &Report, saved: &[PathBuf]) -> Self {
+    pub fn by_reading(report: &Report, paths: &[PathBuf]) -> Self {
+        if !report.findings.iter().any(Self::applies_to) {
+            return Self::default();
+        }
+        let has_records = report.findings.iter().all(|finding| finding.records.is_some());
+        let named = || shell_paths(paths.iter().map(PathBuf::as_path)).filter(|_| has_records);
+        // A member of an archive is named as if the archive were a folder.
+        let logs =
+            report.inputs.iter().map(|it| Path::new(&it.name).ancestors().find(|it| it.is_file()));
         // The logs of several jobs often have one name, and lie on other machines.
-        let logs = report.inputs.iter().map(|input| Path::new(&input.name));
-        let logs = || (!report.has_several_jobs()).then(|| files(logs))?;
-        let has_records = || report.findings.iter().all(|finding| finding.records.is_some());
-        let saved = || has_records().then(|| files(saved.iter().map(PathBuf::as_path)))?;
-        let needed = report.findings.iter().any(Self::applies_to);
-        let paths = needed.then(|| logs().or_else(saved)).flatten();
-        paths.map_or_else(Self::default, |it| {
-            Self::new("To silence it:", &format!("{it} -o lsan.supp"))
+        let logs = || {
+            shell_paths(
+                logs.collect::<Option<BTreeSet<_>>>().filter(|_| !report.has_several_jobs())?,
+            )
+        };
+        let otherwise = if has_records { Way::Pipe } else { Way::None };
+        Self { way: named().or_else(logs).map_or(otherwise, Way::Reading), flags: None }
+    }
+
+    /// No command, for reports that cannot be had again.
+    pub fn none() -> Self {
+        Self { way: Way::None, flags: None }
+    }
+
+    /// Adds the flags without which the command would reach other verdicts, such as `--rules FILE`.
+    #[must_use]
+    pub fn with_flags(self, flags: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
+        Self { flags: quoted(flags), ..self }
+    }
+
+    /// The sentence before the command, and the command.
+    pub(crate) fn advice(&self) -> Option<(&'static str, String)> {
+        let flags = self.flags.as_ref().map(|flags| format!(" {flags}")).unwrap_or_default();
+        Some(match &self.way {
+            Way::Pipe => (
+                "To silence it, pipe the same output into:",
+                format!("sanlog suppress{flags} -o lsan.supp"),
+            ),
+            Way::Reading(paths) => {
+                ("To silence it:", format!("sanlog suppress {paths}{flags} -o lsan.supp"))
+            }
+            Way::Running(command) => (
+                "To silence it, with rules proven by running again:",
+                format!("sanlog suppress{flags} -o lsan.supp --verify -- {command}"),
+            ),
+            Way::None => return None,
         })
     }
 
+    /// The ids of the vendors' leaks in `report` that the command would leave as they are.
+    pub(crate) fn withheld(&self, report: &Report) -> BTreeSet<String> {
+        let Ok(policy) = Policy::new(Dialect::Lsan, &[], &[], &Listing::default()) else {
+            return BTreeSet::new();
+        };
+        let testbed = Testbed::new(&report.findings, &policy);
+        let plan = Plan::new(&testbed, &[]);
+        let rules = plan.rules();
+        let coverage = Coverage::new(&testbed, &rules);
+        let wanted = testbed
+            .items
+            .iter()
+            .filter(|it| it.intent == Intent::Hide && it.finding.records.is_some());
+        let kept =
+            wanted.filter(|item| coverage.forecast(item).0 == Fate::Kept).map(|item| item.finding);
+        // A second run gets whole stacks, each report apart, and so perhaps a narrower rule.
+        let may_improve = |finding: &Finding| {
+            matches!(self.way, Way::Running(_))
+                && finding.records().iter().any(|it| it.truncated || it.garbled)
+        };
+        kept.filter(|finding| !may_improve(finding)).map(|finding| finding.id.clone()).collect()
+    }
+
     pub(crate) fn applies_to(finding: &Finding) -> bool {
-        finding.verdict == Verdict::VendorLeak && finding.tool == Tool::Lsan
+        let is_there = !matches!(finding.baseline, Some(Novelty::Gone | Novelty::Unchecked));
+        finding.verdict == Verdict::VendorLeak && finding.tool == Tool::Lsan && is_there
     }
-}
-
-/// Some inputs as shell words, if they can all be read again from here.
-fn files<'p>(inputs: impl Iterator<Item = &'p Path>) -> Option<String> {
-    let on_disk = inputs.map(|input| {
-        // A member of an archive is named as if the archive were a folder.
-        let file = input.ancestors().find(|path| path.is_file());
-        file.filter(|file| !file.starts_with("/dev/stdin"))
-    });
-    let mut paths = on_disk.collect::<Option<BTreeSet<&Path>>>()?;
-    while paths.len() > MOST_PATHS {
-        let folders = paths.iter().map(|&path| folder_of(path).unwrap_or(path)).collect();
-        if folders == paths {
-            break;
-        }
-        paths = folders;
-    }
-    let like_a_flag = |path: &Path| path.as_os_str().as_encoded_bytes().starts_with(b"-");
-    quoted(paths.iter().map(|path| Path::new(if like_a_flag(path) { "." } else { "" }).join(path)))
-}
-
-/// The folder that holds `path`, unless that is the root or the current one.
-fn folder_of(path: &Path) -> Option<&Path> {
-    path.parent().filter(|folder| folder.file_name().is_some())
-}
-
-/// Words as a shell needs them, if there are any and they are text.
-fn quoted(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Option<String> {
-    let words: Vec<_> = words.into_iter().collect();
-    let words = words.iter().map(|word| word.as_ref().to_str()).collect::<Option<Vec<_>>>()?;
-    shlex::try_join(words).ok().filter(|line| !line.is_empty())
 }

@@ -1,6 +1,6 @@
 //! Counts the reports of one log by their signatures, so that each is judged once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -29,14 +29,15 @@ pub(super) struct Distinct {
     pub(super) sample: Body,
     pub(super) line: u64,
     pub(super) count: u64,
-    pub(super) tests: BTreeSet<Test>,
+    /// The tests that printed them, each with the line of its first.
+    pub(super) tests: BTreeMap<Test, u64>,
     /// For leaks, the sums of each record.
     pub(super) leaked: Vec<Losses>,
 }
 
 impl Distinct {
     fn add(&mut self, event: &Event, test: &Test) {
-        if !(event.again && self.tests.contains(test)) {
+        if !(event.again && self.tests.contains_key(test)) {
             (self.line, self.count) = (self.line.min(event.line), self.count + 1);
             add_losses(&mut self.leaked, &event.body);
         }
@@ -74,7 +75,7 @@ impl Collection {
         }
         match self.count(item, &test, rules) {
             Some(index) if test == (None, None) => drop(self.unclaimed.insert(index, line)),
-            Some(index) => drop(self.reports[index].tests.insert(test)),
+            Some(index) => drop(self.reports[index].tests.entry(test).or_insert(line)),
             None => {}
         }
         if self.reports.len() > MAX_DISTINCT || self.frames > MAX_FRAMES {
@@ -101,7 +102,7 @@ impl Collection {
                 let Event { line, body: sample, .. } = item.into_event();
                 let mut leaked = Vec::new();
                 add_losses(&mut leaked, &sample);
-                new.insert(Distinct { sample, line, count: 1, tests: BTreeSet::new(), leaked });
+                new.insert(Distinct { sample, line, count: 1, tests: BTreeMap::new(), leaked });
             }
         }
         Some(index)
@@ -110,10 +111,10 @@ impl Collection {
     fn end_test(&mut self, test: Test, end: &TestEnd) {
         let mut claimed = false;
         if let Some(since) = end.since {
-            for (index, _) in
+            for (index, line) in
                 std::mem::take(&mut self.unclaimed).into_iter().filter(|&(_, line)| line >= since)
             {
-                self.reports[index].tests.insert(test.clone());
+                self.reports[index].tests.insert(test.clone(), line);
                 claimed = true;
             }
         }

@@ -1,26 +1,28 @@
 //! Has the distinct reports of one log judged, and draws up its account of tests.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::collect::{Collection, Distinct, Reports, Test};
+use super::{rerun, strays};
 use crate::evidence::Machine;
 use crate::judge::{self, Judge};
-use crate::knowledge::{Rules, Values};
+use crate::knowledge::Rules;
 use crate::model::event::Body;
 use crate::model::{Finding, Outcome, Report, Sighting, Symbol, TestRecord, Tool};
+use crate::scan::Scanned;
 
 /// A finding, with the tests that printed its report.
-type Judged = (Finding, Rc<BTreeSet<Test>>);
+type Judged = (Finding, Rc<BTreeMap<Test, u64>>);
 
-/// The findings of the log called `input`, not yet folded. `clues` are those of the whole log.
+/// The findings of the log called `input`, not yet folded.
 pub(super) fn conclude(
     input: &str,
     collection: Collection,
-    clues: &Values,
+    Scanned { clues, tests: notes, .. }: &Scanned,
     rules: &Rules,
     machine: &Machine,
 ) -> Report {
@@ -28,18 +30,23 @@ pub(super) fn conclude(
     let mut report = Report { suppressions_used, ..Report::default() };
     drop_repeated_summaries(&mut reports);
     drop_quoted_headers(&mut reports);
+    strays::disown(&mut reports, &notes.unclosed);
     let mut judged = Vec::with_capacity(reports.len());
     if !reports.is_empty() {
         let mut evidence = machine.inquiry(&rules.entries.conventions.sources);
         let mut judge = Judge::new(rules, &mut evidence, reports.keys(), clues);
         for (signature, Distinct { sample, line, count, tests, leaked }) in reports {
+            let rerun = tests
+                .keys()
+                .find_map(|test| rerun::command(test, signature.program(), notes, input));
             let tests = Rc::new(tests);
             let partial = matches!(&sample, Body::Leaks(leaks) if leaks.is_partial());
             for (mut finding, own_line) in judge.findings(&signature, sample, &leaked) {
                 let line = line.max(own_line.unwrap_or(0));
                 finding.seen =
                     vec![Sighting { job: None, input: input.to_owned(), line, count, partial }];
-                (finding.count, finding.tests) = (count, tests.iter().map(test_name).collect());
+                (finding.count, finding.tests) = (count, tests.keys().map(test_name).collect());
+                finding.rerun.clone_from(&rerun);
                 judged.push((finding, Rc::clone(&tests)));
             }
         }
@@ -112,7 +119,7 @@ fn account(judged: &[Judged], outcomes: HashMap<Arc<str>, Outcome>) -> Vec<TestR
         // A program that AddressSanitizer stops cannot say that its case failed.
         let fatal = matches!(finding.tool, Tool::Asan | Tool::Glibc | Tool::Msan | Tool::Hwasan);
         let outcome = if fatal { Outcome::Failed } else { Outcome::Unknown };
-        for name in tests.iter().filter_map(|(test, case)| test.as_deref().or(case.as_deref())) {
+        for name in tests.keys().filter_map(|(test, case)| test.as_deref().or(case.as_deref())) {
             records
                 .entry(name)
                 .or_insert_with(|| record(name, outcome))

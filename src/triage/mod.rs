@@ -9,7 +9,9 @@ mod examples;
 #[cfg(test)]
 mod properties;
 mod read;
+mod rerun;
 mod setup;
+mod strays;
 mod symbolize;
 
 pub use setup::Triage;

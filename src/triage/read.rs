@@ -87,6 +87,9 @@ impl Triage<'_> {
         tally.add_problems(found.problems.clone());
         let mut report = tally.finish(copies_among);
         report.problems.extend(found.without_logs(report.inputs.iter().map(|input| &*input.name)));
+        if report.findings.is_empty() && report.tests.is_empty() && report.passed_tests.is_empty() {
+            report.problems.extend(input::not_logs(&found.files));
+        }
         report
     }
 
@@ -115,8 +118,13 @@ impl Triage<'_> {
             let limit = format!("{MAX_DISTINCT} distinct reports or {MAX_FRAMES} frames in them");
             Problem::error(name, format!("read only to line {line}: it has more than {limit}"))
         });
-        let mut report = conclude(name, collection, &scanned.clues, self.rules, &self.machine);
-        report.inputs.push(Input { job: None, name: name.to_owned(), lines: scanned.lines });
+        let mut report = conclude(name, collection, &scanned, self.rules, &self.machine);
+        report.inputs.push(Input {
+            job: None,
+            name: name.to_owned(),
+            lines: scanned.lines,
+            empty: scanned.lines == 0,
+        });
         report.problems.extend(scanned.problems.into_iter().chain(full));
         Report::merge([report])
     }

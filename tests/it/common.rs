@@ -41,6 +41,7 @@ impl Scratch {
     pub(crate) fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("SANLOG", env!("CARGO_BIN_EXE_sanlog"));
+        command.env("XDG_CACHE_HOME", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         for tool in ["ASAN", "LSAN", "UBSAN", "TSAN", "MSAN"] {
             command.env_remove(format!("{tool}_OPTIONS"));
         }

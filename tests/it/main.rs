@@ -11,6 +11,7 @@ mod harness;
 mod baseline;
 mod common;
 mod damage;
+mod diagnosis;
 mod doctor;
 mod evidence;
 mod formats;

@@ -7,9 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::trace::{SavedRecord, StackTable};
+use crate::model::diagnosis::Diagnosis;
 use crate::model::fact::Fact;
 use crate::model::finding::{Finding, Leaked, Location, Sighting, Vendor};
 use crate::model::memory::Memory;
+use crate::model::replay::Replayed;
 use crate::model::trace::Trace;
 use crate::model::vocabulary::{Cause, Confidence, Novelty, Tool, Verdict};
 
@@ -50,12 +52,21 @@ struct SavedFinding<'a> {
     fix: Cow<'a, str>,
     /// Where to look first: the innermost frame of the project's own code.
     location: Cow<'a, Location>,
+    /// The mistake behind a user's bug, and where to change it. Null where nothing can be said.
+    #[serde(default)]
+    diagnosis: Option<Cow<'a, Diagnosis>>,
     /// The third-party code involved.
     vendor: Option<Cow<'a, Vendor>>,
     /// How many reports showed it.
     count: u64,
     /// The tests that hit it. A case inside a test reads `test > case`.
     tests: Cow<'a, BTreeSet<String>>,
+    /// The shell command that runs one of its tests or inputs again, where the log shows how.
+    #[serde(default)]
+    rerun: Option<Cow<'a, str>>,
+    /// Under `sanlog replay`, the smallest of the inputs that hit it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    smallest_input: Option<Cow<'a, Replayed>>,
     /// The undefined sanitizer symbols, spelt as in C.
     symbols: Cow<'a, BTreeSet<String>>,
     /// The file whose link failed, or the binary that was inspected.
@@ -104,9 +115,12 @@ impl<'a> From<&'a Finding> for SavedFinding<'a> {
             evidence,
             fix,
             location,
+            diagnosis,
             vendor,
             count,
             tests,
+            rerun,
+            smallest_input,
             symbols,
             target,
             stacks,
@@ -138,9 +152,12 @@ impl<'a> From<&'a Finding> for SavedFinding<'a> {
             evidence: evidence.into(),
             fix: fix.into(),
             location: Cow::Borrowed(location),
+            diagnosis: diagnosis.as_ref().map(Cow::Borrowed),
             vendor: vendor.as_ref().map(Cow::Borrowed),
             count: *count,
             tests: Cow::Borrowed(tests),
+            rerun: rerun.as_deref().map(Cow::Borrowed),
+            smallest_input: smallest_input.as_ref().map(Cow::Borrowed),
             symbols: Cow::Borrowed(symbols),
             target: target.as_deref().map(Cow::Borrowed),
             stacks: stacks.into(),
@@ -181,9 +198,12 @@ impl TryFrom<SavedFinding<'_>> for Finding {
             evidence: saved.evidence.into_owned(),
             fix: saved.fix.into_owned(),
             location: saved.location.into_owned(),
+            diagnosis: saved.diagnosis.map(Cow::into_owned),
             vendor: saved.vendor.map(Cow::into_owned),
             count: saved.count,
             tests: saved.tests.into_owned(),
+            rerun: saved.rerun.map(Cow::into_owned),
+            smallest_input: saved.smallest_input.map(Cow::into_owned),
             symbols: saved.symbols.into_owned(),
             target: saved.target.map(Cow::into_owned),
             stacks: saved.stacks.into_owned(),

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::finding::Finding;
+use crate::model::replay::Replayed;
 use crate::model::report::{Input, Problem, Report, TestRecord};
 use crate::model::run::{Checked, Command};
 
@@ -41,6 +42,9 @@ struct SavedReport<'a> {
     /// What `sanlog run` ran and how it ended; in a merged result, the one that ended worst.
     #[serde(default)]
     command: Cow<'a, Option<Command>>,
+    /// The inputs that `sanlog replay` ran a program on, smallest first.
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    replayed: Cow<'a, [Replayed]>,
     /// The templates in the logs' tables of suppressions used.
     #[serde(default)]
     suppressions_used: Cow<'a, BTreeSet<String>>,
@@ -60,6 +64,7 @@ impl<'a> From<&'a Report> for SavedReport<'a> {
             passed_tests,
             checked,
             command,
+            replayed,
             suppressions_used,
         } = report;
         Self {
@@ -74,6 +79,7 @@ impl<'a> From<&'a Report> for SavedReport<'a> {
             passed_tests: Cow::Borrowed(passed_tests),
             checked: Cow::Borrowed(checked),
             command: Cow::Borrowed(command),
+            replayed: replayed.into(),
             suppressions_used: Cow::Borrowed(suppressions_used),
         }
     }
@@ -93,6 +99,7 @@ impl From<SavedReport<'_>> for Report {
             passed_tests: saved.passed_tests.into_owned(),
             checked: saved.checked.into_owned(),
             command: saved.command.into_owned(),
+            replayed: saved.replayed.into_owned(),
             suppressions_used: saved.suppressions_used.into_owned(),
         }
     }

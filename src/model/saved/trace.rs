@@ -48,6 +48,9 @@ struct SavedFrame<'a> {
     /// The library's name, for a vendor's frame.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     vendor: Option<Cow<'a, str>>,
+    /// For the project's frame, its file from the project's root, where that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    path: Option<Arc<str>>,
     /// What the log itself printed, where sanlog resolved more.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     printed: Option<Cow<'a, Symbol>>,
@@ -61,12 +64,13 @@ struct SavedFrame<'a> {
 
 impl<'a> From<&'a OwnedFrame> for SavedFrame<'a> {
     fn from(
-        OwnedFrame { symbol, owner, vendor, bare, one_time, statement }: &'a OwnedFrame,
+        OwnedFrame { symbol, owner, vendor, path, bare, one_time, statement }: &'a OwnedFrame,
     ) -> Self {
         Self {
             symbol: Cow::Borrowed(symbol),
             owner: *owner,
             vendor: vendor.as_deref().map(Cow::Borrowed),
+            path: path.clone(),
             printed: bare.as_deref().map(Cow::Borrowed),
             one_time: *one_time,
             statement: statement.clone(),
@@ -76,13 +80,14 @@ impl<'a> From<&'a OwnedFrame> for SavedFrame<'a> {
 
 impl From<SavedFrame<'_>> for OwnedFrame {
     fn from(
-        SavedFrame { symbol, owner, vendor, printed, one_time, statement }: SavedFrame<'_>,
+        SavedFrame { symbol, owner, vendor, path, printed, one_time, statement }: SavedFrame<'_>,
     ) -> Self {
         let vendor = vendor.map(Arc::from);
         Self {
             symbol: shared(symbol),
             owner,
             vendor,
+            path,
             bare: printed.map(shared),
             one_time,
             statement,

@@ -5,7 +5,7 @@ use crate::parse::atoms::text;
 use crate::parse::line::Line;
 
 /// The excerpt ends with the line that passes this length.
-const MAX_BYTES: usize = 6000;
+const MAX_BYTES: usize = 32_000;
 
 pub(super) struct Excerpt(Vec<u8>);
 
@@ -30,6 +30,18 @@ impl Excerpt {
             self.0.extend(&printed[..printed.len().min(MAX_BYTES)]);
             self.0.push(b'\n');
         }
+    }
+
+    /// Drops the frames but for the last, which begins the report's own stack.
+    pub(super) fn drop_earlier_frames(&mut self) {
+        let mut lines = self.0.split_inclusive(|&byte| byte == b'\n');
+        let last = lines.next_back();
+        self.0 = lines
+            .filter(|line| !line.starts_with(b"    "))
+            .chain(last)
+            .flatten()
+            .copied()
+            .collect();
     }
 
     pub(super) fn finish(self) -> String {

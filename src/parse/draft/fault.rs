@@ -281,6 +281,7 @@ impl FaultDraft {
     fn push_frame(&mut self, frame: &FrameLine<'_>, interner: &mut Interner) {
         if frame.start.number == 0 && self.has_foreign_stack() {
             self.fault.stacks.clear();
+            self.excerpt.drop_earlier_frames();
             self.fault.garbled = true;
         }
         if let Some(role) = frame.heads {

@@ -1,4 +1,4 @@
-//! One HTML page that needs no other file. It reads without its script, which only filters.
+//! One HTML page that needs no other file. It reads without its script, which filters and copies.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -6,11 +6,13 @@ use std::io::{self, Write};
 
 use askama::Template;
 
+use super::group::{ALSO, Group};
 use super::story::frames::{self, Root};
-use super::story::{self, Site, Step, access, closing, shadow};
+use super::story::{self, Site, Step, access, account, closing, shadow};
 use super::{View, escape_controls, words};
 use crate::knowledge::ShadowClass;
-use crate::model::{Finding, Report, Shadow, ShadowRow, Verdict};
+use crate::model::{Finding, Novelty, OwnedFrame, Report, Shadow, ShadowRow, Verdict};
+use crate::names::file_name;
 
 /// How many frames of a stack are listed. Only recursion goes deeper.
 const MOST_FRAMES: usize = 64;
@@ -21,16 +23,18 @@ pub(super) fn write(view: &View<'_>, out: &mut dyn Write) -> io::Result<()> {
         .flat_map(|finding| finding.tests.iter().map(String::as_str))
         .collect();
     let tests: Vec<&str> = tests.into_iter().collect();
-    let findings = view.by_urgency().into_iter().chain(&report.gone);
-    let verdicts = findings.clone().map(|finding| finding.verdict).collect();
+    let gone = Vec::from_iter(report.gone.iter().map(|finding| Group::new(vec![finding])));
+    let groups = view.groups.iter().chain(&gone);
+    let verdicts = groups.clone().map(|group| group.whole.verdict).collect();
+    let novelties = groups.clone().filter_map(|group| group.whole.baseline).collect();
 
     // In pieces, so that the page is never in memory as a whole.
     let mut put = |piece: askama::Result<String>| {
         writeln!(out, "{}", escape_controls(&piece.map_err(io::Error::other)?))
     };
-    put(Top { view, verdicts, tests: &tests, leaks: leaks_by_owner(report) }.render())?;
-    for finding in findings {
-        put(Card::new(finding, &tests, view).render())?;
+    put(Top { view, verdicts, novelties, tests: &tests, leaks: leaks_by_owner(report) }.render())?;
+    for group in groups {
+        put(Card::new(group, &tests, view).render())?;
     }
     writeln!(out, "</main>\n<script>\n{}</script>\n</body>\n</html>", include_str!("page.js"))
 }
@@ -41,6 +45,7 @@ pub(super) fn write(view: &View<'_>, out: &mut dyn Write) -> io::Result<()> {
 struct Top<'a> {
     view: &'a View<'a>,
     verdicts: BTreeSet<Verdict>,
+    novelties: BTreeSet<Novelty>,
     tests: &'a [&'a str],
     leaks: Vec<Bar>,
 }
@@ -78,11 +83,12 @@ fn leaks_by_owner(report: &Report) -> Vec<Bar> {
     bars
 }
 
-/// One finding.
+/// One finding, or one group.
 #[derive(Template)]
 #[template(path = "card.html", config = "src/render/html/askama.toml")]
 struct Card<'a> {
     finding: &'a Finding,
+    members: &'a [&'a Finding],
     view: &'a View<'a>,
     site: Site,
     root: Root,
@@ -93,17 +99,43 @@ struct Card<'a> {
 }
 
 impl<'a> Card<'a> {
-    fn new(finding: &'a Finding, tests: &[&str], view: &'a View<'_>) -> Self {
+    fn new(
+        Group { whole: finding, members }: &'a Group<'a>,
+        tests: &[&str],
+        view: &'a View<'_>,
+    ) -> Self {
         let place = |test: &String| tests.binary_search(&test.as_str()).ok();
         Self {
             finding,
+            members,
             view,
-            site: Site::of(finding),
+            site: Site::to_change(finding),
             root: Root::of(finding),
             steps: story::steps(finding, view),
             tests: finding.tests.iter().filter_map(place).collect(),
             shadow: finding.memory.as_ref().and_then(|memory| memory.shadow.as_ref()),
         }
+    }
+
+    /// Whether the verdict or the diagnosis rests on a frame.
+    fn is_telling(&self, frame: &OwnedFrame) -> bool {
+        self.is_evidence(&frame.symbol.to_string())
+    }
+
+    /// The same for a line of the report. The evidence has a frame without its address.
+    fn is_evidence(&self, line: &str) -> bool {
+        let has = |text: &str| {
+            line.match_indices(text)
+                .any(|(at, _)| !line[at + text.len()..].starts_with(|it: char| it.is_ascii_digit()))
+        };
+        let quoted = self.finding.evidence.iter().map(|it| {
+            it.strip_prefix('#').and_then(|it| it.split_once(' ')).map_or(&**it, |(_, frame)| frame)
+        });
+        let mut marks = story::marks(self.finding)
+            .iter()
+            .filter(|mark| mark.role != ALSO && mark.line.is_some());
+        quoted.filter(|it| !it.is_empty()).any(has)
+            || marks.any(|mark| has(file_name(&story::mark_position(mark))))
     }
 }
 

@@ -1,4 +1,4 @@
-// Filters the findings, and moves between them by keyboard.
+// Filters and opens the findings, moves between them by keyboard, and copies commands.
 "use strict";
 
 /**
@@ -18,6 +18,7 @@ const filters = element("filters", HTMLFormElement);
 const search = element("search", HTMLInputElement);
 const test = element("test", HTMLSelectElement);
 const shown = element("shown", HTMLOutputElement);
+const openAll = element("open-all", HTMLButtonElement);
 const boxes = [...filters.querySelectorAll("input")].filter((input) => input.type === "checkbox");
 const cards = [...document.querySelectorAll("details")];
 
@@ -54,17 +55,58 @@ function testsOf(card) {
 
 /** Shows the findings that pass every filter. */
 function filter() {
-  const verdicts = boxes.filter((box) => box.checked).map((box) => box.value);
+  const refused = boxes.filter((box) => !box.checked);
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
   const chosen = test.value;
   cards.forEach((card, index) => {
     card.hidden = !(
-      verdicts.includes(card.dataset.verdict ?? "") &&
+      refused.every((box) => card.dataset[box.name] !== box.value) &&
       (chosen === "" || testsOf(card).includes(chosen)) &&
       matches(index, words)
     );
   });
   shown.value = `${cards.filter((card) => !card.hidden).length} of ${cards.length} shown`;
+  nameOpenAll();
+}
+
+/** @returns {boolean} Whether every finding that is shown is open. */
+function areAllOpen() {
+  return cards.every((card) => card.hidden || card.open);
+}
+
+/** Has the button say what it will do. */
+function nameOpenAll() {
+  openAll.textContent = areAllOpen() ? "Close all" : "Open all";
+}
+
+/** Opens the findings that are shown, or closes them if they all are open. */
+function toggleAll() {
+  const open = !areAllOpen();
+  cards.filter((card) => !card.hidden).forEach((card) => (card.open = open));
+  nameOpenAll();
+}
+
+/**
+ * Puts a button before a command that copies it.
+ * @param {Element} command
+ */
+function offerCopy(command) {
+  const button = document.createElement("button");
+  button.type = "button";
+  button.className = "copy";
+  button.textContent = "Copy";
+  button.addEventListener("click", async () => {
+    // A page that is served without TLS has no clipboard, but can still copy its selection.
+    getSelection()?.selectAllChildren(command);
+    try {
+      await navigator.clipboard.writeText(command.textContent ?? "");
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
+    }
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  command.before(button);
 }
 
 /**
@@ -94,18 +136,27 @@ function onKey(event) {
   event.preventDefault();
 }
 
-/** Opens the finding that the address names. */
+/** Opens the finding that the address names, and clears the filters if they hide it. */
 function openLinked() {
-  const linked = cards.find((card) => `#${card.id}` === location.hash);
-  if (linked) linked.open = true;
+  filter();
+  const linked = document.getElementById(location.hash.slice(1))?.closest("details");
+  if (!linked) return;
+  if (linked.hidden) filters.reset();
+  linked.open = true;
+  filter();
+  linked.scrollIntoView();
 }
 
 filters.addEventListener("input", filter);
 filters.addEventListener("submit", (event) => event.preventDefault());
 document.addEventListener("keydown", onKey);
+openAll.addEventListener("click", toggleAll);
+document.addEventListener("click", () => setTimeout(nameOpenAll));
 window.addEventListener("hashchange", openLinked);
+// A browser may put the controls back as they were, without an event of theirs.
+window.addEventListener("pageshow", () => setTimeout(filter));
+document.querySelectorAll(".command").forEach(offerCopy);
 filters.hidden = cards.length === 0;
 // A short report is best read whole.
 if (cards.length <= 3) cards.forEach((card) => (card.open = true));
-filter();
 openLinked();

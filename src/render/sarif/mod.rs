@@ -7,12 +7,12 @@ use std::collections::BTreeMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use self::model::*;
-use super::story::closing::failure;
+use super::story::closing::failures;
 use super::story::frames::{self, Root};
-use super::story::{self, Anchor, Base, Step, access};
+use super::story::{self, Anchor, Base, access};
 use super::words::{self, count, head, spaced};
 use super::{View, escape_controls};
-use crate::model::{Finding, Novelty, OwnedFrame, Owner, Report, Trace, Verdict};
+use crate::model::{Finding, Mark, Novelty, OwnedFrame, Owner, Report, Trace, Verdict};
 
 /// GitHub refuses a run with more results.
 const MOST_RESULTS: usize = 25_000;
@@ -29,8 +29,8 @@ const MACHINE_ROOT: &str = "FILESYSTEM";
 const UNSAFE_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b'+');
 
-pub(super) fn log<'a>(view: &View<'a>) -> Log<'a> {
-    let mut findings = view.by_urgency();
+pub(super) fn log<'a>(view: &'a View<'_>) -> Log<'a> {
+    let mut findings = view.rows();
     findings.truncate(MOST_RESULTS);
     let mut rules = Vec::new();
     let mut indexes = BTreeMap::new();
@@ -50,32 +50,32 @@ pub(super) fn log<'a>(view: &View<'a>) -> Log<'a> {
         version: "2.1.0",
         runs: [Run {
             tool: Tool { driver },
-            invocations: [invocation(view.report)],
+            invocations: [invocation(view.report, view.groups.len())],
             original_uri_base_ids: [(MACHINE_ROOT, machine)].into(),
             results,
         }],
     }
 }
 
-fn invocation(report: &Report) -> Invocation {
+fn invocation(report: &Report, results: usize) -> Invocation {
     let problems = report.problems.iter().map(|problem| Notification {
         level: if problem.incomplete { "error" } else { "warning" },
         message: message(&problem.to_string()),
     });
     let limits = [(MOST_WITH_STACKS, "stacks of the"), (MOST_RESULTS, "whole of the")];
-    let cuts = limits.into_iter().filter(|(most, _)| report.findings.len() > *most);
+    let cuts = limits.into_iter().filter(|(most, _)| results > *most);
     let cuts = cuts.map(|(most, part)| {
-        let findings = count(report.findings.len() - most, "finding");
+        let findings = count(results - most, "finding");
         let text =
             format!("Left out for size: the {part} last {findings}. The JSON result has all.");
         Notification { level: "warning", message: message(&text) }
     });
     // The analysis itself has succeeded, and its results must not be taken for a broken run's.
-    let failure = report.command.as_ref().filter(|command| command.fails()).and_then(failure);
-    let failure = failure.map(|text| Notification { level: "error", message: message(&text) });
+    let failures =
+        failures(report).map(|(_, text)| Notification { level: "error", message: message(&text) });
     Invocation {
         execution_successful: report.is_complete(),
-        tool_execution_notifications: failure.into_iter().chain(problems).chain(cuts).collect(),
+        tool_execution_notifications: failures.chain(problems).chain(cuts).collect(),
     }
 }
 
@@ -126,6 +126,9 @@ fn result<'a>(
         level: level(finding.verdict),
         message: message(&explanation(finding, view)),
         locations: [location(Some(Anchor::of(finding)), finding.location.function.as_deref())],
+        related_locations: distinct(
+            story::marks(finding).iter().take(MOST_FRAMES).filter_map(related),
+        ),
         partial_fingerprints: keys.map(|key| (key, &*finding.fingerprint)).into(),
         baseline_state: finding.baseline.map(|novelty| match novelty {
             Novelty::New => "new",
@@ -137,6 +140,7 @@ fn result<'a>(
         code_flows,
         properties: ResultProperties {
             id: &finding.id,
+            group: finding.group(),
             verdict: finding.verdict,
             tool: finding.tool,
             kind: &finding.kind,
@@ -163,8 +167,7 @@ fn explanation(finding: &Finding, view: &View<'_>) -> String {
     lines.extend(
         story::figures(finding, view).iter().map(|(label, fact)| format!("{label}: {fact}")),
     );
-    let steps = story::steps(finding, view).into_iter();
-    lines.extend(steps.map(|(Step::Advice(line) | Step::Command(line))| line.to_owned()));
+    lines.extend(story::steps(finding, view).iter().map(|step| step.text().to_owned()));
     lines.join("\n")
 }
 
@@ -201,9 +204,18 @@ fn code_flow(trace: &Trace, root: &Root) -> Option<CodeFlow> {
         .then(|| CodeFlow { message: heading(trace), thread_flows: [ThreadFlow { locations }] })
 }
 
+fn related(mark: &Mark) -> Option<Location> {
+    let anchor = Anchor::source(mark.file.as_ref()?, mark.line);
+    Some(Location {
+        message: Some(message(&mark.role)),
+        ..location(Some(anchor), mark.function.as_deref())
+    })
+}
+
 fn frame_location(frame: &OwnedFrame, root: &Root) -> Location {
     let symbol = &frame.symbol;
-    let anchor = symbol.file.as_ref().map(|file| Anchor::source(&root.relative(file), symbol.line));
+    let anchor =
+        symbol.file.as_ref().map(|file| Anchor::source(&root.relative(frame, file), symbol.line));
     let text = if symbol.function.is_some() { frames::name(symbol) } else { root.position(frame) };
     let text = format!("{} ({})", head(&text, 200), frame.owner);
     Location { message: Some(message(text.trim_start())), ..location(anchor, None) }

@@ -67,6 +67,8 @@ objects! {
         level: &'static str,
         message: Message,
         locations: [Location; 1],
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        related_locations: Vec<Location>,
         partial_fingerprints: BTreeMap<String, &'a str>,
         #[serde(skip_serializing_if = "Option::is_none")]
         baseline_state: Option<&'static str>,
@@ -79,6 +81,7 @@ objects! {
     }
     ResultProperties<'a> {
         id: &'a str,
+        group: &'a str,
         verdict: Verdict,
         tool: crate::model::Tool,
         kind: &'a str,

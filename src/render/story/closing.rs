@@ -1,9 +1,9 @@
-//! What a result comes to: the tally of findings, and the tests' account.
+//! What a result comes to: the tally of findings, what was checked, and how the command ended.
 
 use std::collections::BTreeMap;
 
 use crate::knowledge::RUNTIMES;
-use crate::model::{Checked, Command, Novelty, Outcome, Report, TestRecord, Verdict};
+use crate::model::{Checked, Command, Finding, Novelty, Report, Verdict};
 use crate::names::file_name;
 use crate::render::View;
 use crate::render::words::{count, head, list, number, spaced};
@@ -25,16 +25,19 @@ pub(in crate::render) fn paragraphs(view: &View<'_>) -> impl Iterator<Item = Str
 
 fn findings(view: &View<'_>) -> String {
     let report = view.report;
-    let mut sentences = Vec::new();
-    if !report.findings.is_empty() {
-        sentences.push(format!("{}.", verdicts(report)));
+    let (rows, mut sentences) = (view.rows(), Vec::new());
+    if !rows.is_empty() {
+        sentences.push(format!("{}.", verdicts(&rows, report.findings.len())));
     } else if !is_unchecked(report) {
         sentences.push(format!("No sanitizer findings{}.", inputs(report)));
     }
     sentences.extend(against_baseline(report));
     if !report.findings.is_empty() {
-        let failing = report.findings.iter().filter(|finding| view.gate.fails(finding)).count();
-        sentences.push(match (failing, report.findings.len()) {
+        let failing = rows.iter().filter(|finding| view.gate.fails(finding)).count();
+        sentences.push(match (failing, rows.len()) {
+            (0, _) if report.replayed.iter().any(|input| input.ending.fails()) => {
+                "No finding fails the gate.".to_owned()
+            }
             (0, _) => "Nothing fails the gate.".to_owned(),
             (1, 1) => "It fails the gate.".to_owned(),
             (2, 2) => "Both fail the gate.".to_owned(),
@@ -77,8 +80,15 @@ fn coverage(report: &Report) -> Option<String> {
     ))
 }
 
+/// What fails the job although no finding does: a title, and a sentence or two.
+pub(in crate::render) fn failures(report: &Report) -> impl Iterator<Item = (&'static str, String)> {
+    let command = report.command.as_ref().filter(|command| command.fails()).and_then(failure);
+    let all = [("the command failed", command), ("inputs failed", super::replay::failure(report))];
+    all.into_iter().filter_map(|(title, text)| Some((title, text?)))
+}
+
 /// How a command that did not succeed ended, and what that means for the job.
-pub(in crate::render) fn failure(command: &Command) -> Option<String> {
+fn failure(command: &Command) -> Option<String> {
     let end = match (command.status, command.signal) {
         (Some(0), _) => return None,
         (Some(status), _) => format!("status {status}"),
@@ -106,22 +116,20 @@ fn inputs(report: &Report) -> String {
         many => count(many.len(), "input"),
     };
     match report.inputs.iter().map(|input| input.lines).fold(0, u64::saturating_add) {
+        0 if report.command.is_none() && report.inputs.iter().all(|input| input.empty) => {
+            format!(": {names} {} empty", if report.inputs.len() == 1 { "is" } else { "are" })
+        }
         0 => format!(" in {names}"),
         lines => format!(" in {names} ({})", count(lines, "line")),
     }
 }
 
-/// How many findings have each verdict, worst first.
-pub(in crate::render) fn by_verdict(report: &Report) -> BTreeMap<Verdict, u64> {
-    let mut counts = BTreeMap::new();
-    for finding in &report.findings {
-        *counts.entry(finding.verdict).or_default() += 1;
+/// How many `rows` have each verdict. They stand for so many `findings`.
+fn verdicts(rows: &[&Finding], findings: usize) -> String {
+    let mut counts: BTreeMap<Verdict, u64> = BTreeMap::new();
+    for row in rows {
+        *counts.entry(row.verdict).or_default() += 1;
     }
-    counts
-}
-
-fn verdicts(report: &Report) -> String {
-    let counts = by_verdict(report);
     let phrase = |(&verdict, &findings): (&Verdict, &u64)| match (verdict, findings) {
         (Verdict::NeedsReview, _) if counts.len() == 1 => count(findings, "finding") + " to review",
         (Verdict::NeedsReview, _) => format!("{} to review", number(findings)),
@@ -130,8 +138,11 @@ fn verdicts(report: &Report) -> String {
     };
     let phrases = counts.iter().map(phrase).collect::<Vec<_>>().join(", ");
     match counts.len() {
+        _ if rows.len() < findings => {
+            format!("{} in {}: {phrases}", count(findings, "finding"), count(rows.len(), "group"))
+        }
         1 => phrases,
-        _ => format!("{}: {phrases}", count(report.findings.len(), "finding")),
+        _ => format!("{}: {phrases}", count(findings, "finding")),
     }
 }
 
@@ -145,71 +156,4 @@ fn against_baseline(report: &Report) -> Option<String> {
     let more = unchecked.map(|it| format!(", {} not checked", number(it))).unwrap_or_default();
     (counts != [0; 3] || unchecked.is_some())
         .then(|| format!("Against the baseline: {new} new, {known} known, {gone} gone{more}."))
-}
-
-/// A line of the tests' account.
-pub(in crate::render) struct Entry {
-    /// Such as `2 on your bug`.
-    pub(in crate::render) label: String,
-    /// Some of the tests' names; empty for the line that only counts all failures.
-    pub(in crate::render) names: String,
-    /// True for a share of the failures that the line above counts.
-    pub(in crate::render) nested: bool,
-}
-
-/// Which tests failed on what, and which printed a report without failing.
-pub(in crate::render) fn account(report: &Report, most_names: usize) -> Vec<Entry> {
-    let mut groups: BTreeMap<_, Vec<&str>> = BTreeMap::new();
-    for test in &report.tests {
-        if let Some(group) = group(test) {
-            groups.entry(group).or_default().push(&test.name);
-        }
-    }
-    let failed = report.tests.iter().filter(|test| test.outcome == Outcome::Failed).count();
-    let total = (failed > 0).then(|| Entry {
-        label: format!("{} failed", count(failed, "test")),
-        names: String::new(),
-        nested: false,
-    });
-    let entries = groups.into_iter().map(|(group, names)| Entry {
-        label: group.label(names.len()),
-        names: list(names, most_names),
-        nested: group < Group::Passed,
-    });
-    total.into_iter().chain(entries).collect()
-}
-
-/// In the order of the account: the failures, then the others.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group {
-    Reported(Verdict),
-    Unreported,
-    Passed,
-    Unfinished,
-}
-
-fn group(test: &TestRecord) -> Option<Group> {
-    match test.outcome {
-        Outcome::Failed => Some(test.verdict.map_or(Group::Unreported, Group::Reported)),
-        Outcome::Passed => test.verdict.and(Some(Group::Passed)),
-        Outcome::Unknown => test.verdict.and(Some(Group::Unfinished)),
-    }
-}
-
-impl Group {
-    fn label(self, tests: usize) -> String {
-        let share = |how| format!("{} {how}", number(tests as u64));
-        let they = if tests == 1 { "it" } else { "they" };
-        let tests = count(tests, "test");
-        match self {
-            Self::Reported(Verdict::UserBug) => share("on your bug"),
-            Self::Reported(Verdict::ToolchainMismatch) => share("on a toolchain mismatch"),
-            Self::Reported(Verdict::NeedsReview) => share("on a report that needs review"),
-            Self::Reported(Verdict::VendorBug) => share("on a vendor bug"),
-            Self::Reported(Verdict::VendorLeak) => share("only on a vendor leak"),
-            Self::Unreported => share("with no sanitizer report"),
-            Self::Passed => format!("{tests} passed although {they} printed a report"),
-            Self::Unfinished => format!("{tests} printed a report, with no result in the log"),
-        }
-    }
 }

@@ -66,9 +66,7 @@ pub(in crate::render) fn shorten(stack: &Trace, own: usize) -> Vec<Row<'_>> {
     for at in kept {
         rows.extend(between(&runs[next..at]));
         rows.push(Row::Frame(&runs[at][0]));
-        if runs[at].len() > 1 {
-            rows.push(Row::Note(format!("... {}", count(runs[at].len() - 1, "more time"))));
-        }
+        rows.extend(repeats(runs[at]));
         next = at + 1;
     }
     rows.extend(between(&runs[next..end]));
@@ -110,7 +108,27 @@ pub(in crate::render) fn is_at(symbol: &Symbol, location: &Location) -> bool {
     symbol.file.is_some() && symbol.file == location.file && symbol.line == location.line
 }
 
-/// The project's root as a log spells it, known from a finding whose location has both forms.
+/// The line of the project's code that a frame is at, where the checkout had it.
+pub(in crate::render) fn source(frame: &OwnedFrame) -> Option<&str> {
+    frame.statement.as_ref()?.text.as_deref()
+}
+
+/// Every frame of a stack. A run of equal ones is counted.
+pub(in crate::render) fn whole(stack: &Trace) -> Vec<Row<'_>> {
+    let heading = stack.label.as_deref().map(|heading| Row::Note(heading.to_owned()));
+    let runs = stack.frames.chunk_by(|a, b| a.symbol == b.symbol);
+    heading
+        .into_iter()
+        .chain(runs.flat_map(|run| [Some(Row::Frame(&run[0])), repeats(run)]).flatten())
+        .collect()
+}
+
+fn repeats<'a>(run: &[OwnedFrame]) -> Option<Row<'a>> {
+    (run.len() > 1).then(|| Row::Note(format!("... {}", count(run.len() - 1, "more time"))))
+}
+
+/// The project's root as a log spells it, known from a finding whose location has both forms. It
+/// serves the results of earlier releases, whose frames lack their `path`.
 pub(in crate::render) struct Root(Option<String>);
 
 impl Root {
@@ -118,9 +136,9 @@ impl Root {
         Self(finding.location.root())
     }
 
-    /// `file` from the root on, if it is below it.
-    pub(in crate::render) fn relative(&self, file: &str) -> String {
-        let file = normal_path(file);
+    /// The `file` of `frame` from the root on, if it is below it.
+    pub(in crate::render) fn relative(&self, frame: &OwnedFrame, file: &str) -> String {
+        let file = normal_path(frame.path.as_deref().unwrap_or(file));
         let below = self.0.as_ref().and_then(|root| file.strip_prefix(root.as_str()));
         below.map_or_else(|| file.clone(), str::to_owned)
     }
@@ -130,7 +148,7 @@ impl Root {
         let symbol = &frame.symbol;
         match (&symbol.file, symbol.module_name(), symbol.offset) {
             (Some(file), ..) if frame.owner == Owner::Project => {
-                position(&self.relative(file), symbol.line)
+                position(&self.relative(frame, file), symbol.line)
             }
             (Some(file), ..) => position(file_name(file), symbol.line),
             (None, Some(module), Some(offset)) => format!("{module}+{offset}"),

@@ -1,15 +1,18 @@
 //! What there is to tell of a result, in words that every format shares.
 
 pub(super) mod access;
+pub(super) mod account;
 pub(super) mod closing;
 pub(super) mod frames;
+pub(super) mod replay;
 pub(super) mod shadow;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::view::View;
 use super::words::{self, count, list, spaced};
-use crate::model::{Confidence, Finding, Sighting, Verdict};
+use crate::model::{Confidence, Finding, Mark, Replayed, Sighting, Verdict};
 use crate::names::{file_name, is_absolute, normal_path};
 use crate::suppress::Silence;
 
@@ -49,6 +52,20 @@ pub(super) struct Site {
 }
 
 impl Site {
+    /// Where the change goes, or else where it is, or else where the log has it.
+    pub(super) fn to_change(finding: &Finding) -> Self {
+        let diagnosed = finding.diagnosis.as_ref().map(|it| Self {
+            name: it.function.clone(),
+            position: it.file.as_ref().map(|file| position(file, it.line)),
+        });
+        match diagnosed.filter(|it| it.position.is_some()).unwrap_or_else(|| Self::of(finding)) {
+            Self { name: None, position: None } => {
+                Self { name: None, position: finding.seen.first().map(log_position) }
+            }
+            site => site,
+        }
+    }
+
     pub(super) fn of(finding: &Finding) -> Self {
         let location = &finding.location;
         let file = location.path.as_ref().or(location.file.as_ref());
@@ -64,6 +81,16 @@ impl Site {
             _ => Self { name: function, position },
         }
     }
+}
+
+/// The lines that show the mistake.
+pub(super) fn marks(finding: &Finding) -> &[Mark] {
+    finding.diagnosis.as_ref().map_or(&[], |diagnosis| &diagnosis.marks)
+}
+
+/// `src/pool.cpp:88`.
+pub(super) fn mark_position(mark: &Mark) -> String {
+    mark.file.as_ref().map(|file| position(file, mark.line)).unwrap_or_default()
 }
 
 fn position(file: &str, line: Option<u32>) -> String {
@@ -135,6 +162,7 @@ impl Anchor {
 pub(super) fn spread(finding: &Finding) -> String {
     match (jobs(finding).len(), finding.tests.len(), finding.count) {
         (jobs @ 2.., ..) => count(jobs, "job"),
+        _ if finding.smallest_input.is_some() => count(finding.seen.len(), "input"),
         (_, tests @ 1.., _) => count(tests, "test"),
         (_, _, times) => how_often(times),
     }
@@ -162,7 +190,18 @@ pub(super) fn figures(finding: &Finding, view: &View<'_>) -> Vec<(&'static str, 
         0 | 1 => places,
         times => format!("{}, first at {places}", how_often(times)),
     };
+    let input = finding.smallest_input.as_ref().map(|Replayed { path, bytes, .. }| {
+        match finding.seen.len() {
+            1 => format!("{path} ({})", words::size(*bytes)),
+            many => format!(
+                "{path} ({}) is the smallest of {}",
+                words::size(*bytes),
+                count(many, "input")
+            ),
+        }
+    });
     let figures = [
+        ("input", input.unwrap_or_default()),
         ("baseline", finding.baseline_reason.clone().unwrap_or_default()),
         ("leaked", leaked.unwrap_or_default()),
         ("undefined", list(&finding.symbols, NAMES / 2)),
@@ -173,15 +212,23 @@ pub(super) fn figures(finding: &Finding, view: &View<'_>) -> Vec<(&'static str, 
     figures.into_iter().filter(|(_, text)| !text.is_empty()).collect()
 }
 
-/// The reason, and why to take it with care.
+/// The mistake where it is known, the reason for the verdict, and why to take them with care.
 pub(super) fn reasoning(finding: &Finding) -> String {
     let caveats = [
-        (finding.confidence == Confidence::Low, " This follows from general signs only."),
-        (finding.cut, " The report ends early."),
-        (finding.garbled, " The report was mixed with another, so a stack may be wrong."),
+        (finding.confidence == Confidence::Low, "This follows from general signs only."),
+        (finding.cut, "The report ends early."),
+        (finding.garbled, "The report was mixed with another, so a stack may be wrong."),
     ];
     let caveats = caveats.into_iter().filter_map(|(applies, caveat)| applies.then_some(caveat));
-    [&*words::head(finding.reason.trim(), 2000)].into_iter().chain(caveats).collect()
+    let summary = finding.diagnosis.as_ref().map(|diagnosis| &*diagnosis.summary);
+    let reason = Some(finding.reason.trim()).filter(|_| needs_rule(finding));
+    let sentences = summary.into_iter().chain(reason).chain(caveats);
+    Vec::from_iter(sentences.map(|text| words::head(text, 2000))).join(" ")
+}
+
+/// Whether the rule's reason and fix say more than the diagnosis. Only they know of a library.
+fn needs_rule(finding: &Finding) -> bool {
+    finding.vendor.is_some() || finding.diagnosis.as_ref().is_none_or(|it| it.fix.is_none())
 }
 
 /// What the verdict rests on, each fact with its basis: `The report shows no stack. (log)`.
@@ -196,19 +243,53 @@ pub(super) fn grounds(finding: &Finding) -> impl Iterator<Item = String> {
 pub(super) enum Step<'a> {
     Advice(&'a str),
     /// Something to paste, which must not be wrapped.
-    Command(&'a str),
+    Command(Cow<'a, str>),
+}
+
+impl Step<'_> {
+    pub(super) fn text(&self) -> &str {
+        match self {
+            Self::Advice(text) => text,
+            Self::Command(text) => text,
+        }
+    }
 }
 
 /// What to do next. In a fix, a command stands indented on a line of its own.
-pub(super) fn steps<'a>(finding: &'a Finding, view: &'a View<'_>) -> Vec<Step<'a>> {
-    let lines = finding.fix.lines().filter(|line| !line.trim().is_empty());
+pub(super) fn steps<'a>(finding: &'a Finding, view: &View<'_>) -> Vec<Step<'a>> {
+    let own = finding.diagnosis.as_ref().and_then(|diagnosis| diagnosis.fix.as_deref());
+    let rules = Some(&*finding.fix).filter(|_| needs_rule(finding));
+    let lines =
+        own.into_iter().chain(rules).flat_map(str::lines).filter(|line| !line.trim().is_empty());
     let step = |line: &'a str| {
-        if line.starts_with([' ', '\t']) { Step::Command(line.trim()) } else { Step::Advice(line) }
+        if line.starts_with([' ', '\t']) {
+            Step::Command(line.trim().into())
+        } else {
+            Step::Advice(line)
+        }
     };
     let mut steps: Vec<_> = lines.map(step).collect();
-    if Silence::applies_to(finding) {
-        let silence = &view.silence;
-        steps.extend([Step::Advice(silence.advice), Step::Command(&silence.command)]);
+    match Silence::applies_to(finding).then(|| view.silence.advice()).flatten() {
+        Some(_) if view.is_withheld(finding) => steps.push(Step::Advice(
+            "It has to stay in the log for now: each rule that would hide it is too wide, or hides another finding too.",
+        )),
+        Some((advice, command)) => steps.extend([Step::Advice(advice), Step::Command(command.into())]),
+        None => {}
     }
     steps
+}
+
+/// The first thing to do, on one line.
+pub(super) fn next_step(steps: &[Step<'_>]) -> String {
+    let is_command = |step: &Step<'_>| matches!(step, Step::Command(_));
+    let shown = match steps {
+        [_, command, ..] if is_command(command) => 2,
+        [_, _, command] if is_command(command) => 3,
+        _ => 1,
+    };
+    let shown = steps
+        .iter()
+        .take(shown)
+        .map(|it| if is_command(it) { format!("`{}`", it.text()) } else { it.text().to_owned() });
+    words::head(&Vec::from_iter(shown).join(" "), 240).into_owned()
 }

@@ -1,26 +1,34 @@
 //! Text for a terminal or a CI log: a table, each finding in plain words, and the tests' account.
 
 mod detail;
+mod labelled;
 mod page;
+mod stacks;
 mod table;
 
 use std::collections::BTreeMap;
 
 use self::detail::Detail;
-use self::page::{BOLD, DIM, PLAIN, Page, verdict_style};
-use super::story::{Site, closing, standing};
+use self::page::{BOLD, COMMAND, DIM, PLAIN, Page, verdict_style};
+use super::group::Group;
+use super::story::{self, Site, account, closing, standing};
 use super::words::{count, head, list};
-use super::{Screen, View};
+use super::{Depth, Screen, View};
 use crate::model::{Finding, Verdict};
 
 /// How many findings of one verdict are told in full. The table has every one.
 const MOST_TOLD: usize = 50;
 /// How many tests each line of the account names.
 const MOST_TESTS: usize = 8;
+const MORE: &str = "For stacks and facts:";
 
 pub(super) fn render(view: &View<'_>) -> String {
     let mut page = Page::new(view.screen);
-    let findings = view.by_urgency();
+    if view.depth == Depth::Whole {
+        whole(&mut page, view);
+        return page.finish();
+    }
+    let findings = view.rows();
     if !findings.is_empty() || !view.report.gone.is_empty() {
         table::write(&mut page, &findings, &view.report.gone);
         page.line(&[]);
@@ -29,6 +37,31 @@ pub(super) fn render(view: &View<'_>) -> String {
     old_findings(&mut page, &findings, view);
     close(&mut page, view);
     page.finish()
+}
+
+/// Each finding by itself, after what its group has in common.
+fn whole(page: &mut Page, view: &View<'_>) {
+    for Group { whole, members } in &view.groups {
+        if members.len() > 1 {
+            let lead = format!(
+                "Group {}: one change would mend these {} findings.",
+                whole.group(),
+                members.len()
+            );
+            page.paragraph((PLAIN, ""), BOLD, &lead);
+            page.paragraph((PLAIN, "  "), PLAIN, &story::reasoning(whole));
+            Detail::new(page, whole, view, 2).write_brief();
+            page.line(&[]);
+        }
+        members.iter().for_each(|finding| told_whole(page, finding, view));
+    }
+    view.report.gone.iter().for_each(|finding| told_whole(page, finding, view));
+}
+
+fn told_whole(page: &mut Page, finding: &Finding, view: &View<'_>) {
+    heading(page, "", finding);
+    Detail::new(page, finding, view, 2).write_whole();
+    page.line(&[]);
 }
 
 /// One finding without its headline, for a format that holds plain text.
@@ -59,8 +92,14 @@ fn details(page: &mut Page, findings: &[&Finding], view: &View<'_>) {
         let met = met.entry(finding.verdict).or_default();
         *met += 1;
         if *met <= MOST_TOLD {
-            heading(page, &format!("{number:<indent$}"), finding);
-            Detail::new(page, finding, view, indent).write_all();
+            let number = format!("{number:<indent$}");
+            if view.depth == Depth::Brief {
+                page.paragraph((BOLD, &number), PLAIN, &story::reasoning(finding));
+                Detail::new(page, finding, view, indent).write_brief();
+            } else {
+                heading(page, &number, finding);
+                Detail::new(page, finding, view, indent).write_all();
+            }
             page.line(&[]);
         }
     }
@@ -69,6 +108,16 @@ fn details(page: &mut Page, findings: &[&Finding], view: &View<'_>) {
         let untold = count(untold, "more finding");
         let hint = format!("The table has {untold}. `--report html=FILE` tells each one in full.");
         page.paragraph((PLAIN, ""), PLAIN, &hint);
+        page.line(&[]);
+    }
+    if let Some(first) = findings.first().filter(|it| it.is_new() && view.depth == Depth::Brief) {
+        match &view.show {
+            Some(arguments) => {
+                let command = format!("sanlog show {} {arguments}", first.group());
+                page.line(&[(DIM, MORE), (PLAIN, " "), (COMMAND, command.trim_end())]);
+            }
+            None => page.line(&[(DIM, MORE), (PLAIN, " add "), (COMMAND, "--full")]),
+        }
         page.line(&[]);
     }
 }
@@ -113,7 +162,7 @@ fn heading(page: &mut Page, number: &str, finding: &Finding) {
 
 fn close(page: &mut Page, view: &View<'_>) {
     closing::paragraphs(view).for_each(|text| page.paragraph((PLAIN, ""), BOLD, &text));
-    for entry in closing::account(view.report, MOST_TESTS) {
+    for entry in account::entries(view.report, MOST_TESTS) {
         let lead = if entry.nested { "  - " } else { "" };
         page.paragraph((PLAIN, lead), PLAIN, &format!("{}: {}", entry.label, entry.names));
     }

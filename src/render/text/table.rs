@@ -6,7 +6,7 @@ use textwrap::core::display_width;
 use super::page::{DIM, PLAIN, Page, flat, verdict_style};
 use crate::model::Finding;
 use crate::names::file_name;
-use crate::render::story::{self, Site, log_position, spread, standing};
+use crate::render::story::{self, Site, spread, standing};
 use crate::render::words::{head, tail};
 
 const HEADER: [&str; 6] = ["#", "verdict", "what", "where", "seen", "id"];
@@ -73,12 +73,11 @@ struct Row<'a> {
 
 impl<'a> Row<'a> {
     fn new(number: String, finding: &'a Finding) -> Self {
-        let Site { name, position } = Site::of(finding);
-        let in_log = finding.seen.first().filter(|_| name.is_none()).map(log_position);
-        let position = position.or(in_log);
+        let Site { name, position } = Site::to_change(finding);
         let [name, position] = [name, position].map(|part| flat(&part.unwrap_or_default()));
         let (what, place) = (flat(&story::what(finding)), join(&name, &position));
-        let cells = [number, standing(finding), what, place, spread(finding), flat(&finding.id)];
+        let cells =
+            [number, standing(finding), what, place, spread(finding), flat(finding.group())];
         Self { finding, cells, name, position }
     }
 

@@ -7,13 +7,11 @@ use super::likeness::Comparer;
 use super::pairing::{Item, Pairing};
 use super::recheck::Recheck;
 use super::route::{Call, Route};
+use super::unsplit::{self, Standing};
 use crate::evidence::Evidence;
 use crate::knowledge::SAMENESS;
 use crate::model::{Finding, Novelty, Report, Verdict};
 use crate::results::identity::fingerprint;
-
-/// The position of the entry that knows a finding, if one does, and why it does or does not.
-type Standing = (Option<usize>, String);
 
 impl Report {
     /// Marks each finding as new or known, and lists those of `baseline` that are gone.
@@ -40,7 +38,10 @@ impl Baseline {
             first += routes.len();
             judge.standing(finding, first - routes.len()..first)
         });
-        let standings: Vec<_> = standings.collect();
+        let mut standings: Vec<_> = standings.collect();
+        if let Some(saved) = &self.saved {
+            judge.taken.extend(unsplit::excuse(saved, &report.findings, &pairing, &mut standings));
+        }
         let (taken, mut is_met) = (judge.taken, pairing.takers.iter().map(|it| !it.is_empty()));
 
         let (recheck, mut kept) = (Recheck::of(report), self.clone());
@@ -104,11 +105,9 @@ fn absent(finding: Finding, doubt: Option<String>) -> Finding {
 }
 
 struct Judge<'a> {
-    baseline: &'a Baseline,
     pairing: &'a Pairing<'a>,
     /// The entries without a route, by their fingerprint without its ordinal.
     placeless: HashMap<&'a str, Vec<usize>>,
-    by_fingerprint: HashMap<&'a str, usize>,
     /// The entries that have excused a finding without a route in common.
     taken: HashSet<usize>,
     /// A route of the baseline for each family of kinds and innermost call.
@@ -124,15 +123,7 @@ impl<'a> Judge<'a> {
         }
         let nearest =
             pairing.old.iter().map(|it| ((it.family(), it.route.calls()[0].name()), it.route));
-        let by_fingerprint = baseline.entries.iter().map(|it| &*it.fingerprint).zip(0..).collect();
-        Self {
-            baseline,
-            pairing,
-            placeless,
-            by_fingerprint,
-            taken: HashSet::default(),
-            nearest: nearest.collect(),
-        }
+        Self { pairing, placeless, taken: HashSet::default(), nearest: nearest.collect() }
     }
 
     /// How `finding` stands, whose `routes` are at these positions among the new ones.
@@ -155,13 +146,7 @@ impl<'a> Judge<'a> {
         let paired = || routes.clone().filter_map(|at| partners[at].as_ref());
         let entry = paired().next().map(|&(at, _)| old[at].finding);
         if let Some(reason) = routes.clone().find_map(|at| self.news(at, finding)) {
-            let is_free = |entry: &usize| !self.taken.contains(entry);
-            let namesake =
-                || self.by_fingerprint.get(&*finding.fingerprint).copied().filter(is_free);
-            let entry = entry.or_else(namesake).filter(|&entry| self.had_as_much(entry, finding));
-            self.taken.extend(entry);
-            let known = || "The baseline has it as often, in the same tests.".to_owned();
-            return (entry, entry.map_or(reason, |_| known()));
+            return (None, reason);
         }
         let by = match paired().any(|(_, likeness)| likeness.unsure) {
             true => "the same calls and sizes",
@@ -194,21 +179,6 @@ impl<'a> Judge<'a> {
             SAMENESS.is_many_more(is.blocks, was.blocks) || is_vague && is.blocks > was.blocks;
         let (was, is) = (was.blocks, is.blocks);
         grew.then(|| format!("It loses {is} blocks, where the baseline has {was}."))
-    }
-
-    /// An earlier release saved the stacks of one report for all. Routes that it left out are
-    /// taken for known if the finding has not grown.
-    fn had_as_much(&self, entry: usize, finding: &Finding) -> bool {
-        let Some(was) = self.baseline.saved.as_ref().map(|saved| &saved.findings[entry]) else {
-            return false;
-        };
-        let blocks = |finding: &Finding| finding.leaked.map(|leaked| leaked.blocks);
-        let shown = was.leaked.map_or(1, |_| was.stacks.len() as u64);
-        was.records.is_none()
-            && was.leaked.map_or(was.count, |leaked| leaked.records) > shown
-            && finding.count <= was.count
-            && blocks(finding) <= blocks(was)
-            && finding.tests.is_subset(&was.tests)
     }
 }
 

@@ -1,0 +1,90 @@
+//! Goes past the helpers that only do as they are told, to the caller that chose the size.
+
+use super::bound::bounds_of;
+use super::call::Call;
+use super::case::Case;
+use super::parting::Parting;
+use crate::knowledge::IDIOMS;
+use crate::model::StackRole;
+use crate::syntax::{Kind, Node};
+
+/// Without the source, a function this many calls above the access is not blamed for it.
+const MAX_HELPERS: usize = 2;
+
+/// The frame that is to blame for the access in `used`.
+pub(super) fn chooser<'c>(case: &Case<'c>, used: Call<'c>) -> Call<'c> {
+    if used.body().is_none() {
+        return by_stacks(case, used).unwrap_or(used);
+    }
+    let (mut call, mut given) = (used, orders(case, used).unwrap_or_default());
+    while let Some(passed) = passed_down(call, &given) {
+        (call, given) = passed;
+    }
+    call
+}
+
+/// The function that made the block has handed it to a helper, which fills or copies it.
+fn by_stacks<'c>(case: &Case<'c>, used: Call<'c>) -> Option<Call<'c>> {
+    let maker = case.call(StackRole::Allocation).map(Call::past_wrappers);
+    let chooser = match maker {
+        Some(maker) => Parting::of(maker, used).filter(|it| it.first.depth == maker.depth)?.second,
+        None => {
+            let owner = case.call(StackRole::Variable)?;
+            used.outwards().find(|call| call.is_in_same_function(owner))?
+        }
+    };
+    let helpers = used.outwards().take_while(|call| call.depth < chooser.depth).count();
+    let copies = used.callee().is_some_and(|name| IDIOMS.copiers.contains_key(&name));
+    (helpers <= MAX_HELPERS && (case.is_write() || copies) && !chooser.is_test()).then_some(chooser)
+}
+
+/// The buffer and whatever decides how much of it is accessed.
+fn orders<'c>(case: &Case<'c>, used: Call<'c>) -> Option<Vec<Node<'c>>> {
+    if used.called().is_some() {
+        // A compiler may have put `memcpy` in the place of `strcpy`.
+        let mut copies =
+            used.code().into_iter().filter_map(|it| Some((it, IDIOMS.copiers.get(it.callee()?)?)));
+        let (copy, copier) = copies.next().filter(|_| copies.next().is_none())?;
+        let buffer = if case.is_write() { copier.to } else { copier.from? };
+        let amount = copier.length.or(copier.from)?;
+        // A helper that is told how much room there is should have looked.
+        let is_told_room = copier.length.is_none()
+            && copy.function().variables().filter(|it| it.parameter().is_some()).count() > 2;
+        return [buffer, amount]
+            .map(|at| copy.argument(at).filter(|_| !is_told_room))
+            .into_iter()
+            .collect();
+    }
+    let mut given = Vec::new();
+    for access in used.accesses() {
+        given.push(access.dereferenced()?);
+        let index = access.index().filter(|index| index.number().is_none());
+        let sweep = bounds_of(access).find(|it| it.is_loop && !it.is_inclusive);
+        let is_plain = || {
+            !access.function().descendants().any(|it| {
+                matches!(it.kind(), Kind::If | Kind::Loop | Kind::Switch | Kind::Conditional)
+            })
+        };
+        match (sweep, index) {
+            (Some(sweep), _) => given.push(sweep.limit),
+            // `read_u16(p)` and `at(p, i)` have no bound to check.
+            (None, index) if is_plain() && access.operand("->").is_none() => given.extend(index),
+            _ => return None,
+        }
+    }
+    Some(given)
+}
+
+/// The caller and what it passes, if all of `given` is made of this frame's parameters.
+fn passed_down<'c>(call: Call<'c>, given: &[Node<'c>]) -> Option<(Call<'c>, Vec<Node<'c>>)> {
+    let terms = given.iter().flat_map(|it| it.resolved().split("+")).flat_map(|it| it.split("*"));
+    let terms = terms.filter(|it| it.number().is_none() && !it.is(Kind::Sizeof));
+    let measured =
+        |it: Node<'c>| it.argument(0).filter(|_| it.callee() == Some("strlen")).unwrap_or(it);
+    let passed: Vec<_> =
+        terms.map(|it| call.passed_as(measured(it).base())).collect::<Option<_>>()?;
+    let caller = passed.first()?.0;
+    // A test may well give a function too little, to see that it notices.
+    (!caller.is_test() || call.is_test() || passed.len() > 1)
+        .then(|| (caller, passed.into_iter().map(|(_, it)| it).collect()))
+}

@@ -1,0 +1,186 @@
+//! A leak: the function that had the block last, and how it lost it.
+
+use super::call::{Call, Sources};
+use super::custody::{Custody, Fate};
+use super::draft::Draft;
+use super::member;
+use crate::knowledge::IDIOMS;
+use crate::model::{Amount, Diagnosis, Owner, Trace};
+use crate::prose::{count, list};
+use crate::syntax::{Kind, Node};
+
+/// The diagnosis of the blocks that were allocated at `stack`, of which one process `lost` so much.
+/// `is_cycle` says that nothing but each other points to them.
+pub(crate) fn leak(
+    stack: &Trace,
+    lost: Amount,
+    is_cycle: bool,
+    sources: &Sources,
+) -> Option<Diagnosis> {
+    let first = Call::innermost(stack, sources)
+        .filter(|it| it.function().is_some() || it.line().is_some())?;
+    let draft = if is_cycle { cycle(first) } else { follow(first).link_by_blame("leak") };
+    let blocks =
+        if lost.blocks > 1 { format!(" in {} blocks", lost.blocks) } else { String::new() };
+    let draft = draft.with("bytes", count(lost.bytes, "byte") + &blocks);
+    Some(draft.mark_once("allocated", first.mark()).finish())
+}
+
+/// Follows the block outwards for as long as each function hands it to its caller.
+fn follow(first: Call<'_>) -> Draft {
+    let (mut call, mut output) = (first, None);
+    // A function that hands the block on may still have a path that loses it.
+    let mut suspect = None;
+    loop {
+        let (node, mut fate) = receipt(call, output, call.depth == first.depth);
+        let mut holder = None;
+        if let Some((Fate::Held(variable), taken)) = node.map(|node| (fate, node)) {
+            let custody = Custody::new(variable, taken);
+            if let Some(place) = custody.overwritten() {
+                let mistake =
+                    if place == taken { "overwritten-each-round" } else { "pointer-overwritten" };
+                let draft =
+                    lost(mistake, call, call.mark_at(place)).quote("pointer", variable.name);
+                return draft.mark("replaced", (place != taken).then(|| call.mark_at(place)));
+            }
+            let end = custody.last_fate();
+            let early = end.and_then(|(end, fate)| early_exit(call, &custody, end, fate));
+            fate = end.map_or(Fate::Dropped, |(_, fate)| fate);
+            let is_used = custody.uses.iter().any(|(name, _)| {
+                name.outer()
+                    .parent()
+                    .is_some_and(|it| it.dereferenced().is_some() || it.is(Kind::Arguments))
+            });
+            // A caller that works with the block has got it, so the paths below did not lose it.
+            suspect = suspect.filter(|_| !(is_used && matches!(fate, Fate::Dropped))).or(early);
+            holder = Some(variable.name);
+        }
+        let caller = call
+            .caller()
+            .filter(|it| it.depth == call.depth + 1 || !matches!(fate, Fate::Output(_)));
+        (call, output) = match (fate, caller) {
+            (Fate::Returned, Some(caller)) => (caller, None),
+            (Fate::Output(position), Some(caller)) => (caller, Some(position)),
+            (Fate::Unknown, Some(caller)) if call.is_allocator() => (caller, None),
+            _ => return suspect.unwrap_or_else(|| settle(call, fate, holder, node)),
+        };
+    }
+}
+
+/// The call by which this frame gets the block, and what it does with it there. `output` is the
+/// position of the argument that the callee fills, if it does not return the block.
+fn receipt(call: Call<'_>, output: Option<usize>, is_first: bool) -> (Option<Node<'_>>, Fate<'_>) {
+    let Some(node) = call.node() else { return (None, Fate::Unknown) };
+    if let Some(argument) = output.and_then(|position| node.argument(position)) {
+        let passed_on =
+            argument.parameter().filter(|_| argument.variable().is_some_and(|it| it.stars() > 1));
+        let target = || Fate::of_target(argument.operand("&").unwrap_or(argument));
+        return (Some(node), passed_on.map_or_else(target, Fate::Output));
+    }
+    // Only an allocator is sure to return the block. Another library function may have kept it.
+    let is_sure =
+        !is_first || call.callee().is_some_and(|name| IDIOMS.allocators.contains_key(&name));
+    match Fate::of(node) {
+        fate @ (Fate::Returned | Fate::Stored(_)) => (Some(node), fate),
+        Fate::Held(variable) if is_sure || variable.stars() > 0 => {
+            (Some(node), Fate::Held(variable))
+        }
+        fate => (Some(node), if is_sure { fate } else { Fate::Unknown }),
+    }
+}
+
+/// The frame that kept the block, where no path in it stands out.
+fn settle<'c>(
+    call: Call<'c>,
+    fate: Fate<'c>,
+    holder: Option<Node<'c>>,
+    node: Option<Node<'c>>,
+) -> Draft {
+    let draft = |mistake| lost(mistake, call, call.mark()).quote("pointer", holder);
+    match fate {
+        Fate::Dropped | Fate::Used if holder.is_none() => {
+            draft("result-dropped").quote("call", node)
+        }
+        Fate::Dropped => draft("never-released"),
+        Fate::Passed(taker) => draft("passed-on-and-lost").read().maybe("taker", taker.callee()),
+        Fate::Stored(place) => match member::diagnose(call, place) {
+            Some(draft) => draft.maybe("allocator", call.callee()).mark("allocated", call.mark()),
+            None => draft("stored-and-lost").quote("member", place),
+        },
+        _ => draft("not-released"),
+    }
+}
+
+fn lost(mistake: &'static str, call: Call<'_>, blame: crate::model::Mark) -> Draft {
+    let is_own = call.called().is_some_and(|frame| frame.owner == Owner::Project);
+    let release = call.callee().filter(|_| !is_own).and_then(|name| IDIOMS.allocators.get(&name));
+    let draft = Draft::new(mistake, blame).maybe("allocator", call.callee());
+    draft
+        .maybe("release", release.map(|it| format!(" with {}", it.release)))
+        .mark("allocated", call.mark())
+}
+
+fn early_exit<'c>(
+    call: Call<'c>,
+    custody: &Custody<'c>,
+    end: Node<'c>,
+    fate: Fate<'c>,
+) -> Option<Draft> {
+    let exits = custody.exits(end);
+    let first = *exits.first()?;
+    let lines = list(exits.iter().map(|exit| exit.line()), 4);
+    let keyword = first.text().split(|it: char| !it.is_alphabetic()).next().unwrap_or_default();
+    let (mistake, skipped) = match fate {
+        Fate::Released => (if exits.len() == 1 { "early-exit" } else { "early-exits" }, "released"),
+        _ => (if exits.len() == 1 { "early-exit" } else { "early-exits" }, "handed on"),
+    };
+    let draft = lost(mistake, call, call.mark_at(first)).quote("pointer", custody.variable.name);
+    let draft = draft
+        .with("keyword", keyword)
+        .with("lines", lines)
+        .with("skipped", skipped)
+        .with("end-line", end.line());
+    Some(exits.iter().take(3).fold(draft, |draft, &exit| draft.mark("leaves", call.mark_at(exit))))
+}
+
+/// Blocks that only hold each other.
+fn cycle(first: Call<'_>) -> Draft {
+    let is_shared = first.outside().any(|name| IDIOMS.names.sharing.matches(name))
+        || first.code().iter().any(|it| it.text().contains("shared_ptr"));
+    let call = first.past_allocators();
+    let links = call.body().map(closing_links).unwrap_or_default();
+    let closing = links.last().map(|&link| call.mark_at(link));
+    let mistake = if is_shared { "cycle-of-shared-owners" } else { "cycle" };
+    let draft = Draft::new(mistake, closing.unwrap_or_else(|| call.mark()));
+    let how =
+        (!links.is_empty()).then(|| format!(", by {}", list(links.iter().map(|it| it.quote()), 3)));
+    let draft = links.iter().fold(draft.mark("allocated", call.mark()), |draft, &link| {
+        draft.read().mark("linked", call.mark_at(link))
+    });
+    let function = format!(
+        "cycle {} {}",
+        call.file().unwrap_or_default(),
+        call.function().unwrap_or_default()
+    );
+    draft.maybe("how", how).caused_by(&call.mark()).link(function)
+}
+
+/// The statements by which two variables come to hold each other, or one itself: `a->next = b` and
+/// `b->previous = a`.
+fn closing_links(function: Node<'_>) -> Vec<Node<'_>> {
+    let links = function.descendants().filter_map(|node| {
+        let pushed = || {
+            node.receiver()
+                .zip(node.argument(0))
+                .filter(|_| node.callee().is_some_and(|it| IDIOMS.names.growing.matches(it)))
+        };
+        let (place, value) = node.assigns().or_else(pushed)?;
+        Some((node, place.of(Kind::Member)?.root_name()?, value.of(Kind::Name)?))
+    });
+    let links: Vec<_> = links.take(64).collect();
+    let closed = links.iter().enumerate().find_map(|(at, &(link, from, to))| {
+        let (back, ..) = links[..=at].iter().find(|(_, a, b)| a.is_like(to) && b.is_like(from))?;
+        Some(if *back == link { vec![link] } else { vec![*back, link] })
+    });
+    closed.unwrap_or_default()
+}

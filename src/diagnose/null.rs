@@ -1,0 +1,76 @@
+//! A null pointer that is used.
+
+use super::call::Call;
+use super::case::Case;
+use super::draft::{Draft, place};
+use crate::model::StackRole;
+use crate::syntax::{Kind, Node};
+
+pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
+    let is_null = case.report.memory.address.is_some_and(|it| it.is_in_zero_page())
+        || case.report.message.contains("null pointer");
+    let used = case.call(StackRole::Fault).filter(|_| is_null)?;
+    let mut pointers = used.pointers();
+    // Of `a->b->c`, the `a` that an `if` has tested or an earlier line has used is not the one.
+    pointers.retain(|&it| !is_known_valid(it));
+    let pointer = Some(&pointers).filter(|all| all.len() == 1).map(|all| all[0]);
+    let draft = pointer.and_then(|pointer| unchecked(used, pointer)).unwrap_or_else(|| {
+        let mistake = if used.callee().is_some() { "null-passed" } else { "null-used" };
+        Draft::new(mistake, used.mark())
+            .quote("pointer", pointer)
+            .maybe("callee", used.callee())
+            .link_by_blame("null")
+    });
+    Some(draft.with("verb", case.verb()).mark_once("used", used.mark()))
+}
+
+fn is_known_valid(pointer: Node<'_>) -> bool {
+    let is_it = |node: Node<'_>| node.is_like(pointer);
+    let is_tested = pointer
+        .guards()
+        .any(|(test, outcome)| test.split("||").len() == 1 && test.finds_null(!outcome, &is_it));
+    let since = pointer.definition().map(|(assignment, _)| assignment);
+    let mut earlier =
+        pointer.function().descendants().filter(|it| it.dereferenced().is_some_and(is_it));
+    let is_stepped = pointer.loops().next().is_some() && pointer.assignments().count() > 1;
+    let is_array = pointer.variable().is_some_and(|it| it.array().is_some());
+    is_tested
+        || is_array
+        || !is_stepped
+            && earlier.any(|it| {
+                it.dominates(pointer)
+                    && it.line() < pointer.line()
+                    && since.is_none_or(|since| since.precedes(it))
+                    && !it.ancestors().any(|it| it.is(Kind::Sizeof))
+            })
+}
+
+/// The pointer is the result of a call, and nothing on its way has tested it.
+fn unchecked<'c>(used: Call<'c>, pointer: Node<'c>) -> Option<Draft> {
+    let is_tested = |name: Node<'c>| {
+        let mut tests = name
+            .function()
+            .descendants()
+            .filter(|it| it.role() == crate::syntax::Field::Condition && it.precedes(name));
+        tests.any(|test| {
+            [true, false]
+                .into_iter()
+                .any(|outcome| test.finds_null(outcome, &|it| it.is_like(name)))
+        })
+    };
+    let way = Vec::from_iter(used.trace(pointer));
+    let &(call, name) =
+        way.last().filter(|(call, _)| call.depth == used.depth || !call.is_test())?;
+    let result =
+        name.resolved().of(Kind::Call).filter(|_| !way.iter().any(|&(_, it)| is_tested(it)))?;
+    let got = call.mark_at(result);
+    let draft = Draft::new("result-not-checked", got.clone())
+        .quote("call", result)
+        .link(format!("null {}", place(&got)));
+    Some(
+        draft
+            .caused_by(&if call.depth == used.depth { used.mark() } else { got.clone() })
+            .link(format!("null {}", place(&call.mark())))
+            .mark("got", got),
+    )
+}

@@ -1,0 +1,3 @@
+//! Diagnoses, groups, `sanlog show` and `sanlog replay`.
+
+mod mistakes;
