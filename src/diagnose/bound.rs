@@ -37,7 +37,9 @@ pub(super) fn bounds_of(access: Node<'_>) -> impl Iterator<Item = Bound<'_>> {
         let used = access.index()?;
         let is_loop = comparison.statement().is(Kind::Loop);
         let is_inclusive = operator.ends_with('=') == holds;
-        let is_same = used.is_like(index) || used.is(Kind::Update) && used.base().is_like(index);
+        let is_same = used.is_like(index)
+            || used.is_like(index.resolved())
+            || used.is(Kind::Update) && used.base().is_like(index);
         is_same.then_some(Bound { comparison, index, limit, is_inclusive, is_loop })
     })
 }

@@ -87,6 +87,11 @@ impl<'c> Call<'c> {
         self.function().map(|name| base_name(&name)).unwrap_or_default()
     }
 
+    /// Its file and its function, as a link names them.
+    pub(super) fn scope(self) -> String {
+        format!("{} {}", self.file().unwrap_or_default(), self.function().unwrap_or_default())
+    }
+
     pub(super) fn is_in_same_function(self, other: Self) -> bool {
         let (ours, theirs) = (&self.frame().symbol, &other.frame().symbol);
         ours.function.is_some() && (&ours.function, &ours.file) == (&theirs.function, &theirs.file)
@@ -120,6 +125,13 @@ impl<'c> Call<'c> {
             && !self.code().iter().any(|node| node.is(Kind::Delete))
     }
 
+    /// Whether the frames inside it pass through a third party's library.
+    pub(super) fn is_calling_vendor(self) -> bool {
+        let mut inner =
+            self.frames[..self.depth].iter().rev().take_while(|it| it.owner != Owner::Project);
+        inner.any(|frame| frame.owner == Owner::Vendor)
+    }
+
     /// The frame just inside it.
     pub(super) fn called(self) -> Option<&'c OwnedFrame> {
         self.frames.get(self.depth.checked_sub(1)?)
@@ -150,7 +162,7 @@ impl<'c> Call<'c> {
     pub(super) fn node(self) -> Option<Node<'c>> {
         let (code, callee) = (self.code(), self.callee()?);
         let pick = |fits: &dyn Fn(Node<'c>) -> bool| {
-            self.only(code.iter().copied().filter(|&it| fits(it)))
+            self.at_column(code.iter().copied().filter(|&it| fits(it)))
         };
         let is_destructor = callee.starts_with('~');
         let by_name = |node: Node<'c>| match node.kind() {
@@ -168,7 +180,7 @@ impl<'c> Call<'c> {
     }
 
     /// The one of `nodes`, or the last that is at the frame's column.
-    fn only(self, nodes: impl Iterator<Item = Node<'c>>) -> Option<Node<'c>> {
+    fn at_column(self, nodes: impl Iterator<Item = Node<'c>>) -> Option<Node<'c>> {
         match &Vec::from_iter(nodes)[..] {
             [only] => Some(*only),
             many => {
@@ -182,8 +194,10 @@ impl<'c> Call<'c> {
     pub(super) fn pointers(self) -> Vec<Node<'c>> {
         let mut found: Vec<Node<'c>> = match self.called().and(self.node()) {
             Some(call) if call.is(Kind::Delete) => call.children().map(Node::bare).collect(),
+            // In C, `pool->release(p)` is given no more than its arguments.
             Some(call) => call
                 .receiver()
+                .filter(|_| !self.source().is_some_and(Source::is_c))
                 .into_iter()
                 .chain(call.arguments())
                 .filter(|&it| may_point(it))
@@ -247,6 +261,12 @@ impl<'c> Call<'c> {
     pub(super) fn mark_beside(self, node: Node<'_>) -> Mark {
         Mark { function: Some(node.function_name().to_owned()), ..self.mark_at(node) }
     }
+}
+
+/// The one of `items`, unless there are none or several.
+pub(super) fn only<T>(items: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut items = items.into_iter();
+    items.next().filter(|_| items.next().is_none())
 }
 
 /// Whether one of the words in `name` is among `list`.

@@ -58,6 +58,8 @@ impl<'c> Fate<'c> {
                 Self::Released
             }
             Kind::Pointer if parent.operator() == "&" => Self::of(parent),
+            // `return &object->base` hands on the object, as C spells an upcast.
+            Kind::Member if is_returned_by_address(parent) => Self::Returned,
             Kind::Binary if parent.base() == pointer.bare() => match Self::of(parent) {
                 Self::Held(_) => Self::Used,
                 fate => fate,
@@ -102,6 +104,11 @@ impl<'c> Fate<'c> {
                 | Self::Unknown
         )
     }
+}
+
+fn is_returned_by_address(member: Node<'_>) -> bool {
+    let address = member.parent().filter(|it| it.operand("&").is_some());
+    address.and_then(|it| it.outer().parent()).is_some_and(|it| it.is(Kind::Return))
 }
 
 fn is_assertion(name: &str) -> bool {
@@ -179,7 +186,7 @@ impl<'c> Custody<'c> {
             .descendants()
             .filter(|it| matches!(it.kind(), Kind::Return | Kind::Goto | Kind::Break));
         let jumps = jumps.filter(|&jump| {
-            jump.function() == function && self.taken.reaches(jump) && !jump.contains(end)
+            jump.function() == function && self.taken.reaches(jump) && jump.precedes(end)
         });
         let is_allocation = |it: Node<'c>| {
             let value = it.definition().map_or(it, |(_, value)| value);
@@ -257,12 +264,9 @@ impl<'c> Custody<'c> {
                         || it.is(Kind::RangeLoop)
                         || it.is(Kind::Switch) && jump.text().starts_with('b')
                 };
-                jump.precedes(end)
-                    && jump.ancestors().find(ends).is_some_and(|it| {
-                        it.contains(self.taken)
-                            && it.contains(end)
-                            && it.contains(self.variable.name)
-                    })
+                jump.ancestors().find(ends).is_some_and(|it| {
+                    it.contains(self.taken) && it.contains(end) && it.contains(self.variable.name)
+                })
             }
             _ => true,
         }

@@ -102,7 +102,9 @@ impl Draft {
         self.link(link)
     }
 
-    pub(super) fn finish(mut self) -> Diagnosis {
+    /// Nothing can be said of code that has neither a name nor a line.
+    pub(super) fn finish(mut self) -> Option<Diagnosis> {
+        (self.blame.function.is_some() || self.blame.line.is_some()).then_some(())?;
         let Self { blame, marks, extra_marks, values, wording, .. } = &mut self;
         for mark in marks.iter().chain(&*extra_marks).chain([&*blame]) {
             let (name, at) = match &*mark.role {
@@ -122,7 +124,7 @@ impl Draft {
         let value =
             |name: &str| values.iter().find(|(it, _)| it == name).map(|(_, value)| &**value);
         let summary = template::fill(&wording.summary, value);
-        Diagnosis {
+        Some(Diagnosis {
             summary: summary
                 .strip_prefix("the code")
                 .map_or(summary.clone(), |it| format!("The code{it}")),
@@ -135,7 +137,7 @@ impl Draft {
             basis: self.basis,
             marks: self.marks,
             ties: self.ties,
-        }
+        })
     }
 }
 

@@ -19,10 +19,14 @@ pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
         .unwrap_or_else(|| freed.left_behind());
     let allocation = case.call(StackRole::Allocation).map(|call| call.past_wrappers().mark());
     let draft = draft.with("verb", if freed.is_double() { "frees" } else { case.verb() });
-    let draft = draft.with("object", case.object()).mark("allocated", allocation);
+    let draft = draft.with("object", case.object());
     // A pattern marks the lines at which the stacks part. The innermost frames may be others.
     Some(
-        draft.mark_once("freed", free.mark()).mark_once("used", used.mark()).link_by_blame("freed"),
+        draft
+            .mark_once("freed", free.mark())
+            .mark_once("used", used.mark())
+            .mark_once("allocated", allocation)
+            .link_by_blame("freed"),
     )
 }
 
@@ -83,6 +87,16 @@ impl<'c> Freed<'_, 'c> {
         Some(draft.mark("freed", first.mark()).mark("used", second.mark()))
     }
 
+    /// The function in which the stacks part uses the block itself, after a call that has freed it. A
+    /// test only shows that the call does so.
+    fn by_callee(&self) -> Option<Draft> {
+        let Parting { first, second } =
+            self.parting.filter(|it| it.second.depth == self.used.depth)?;
+        let draft = Draft::new("freed-by-callee", first.mark()).with("callee", first.callee()?);
+        let draft = draft.mark("called", first.mark()).mark("freed", self.decider().0.mark());
+        (!first.is_test()).then(|| draft.mark("used", second.mark()))
+    }
+
     /// The block was freed by a function that has since returned, and a pointer to it was left.
     fn left_behind(&self) -> Draft {
         let (decider, pointer) = self.decider();
@@ -101,6 +115,14 @@ impl<'c> Freed<'_, 'c> {
         } else {
             "freed-while-in-use"
         };
+        let is_used_by_name = |it: Node<'_>| {
+            self.used.pointers().iter().any(|used| used.last_name() == it.last_name())
+        };
+        let is_stale_member =
+            mistake == "freed-and-not-cleared" && pointer.is_some_and(is_used_by_name);
+        if let Some(draft) = self.by_callee().filter(|_| !is_stale_member) {
+            return draft;
+        }
         let draft =
             Draft::new(mistake, decider.mark()).quote("pointer", pointer).maybe("parted", parted);
         draft.mark("freed", decider.mark())

@@ -23,8 +23,24 @@ pub(super) fn chooser<'c>(case: &Case<'c>, used: Call<'c>) -> Call<'c> {
     call
 }
 
-/// The function that made the block has handed it to a helper, which fills or copies it.
+/// Whether the source is not at hand, and `used` writes to a block that its direct caller has made.
+pub(super) fn may_be_helper<'c>(case: &Case<'c>, used: Call<'c>) -> bool {
+    let is_direct = |maker: Call<'_>| used.caller().is_some_and(|it| it.depth == maker.depth);
+    used.body().is_none() && case.is_write() && maker_above(case, used).is_some_and(is_direct)
+}
+
+/// The function that made the block has handed it to a helper, which copies or fills it. But `main`
+/// hands its blocks to all sorts of functions.
 fn by_stacks<'c>(case: &Case<'c>, used: Call<'c>) -> Option<Call<'c>> {
+    let maker = maker_above(case, used)?;
+    let helpers = used.outwards().take_while(|call| call.depth < maker.depth).count();
+    let copies = used.callee().is_some_and(|name| IDIOMS.copiers.contains_key(&name));
+    (copies && helpers <= MAX_HELPERS || may_be_helper(case, used) && maker.name() != "main")
+        .then_some(maker)
+}
+
+/// The frame above `used` of the function that made the block, unless that is a test.
+fn maker_above<'c>(case: &Case<'c>, used: Call<'c>) -> Option<Call<'c>> {
     let maker = case.call(StackRole::Allocation).map(Call::past_wrappers);
     let chooser = match maker {
         Some(maker) => Parting::of(maker, used).filter(|it| it.first.depth == maker.depth)?.second,
@@ -33,9 +49,7 @@ fn by_stacks<'c>(case: &Case<'c>, used: Call<'c>) -> Option<Call<'c>> {
             used.outwards().find(|call| call.is_in_same_function(owner))?
         }
     };
-    let helpers = used.outwards().take_while(|call| call.depth < chooser.depth).count();
-    let copies = used.callee().is_some_and(|name| IDIOMS.copiers.contains_key(&name));
-    (helpers <= MAX_HELPERS && (case.is_write() || copies) && !chooser.is_test()).then_some(chooser)
+    Some(chooser).filter(|it| !it.is_test())
 }
 
 /// The buffer and whatever decides how much of it is accessed.

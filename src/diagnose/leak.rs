@@ -3,27 +3,47 @@
 use super::call::{Call, Sources};
 use super::custody::{Custody, Fate};
 use super::draft::Draft;
-use super::member;
+use super::{cycle, member};
 use crate::knowledge::IDIOMS;
-use crate::model::{Amount, Diagnosis, Owner, Trace};
+use crate::model::event::Loss;
+use crate::model::{Amount, Diagnosis, Mark, Owner, Trace};
 use crate::prose::{count, list};
 use crate::syntax::{Kind, Node};
 
 /// The diagnosis of the blocks that were allocated at `stack`, of which one process `lost` so much.
-/// `is_cycle` says that nothing but each other points to them.
+/// `loss` is indirect when other leaked blocks point to them, and `is_cycle` when that is true of all.
 pub(crate) fn leak(
     stack: &Trace,
     lost: Amount,
+    loss: Loss,
     is_cycle: bool,
     sources: &Sources,
 ) -> Option<Diagnosis> {
-    let first = Call::innermost(stack, sources)
-        .filter(|it| it.function().is_some() || it.line().is_some())?;
-    let draft = if is_cycle { cycle(first) } else { follow(first).link_by_blame("leak") };
+    let first = Call::innermost(stack, sources)?;
+    let draft = match loss {
+        // All that a library allocates for one call hangs from what it returns.
+        Loss::Indirect if !first.is_calling_vendor() => {
+            let held = (!(is_cycle && cycle::is_to_blame(first))).then(|| holder(first)).flatten();
+            held.unwrap_or_else(|| {
+                if is_cycle { cycle::diagnose(first) } else { unexplained(first.past_allocators()) }
+            })
+        }
+        _ => follow(first),
+    };
     let blocks =
         if lost.blocks > 1 { format!(" in {} blocks", lost.blocks) } else { String::new() };
     let draft = draft.with("bytes", count(lost.bytes, "byte") + &blocks);
-    Some(draft.mark_once("allocated", first.mark()).finish())
+    draft.link_by_blame("leak").mark_once("allocated", first.mark()).finish()
+}
+
+/// The outermost function that gets a pointer to the structure around a block, and does not release it.
+fn holder(first: Call<'_>) -> Option<Draft> {
+    let holds = |call: &Call<'_>| matches!(receipt(*call, None, true), (_, Fate::Held(_)));
+    first.outwards().filter(holds).last().map(follow)
+}
+
+fn unexplained(call: Call<'_>) -> Draft {
+    lost("not-released", call, call.mark())
 }
 
 /// Follows the block outwards for as long as each function hands it to its caller.
@@ -102,7 +122,11 @@ fn settle<'c>(
             draft("result-dropped").quote("call", node)
         }
         Fate::Dropped => draft("never-released"),
-        Fate::Passed(taker) => draft("passed-on-and-lost").read().maybe("taker", taker.callee()),
+        // A library's functions are given its own objects all the time.
+        Fate::Passed(taker) if !call.is_calling_vendor() => {
+            draft("passed-on-and-lost").read().maybe("taker", taker.callee())
+        }
+        Fate::Released if holder.is_some() => draft("release-not-reached"),
         Fate::Stored(place) => match member::diagnose(call, place) {
             Some(draft) => draft.maybe("allocator", call.callee()).mark("allocated", call.mark()),
             None => draft("stored-and-lost").quote("member", place),
@@ -111,7 +135,7 @@ fn settle<'c>(
     }
 }
 
-fn lost(mistake: &'static str, call: Call<'_>, blame: crate::model::Mark) -> Draft {
+fn lost(mistake: &'static str, call: Call<'_>, blame: Mark) -> Draft {
     let is_own = call.called().is_some_and(|frame| frame.owner == Owner::Project);
     let release = call.callee().filter(|_| !is_own).and_then(|name| IDIOMS.allocators.get(&name));
     let draft = Draft::new(mistake, blame).maybe("allocator", call.callee());
@@ -130,10 +154,8 @@ fn early_exit<'c>(
     let first = *exits.first()?;
     let lines = list(exits.iter().map(|exit| exit.line()), 4);
     let keyword = first.text().split(|it: char| !it.is_alphabetic()).next().unwrap_or_default();
-    let (mistake, skipped) = match fate {
-        Fate::Released => (if exits.len() == 1 { "early-exit" } else { "early-exits" }, "released"),
-        _ => (if exits.len() == 1 { "early-exit" } else { "early-exits" }, "handed on"),
-    };
+    let mistake = if exits.len() == 1 { "early-exit" } else { "early-exits" };
+    let skipped = if matches!(fate, Fate::Released) { "released" } else { "handed on" };
     let draft = lost(mistake, call, call.mark_at(first)).quote("pointer", custody.variable.name);
     let draft = draft
         .with("keyword", keyword)
@@ -141,46 +163,4 @@ fn early_exit<'c>(
         .with("skipped", skipped)
         .with("end-line", end.line());
     Some(exits.iter().take(3).fold(draft, |draft, &exit| draft.mark("leaves", call.mark_at(exit))))
-}
-
-/// Blocks that only hold each other.
-fn cycle(first: Call<'_>) -> Draft {
-    let is_shared = first.outside().any(|name| IDIOMS.names.sharing.matches(name))
-        || first.code().iter().any(|it| it.text().contains("shared_ptr"));
-    let call = first.past_allocators();
-    let links = call.body().map(closing_links).unwrap_or_default();
-    let closing = links.last().map(|&link| call.mark_at(link));
-    let mistake = if is_shared { "cycle-of-shared-owners" } else { "cycle" };
-    let draft = Draft::new(mistake, closing.unwrap_or_else(|| call.mark()));
-    let how =
-        (!links.is_empty()).then(|| format!(", by {}", list(links.iter().map(|it| it.quote()), 3)));
-    let draft = links.iter().fold(draft.mark("allocated", call.mark()), |draft, &link| {
-        draft.read().mark("linked", call.mark_at(link))
-    });
-    let function = format!(
-        "cycle {} {}",
-        call.file().unwrap_or_default(),
-        call.function().unwrap_or_default()
-    );
-    draft.maybe("how", how).caused_by(&call.mark()).link(function)
-}
-
-/// The statements by which two variables come to hold each other, or one itself: `a->next = b` and
-/// `b->previous = a`.
-fn closing_links(function: Node<'_>) -> Vec<Node<'_>> {
-    let links = function.descendants().filter_map(|node| {
-        let pushed = || {
-            node.receiver()
-                .zip(node.argument(0))
-                .filter(|_| node.callee().is_some_and(|it| IDIOMS.names.growing.matches(it)))
-        };
-        let (place, value) = node.assigns().or_else(pushed)?;
-        Some((node, place.of(Kind::Member)?.root_name()?, value.of(Kind::Name)?))
-    });
-    let links: Vec<_> = links.take(64).collect();
-    let closed = links.iter().enumerate().find_map(|(at, &(link, from, to))| {
-        let (back, ..) = links[..=at].iter().find(|(_, a, b)| a.is_like(to) && b.is_like(from))?;
-        Some(if *back == link { vec![link] } else { vec![*back, link] })
-    });
-    closed.unwrap_or_default()
 }

@@ -1,7 +1,7 @@
 //! A leaked block that a member pointed to.
 
 use super::call::{Call, has_word, is_releaser};
-use super::custody::Fate;
+use super::custody::{Custody, Fate};
 use super::draft::Draft;
 use crate::knowledge::IDIOMS;
 use crate::syntax::{Kind, Node};
@@ -29,18 +29,20 @@ pub(super) fn diagnose<'c>(call: Call<'c>, member: Node<'c>) -> Option<Draft> {
         ))
     };
     let overwritten = || {
-        let mut careless = users.iter().filter_map(|&function| overwrites(function, name));
-        let (first, others) = (careless.next()?, Vec::from_iter(careless));
-        // Where several functions could have done it, only the one that allocated is known to have run.
-        let own = [first]
-            .into_iter()
-            .chain(others.iter().copied())
-            .find(|it| it.function_name() == member.function_name());
-        let assignment = if others.is_empty() { Some(first) } else { own }?;
+        // Where several functions could have done it, nothing shows which.
+        let careless = users.iter().filter_map(|&function| overwrites(function, name));
+        let [assignment] = Vec::from_iter(careless)[..] else { return None };
         (is_released || member.is(Kind::Name))
             .then(|| draft("member-overwritten", "replaced", assignment))
     };
-    Some(abandoned().or_else(forgotten).or_else(overwritten)?.quote("member", member))
+    let saved = || {
+        let copy =
+            users.iter().find_map(|&function| saves_and_forgets(function, name, &call.name()))?;
+        Some(draft("old-member-not-released", "saved", copy))
+    };
+    Some(
+        abandoned().or_else(forgotten).or_else(saved).or_else(overwritten)?.quote("member", member),
+    )
 }
 
 fn named<'c>(function: Node<'c>, name: &str) -> impl Iterator<Item = Node<'c>> {
@@ -100,7 +102,15 @@ fn overwrites<'c>(function: Node<'c>, name: &str) -> Option<Node<'c>> {
         || function.return_type().trim_end().ends_with(own_name)
             && function.return_type().split_whitespace().count() == 1;
     let mut places = named(function, name).filter(|_| !is_constructor && !is_releaser(own_name));
-    let first = places.find(|&it| !matches!(Fate::of(it), Fate::Used))?;
+    // What a branch does with the old value leaves the other paths without it.
+    let may_lose = |it: Node<'c>| match Fate::of(it) {
+        Fate::Used => true,
+        Fate::Replaced | Fate::Released => false,
+        _ => named(function, name).any(|later| {
+            matches!(Fate::of(later), Fate::Replaced) && it.precedes(later) && !it.dominates(later)
+        }),
+    };
+    let first = places.find(|&it| !may_lose(it))?;
     let is_given =
         first.root_name().and_then(Node::variable).is_none_or(|it| it.parameter().is_some());
     let is_empty =
@@ -109,4 +119,24 @@ fn overwrites<'c>(function: Node<'c>, name: &str) -> Option<Node<'c>> {
         first.parent().and_then(Node::assigns).is_some_and(|(_, value)| value.mentions(first));
     (matches!(Fate::of(first), Fate::Replaced) && is_given && !is_empty && !is_passed_on)
         .then_some(first)
+}
+
+/// Where `function` puts the member in a local that it never releases, before the member gets a new
+/// block from `refill` or from the function itself.
+fn saves_and_forgets<'c>(function: Node<'c>, name: &str, refill: &str) -> Option<Node<'c>> {
+    named(function, name).find(|&member| {
+        let Fate::Held(copy) = Fate::of(member) else { return false };
+        let is_refill = |it: Node<'c>| {
+            it.callee() == Some(refill)
+                || function.function_name().ends_with(refill)
+                    && it.assigns().is_some_and(|(target, _)| target.is_like(member))
+        };
+        // To put it back after a failure is no way to be rid of it.
+        let is_rid = |fate: Fate<'c>| match fate {
+            Fate::Stored(place) => !place.is_like(member),
+            fate => fate.is_disposal() || matches!(fate, Fate::Passed(_)),
+        };
+        function.descendants().any(|it| member.precedes(it) && is_refill(it))
+            && !Custody::new(copy, member).uses.iter().any(|&(_, fate)| is_rid(fate))
+    })
 }

@@ -11,6 +11,7 @@ mod call;
 mod case;
 mod copied;
 mod custody;
+mod cycle;
 mod dangling;
 mod draft;
 mod freed;
@@ -33,7 +34,7 @@ use self::draft::Draft;
 pub(crate) use self::leak::leak;
 use crate::knowledge::{IDIOMS, Trouble};
 use crate::model::event::Fault;
-use crate::model::{Diagnosis, Finding, StackRole, Trace};
+use crate::model::{Diagnosis, Finding, StackRole, Tool, Trace};
 
 /// The diagnosis of `finding`, which was made from `report` and is about its stack `main`.
 pub(crate) fn fault(
@@ -46,7 +47,8 @@ pub(crate) fn fault(
     // The stacks of mixed reports may be each other's.
     let particular = (!report.garbled).then(|| particular(&case)).flatten();
     let draft = particular.or_else(|| value::undefined(&case)).or_else(|| value::general(&case))?;
-    Some(if report.garbled || case.lacks_stacks() { draft.without_cause() } else { draft }.finish())
+    let is_damaged = report.garbled || case.lacks_stacks();
+    if is_damaged { draft.without_cause().finish() } else { draft.finish() }
 }
 
 fn particular(case: &Case<'_>) -> Option<Draft> {
@@ -63,6 +65,9 @@ fn particular(case: &Case<'_>) -> Option<Draft> {
         _ if case.stack(StackRole::Free).is_some() => freed::diagnose(case),
         Some(Trouble::BadFree) => release::bad_free(case),
         Some(Trouble::Null) => null::diagnose(case),
-        _ => overflow::diagnose(case).or_else(|| null::diagnose(case)),
+        _ if case.report.tool == Tool::Valgrind => {
+            overflow::diagnose(case).or_else(|| null::diagnose(case))
+        }
+        _ => overflow::diagnose(case),
     }
 }

@@ -1,10 +1,11 @@
 //! A null pointer that is used.
 
-use super::call::Call;
+use super::call::{Call, only};
 use super::case::Case;
 use super::draft::{Draft, place};
+use crate::knowledge::IDIOMS;
 use crate::model::StackRole;
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Field, Kind, Node};
 
 pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
     let is_null = case.report.memory.address.is_some_and(|it| it.is_in_zero_page())
@@ -13,15 +14,20 @@ pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
     let mut pointers = used.pointers();
     // Of `a->b->c`, the `a` that an `if` has tested or an earlier line has used is not the one.
     pointers.retain(|&it| !is_known_valid(it));
-    let pointer = Some(&pointers).filter(|all| all.len() == 1).map(|all| all[0]);
+    let is_jump = case.report.pc.is_some_and(|it| it.is_in_zero_page());
+    let pointer = only(pointers).filter(|_| !is_jump && case.report.kind != "nonnull-attribute");
     let draft = pointer.and_then(|pointer| unchecked(used, pointer)).unwrap_or_else(|| {
-        let mistake = if used.callee().is_some() { "null-passed" } else { "null-used" };
-        Draft::new(mistake, used.mark())
-            .quote("pointer", pointer)
-            .maybe("callee", used.callee())
-            .link_by_blame("null")
+        let mistake = match used.callee() {
+            _ if is_jump => "null-called",
+            Some(name) if IDIOMS.names.borrowers.matches(&name) => "null-passed",
+            _ if case.report.kind == "nonnull-attribute" => "null-passed",
+            Some(_) => "null-used-below",
+            None => "null-used",
+        };
+        let draft = Draft::new(mistake, used.mark()).quote("pointer", pointer);
+        draft.maybe("callee", used.callee()).link_by_blame("null")
     });
-    Some(draft.with("verb", case.verb()).mark_once("used", used.mark()))
+    Some(draft.mark_once("used", used.mark()))
 }
 
 fn is_known_valid(pointer: Node<'_>) -> bool {
@@ -51,7 +57,7 @@ fn unchecked<'c>(used: Call<'c>, pointer: Node<'c>) -> Option<Draft> {
         let mut tests = name
             .function()
             .descendants()
-            .filter(|it| it.role() == crate::syntax::Field::Condition && it.precedes(name));
+            .filter(|it| it.role() == Field::Condition && it.precedes(name));
         tests.any(|test| {
             [true, false]
                 .into_iter()

@@ -1,7 +1,7 @@
 //! An access outside its block.
 
 use super::block::Sizing;
-use super::call::Call;
+use super::call::{Call, only};
 use super::case::Case;
 use super::draft::{Draft, place};
 use super::{bound, helper, size};
@@ -29,7 +29,7 @@ pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
         _ => case.call(StackRole::Variable).map(|owner| owner.mark_line(case.declared_at())),
     };
     let by_size = || size::diagnose(case, sizing.as_ref()?, used);
-    let draft = match by_size().or_else(by_bound) {
+    let draft = match by_size().or_else(by_bound).or_else(|| unterminated(case, block, used)) {
         Some(draft) => draft.link_by_blame("overflow"),
         None => unexplained(case, block, sizing.as_ref(), used, origin.as_ref()),
     };
@@ -52,6 +52,37 @@ fn is_overrun(case: &Case<'_>, block: &Block) -> bool {
             || IDIOMS.trouble(&case.report.kind) == Some(Trouble::Overflow))
 }
 
+/// A string function has read a whole block and found no end, which the block's maker should have
+/// put there. A test's block may be meant to have none.
+fn unterminated<'c>(case: &Case<'c>, block: &Block, used: Call<'c>) -> Option<Draft> {
+    let callee = used.callee().filter(|name| IDIOMS.names.string_readers.matches(name))?;
+    (!case.is_write() && case.access_size() > block.size && block.distance() == 0).then_some(())?;
+    let blame = match case.place()? {
+        Place::Heap(_) => case
+            .call(StackRole::Allocation)
+            .map(Call::past_wrappers)
+            .filter(|it| !it.is_test())?
+            .mark(),
+        Place::Stack(_) => {
+            case.call(StackRole::Variable).filter(|it| !it.is_test())?.mark_line(case.declared_at())
+        }
+        _ => {
+            let name = case.variable()?;
+            let functions = used.source()?.functions(|_, text| text.contains(name)).take(16);
+            let stores = |it: Node<'c>| {
+                it.descendants()
+                    .filter_map(Node::assigns)
+                    .rfind(|(target, _)| target.dereferenced().is_some_and(|it| it.text() == name))
+            };
+            let [(store, _)] = Vec::from_iter(functions.filter_map(stores))[..] else {
+                return None;
+            };
+            used.mark_beside(store)
+        }
+    };
+    Some(Draft::new("not-terminated", blame.clone()).with("callee", callee).mark("filled", blame))
+}
+
 /// UBSan and ASan may both report one access.
 pub(super) fn line_link(call: Call<'_>) -> String {
     format!("overflow {}", place(&call.mark()))
@@ -67,13 +98,11 @@ fn unexplained<'c>(
 ) -> Draft {
     let chooser = helper::chooser(case, used);
     let is_heap = matches!(case.place(), Some(Place::Heap(_)));
-    let from = origin
-        .filter(|_| is_heap)
-        .and_then(|it| it.function.as_ref())
-        .map(|name| format!(" from {name}"));
+    let maker = origin.filter(|it| is_heap && it.function != chooser.function());
+    let from = maker.and_then(|it| it.function.as_ref()).map(|name| format!(" from {name}"));
     let expression = match used.called() {
         Some(_) => used.node(),
-        None => Some(used.accesses()).filter(|all| all.len() == 1).map(|all| all[0]),
+        None => only(used.accesses()),
     };
     let draft = match () {
         _ if lacks_terminator(case, block, used) => {
@@ -88,28 +117,39 @@ fn unexplained<'c>(
         .or(used.callee().map(|name| format!(", in {name}")));
     let draft = if expression.is_some() { draft.read() } else { draft };
     let draft = draft.maybe("in", by).maybe("from", from).maybe("callee", chooser.callee());
-    let draft = draft.with("position", position(case, block, used)).link_by_blame("overflow");
+    let draft = draft.with("position", position(case, block, used));
     let draft = draft.mark("called", (chooser.depth > used.depth).then(|| chooser.mark()));
+    tie(draft, case, sizing, [used, chooser], origin)
+}
 
-    // One missing check shows on several lines of a function.
+/// Says which other findings are the same bug, when all that is known is that `used` overran a block.
+fn tie<'c>(
+    draft: Draft,
+    case: &Case<'c>,
+    sizing: Option<&Sizing<'c>>,
+    [used, chooser]: [Call<'c>; 2],
+    origin: Option<&Mark>,
+) -> Draft {
     let object = format!(
         "{} {}",
         origin.map(place).unwrap_or_default(),
         case.variable().unwrap_or_default()
     );
-    let function = format!(
-        "{} {}",
-        chooser.file().unwrap_or_default(),
-        chooser.function().unwrap_or_default()
-    );
-    let is_known = origin.is_some() || case.variable().is_some();
-    let draft = if is_known && chooser.function().is_some() {
-        draft.link(format!("overflow {function}{} {object}", branch(chooser)))
+    // Without the source, the function that `main` gives each of its blocks to may be a mere helper.
+    let draft =
+        match origin.filter(|_| chooser.depth == used.depth && helper::may_be_helper(case, used)) {
+            Some(origin) => draft.caused_by(origin),
+            None => draft.link_by_blame("overflow"),
+        };
+    // One missing check shows on several lines of a function.
+    let is_known = (origin.is_some() || case.variable().is_some()) && chooser.function().is_some();
+    let draft = if is_known {
+        draft.link(format!("overflow {}{} {object}", chooser.scope(), branch(chooser)))
     } else {
         draft
     };
     // So does one block that is made too small, in several functions. But input is read by many.
-    let is_computed = is_heap && sizing.is_none_or(|it| !it.is_constant());
+    let is_computed = sizing.is_none_or(|it| !it.is_constant());
     let maker = case.call(StackRole::Allocation).map(Call::past_wrappers);
     match maker.filter(|it| is_computed && !it.is_test() && chooser.depth == used.depth) {
         Some(_) if case.is_write() => draft.link(format!("block {object}")),
@@ -163,15 +203,15 @@ fn measures_pointer(used: Call<'_>) -> bool {
 fn position(case: &Case<'_>, block: &Block, used: Call<'_>) -> String {
     let offset = block.offset.unwrap_or(0);
     match block.distance() {
-        distance if offset < 0 => format!("starting {} before", count(distance, "byte")),
+        distance if offset < 0 => format!(", starting {} before", count(distance, "byte")),
         // The address of a copy is only its first bad byte.
         _ if used.called().is_some() && case.access_size() > Some(1) => {
-            "and so past the end of".to_owned()
+            ", which run past the end of".to_owned()
         }
         0 if Some(offset.unsigned_abs()) < block.size => {
-            format!("at offset {offset}, and so past the end of")
+            format!(" at offset {offset}, which run past the end of")
         }
-        0 => "just past the end of".to_owned(),
-        distance => format!("at offset {offset}, {} past the end of", count(distance, "byte")),
+        0 => " just past the end of".to_owned(),
+        distance => format!(" at offset {offset}, {} past the end of", count(distance, "byte")),
     }
 }

@@ -40,7 +40,7 @@ pub(super) fn race(case: &Case<'_>) -> Option<Draft> {
         Object::Global { name, .. } => Some(&**name),
         _ => None,
     });
-    let name = global.or(case.variable());
+    let name = global.filter(|name| !name.starts_with('<')).or(case.variable());
     let maker = case.call(StackRole::Allocation).map(|it| it.past_wrappers().mark());
     let shared = common_place(ours.call, theirs.call).filter(|it| Some(it.text()) != name);
     let object = match (name, &maker) {
@@ -136,7 +136,9 @@ fn mutex_name(case: &Case<'_>, id: u64) -> String {
         .filter_map(|(it, _)| Call::innermost(it, case.sources));
     let mut names = calls.filter_map(|call| {
         let mut taken = call.code().into_iter().filter_map(locked);
-        taken.next().filter(|_| taken.next().is_none())
+        let (_, mutex) = call.trace(taken.next().filter(|_| taken.next().is_none())?).last()?;
+        // A parameter's name is that of any mutex.
+        mutex.parameter().is_none().then(|| mutex.operand("&").unwrap_or(mutex))
     });
     names.next().map_or_else(|| format!("mutex M{id}"), Node::quote)
 }

@@ -2,20 +2,23 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::iter::successors;
 
 use super::call::Call;
 use super::case::Case;
 use super::draft::Draft;
-use crate::model::StackRole;
-use crate::syntax::Field;
+use crate::model::{Mark, StackRole};
+use crate::prose::list;
+use crate::syntax::{Field, Node};
 
 /// A function that a stack has less often is not part of what filled it.
 const LEAST_REPEATS: usize = 3;
+const MOST_NAMED: usize = 6;
 
 pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
     let top = case.call(StackRole::Fault)?;
     let mut frames: BTreeMap<String, Vec<Call<'_>>> = BTreeMap::new();
-    for call in top.outwards() {
+    for call in successors(Some(top), |call| call.caller()) {
         frames.entry(call.function()?).or_default().push(call);
     }
     frames.retain(|_, calls| calls.len() >= LEAST_REPEATS);
@@ -27,28 +30,23 @@ pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
     };
     let hub = *calls[1..].iter().min_by_key(|call| call.line())?;
     let round = hub.outwards().skip(1).take_while(|call| !call.is_in_same_function(hub));
-    let mut round: Vec<_> = round
-        .filter(|it| it.function().is_some_and(|name| frames.contains_key(&name)))
-        .take(6)
-        .collect();
+    let mut round: Vec<_> = round.collect();
     round.reverse();
 
-    let names = round.iter().filter_map(|call| call.function());
-    let through = Some(Vec::from_iter(names).join(", then ")).filter(|it| !it.is_empty());
+    let through = Some(list(round.iter().filter_map(|call| call.function()), MOST_NAMED))
+        .filter(|it| !it.is_empty());
     let draft = Draft::new("runaway-recursion", hub.mark())
         .maybe("through", through.map(|it| format!(" through {it}")));
     let draft =
         [hub].into_iter().chain(round).fold(draft, |draft, call| draft.mark("recurs", call.mark()));
-    let draft = draft.caused_by(&crate::model::Mark { line: None, ..hub.mark() });
-    let links = frames
-        .iter()
-        .map(|(name, calls)| format!("recursion {} {name}", calls[0].file().unwrap_or_default()));
+    let draft = draft.caused_by(&Mark { line: None, ..hub.mark() });
+    let links = frames.values().map(|calls| format!("recursion {}", calls[0].scope()));
     Some(links.fold(draft, Draft::link))
 }
 
 /// No function repeats, so one frame is too large.
 fn large_frame(top: Call<'_>) -> Draft {
-    let size = |array: &crate::syntax::Node<'_>| {
+    let size = |array: &Node<'_>| {
         let factors = array.child(Field::Size).map(|size| size.split("*")).unwrap_or_default();
         factors
             .iter()

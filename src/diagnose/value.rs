@@ -87,7 +87,7 @@ pub(super) fn uninitialised(case: &Case<'_>) -> Option<Draft> {
 
 /// No more than what was reported, and where.
 pub(super) fn general(case: &Case<'_>) -> Option<Draft> {
-    let call = case.located().filter(|it| it.function().is_some() || it.line().is_some())?;
+    let call = case.located()?;
     let what = match case.report.tool {
         Tool::Ubsan if !case.report.message.contains("0x") => &case.report.message,
         _ => &case.finding.title,

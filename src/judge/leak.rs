@@ -148,7 +148,7 @@ impl LeakReport<'_> {
     ) -> Option<Diagnosis> {
         let stack = record.stack.trace(StackRole::Allocation);
         (record.rule.verdict == Verdict::UserBug)
-            .then(|| diagnose::leak(&stack, lost, self.is_cycle, code.sources()))?
+            .then(|| diagnose::leak(&stack, lost, record.loss, self.is_cycle, code.sources()))?
     }
 
     /// The finding for the records that the log leaves out.

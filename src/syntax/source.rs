@@ -94,7 +94,7 @@ impl Source {
         value.trim_matches(|it: char| it.is_whitespace() || "=()uUlL".contains(it)).parse().ok()
     }
 
-    fn is_c(&self) -> bool {
+    pub(crate) fn is_c(&self) -> bool {
         self.path.ends_with(".c")
     }
 

@@ -151,3 +151,51 @@ void not_shared(void) {
     b->next = a; // not_shared: cycle, point to each other
     // mended: free(a); free(b);
 }
+
+struct table { int *slots; int size; };
+struct shape { int sides; };
+struct square { struct shape shape; int side; };
+
+static void table_fill(struct table *table) { table->slots = calloc(table->size, sizeof(int)); }
+
+static void table_grow(struct table *table) {
+    int *old = table->slots; // old_member: old-member-not-released, puts `table->slots` aside
+    table->size *= 2;
+    table_fill(table);
+    table->slots[0] = old[0];
+    // mended: table->slots[0] = old[0]; free(old);
+}
+
+void old_member(void) {
+    struct table table = { NULL, 4 };
+    table_fill(&table);
+    table_grow(&table);
+    free(table.slots);
+}
+
+static struct shape *square(void) {
+    struct square *made = calloc(1, sizeof *made);
+    return &made->shape;
+}
+
+void by_its_base(void) {
+    struct shape *shape = square(); // by_its_base: never-released, from square
+    shape->sides = 4;
+    // mended: free(shape);
+}
+
+struct tree { struct tree *parent, *child; };
+
+static struct tree *branch(struct tree *parent, int depth) {
+    struct tree *tree = calloc(1, sizeof *tree);
+    tree->parent = parent;
+    if (depth > 0) tree->child = branch(tree, depth - 1);
+    return tree;
+}
+
+/* Each block is in a cycle, but the mistake is that nothing frees the tree. */
+void not_the_cycle(void) {
+    struct tree *root = branch(NULL, 1); // not_the_cycle: never-released, keeps them in `root`
+    printf("%p\n", (void *)root->child);
+    // mended: free(root->child); free(root);
+}

@@ -232,3 +232,15 @@ void unchecked(void) {
     printf("%f\n", height(point));
     // mended: if (point) printf("%f\n", height(point));
 }
+
+static char *prefix_of(const char *text) {
+    char *prefix = malloc(2); // no_end: not-terminated, prefix_of leaves the 2-byte block without a terminator
+    // mended: char *prefix = calloc(3, 1);
+    return memcpy(prefix, text, 2);
+}
+
+void no_end(void) {
+    char *prefix = prefix_of(word);
+    printf("%zu\n", strlen(prefix));
+    free(prefix);
+}
