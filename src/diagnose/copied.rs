@@ -3,7 +3,6 @@
 use super::call::Call;
 use super::case::Case;
 use super::draft::Draft;
-use super::freed::released;
 use crate::model::StackRole;
 use crate::syntax::{Kind, Node};
 
@@ -21,7 +20,7 @@ pub(super) fn diagnose<'c>(case: &Case<'c>, free: Call<'c>, used: Call<'c>) -> O
     let is_explicit = |node: &Node<'_>| node.callee().is_some_and(|name| name.starts_with('~'));
     (!free.caller()?.code().iter().any(is_explicit)).then_some(())?;
 
-    let member = released(free);
+    let member = free.released();
     let shallow = member.and_then(|member| shallow_copy(free, &class, member));
     let draft = match shallow {
         Some(copy) => Draft::new("shallow-copy", free.mark_beside(copy))

@@ -140,6 +140,17 @@ impl<'c> Custody<'c> {
         self.uses.iter().copied().filter(|(_, fate)| fate.is_disposal())
     }
 
+    /// Whether it is stored, or added to what a parameter points to, as in `attach(parent, node)`.
+    pub(super) fn is_shared(&self) -> bool {
+        self.uses.iter().any(|&(name, fate)| match fate {
+            Fate::Stored(place) => place.root_name().is_none_or(|root| !root.is_like(name)),
+            Fate::Passed(call) => {
+                call.argument(0).is_some_and(|it| it != name && it.parameter().is_some())
+            }
+            _ => false,
+        })
+    }
+
     /// What the function does with the block in the end.
     pub(super) fn last_fate(&self) -> Option<(Node<'c>, Fate<'c>)> {
         let hands_on = self
@@ -219,8 +230,7 @@ impl<'c> Custody<'c> {
                     && test.mentions(it)
                     && it
                         .assignments()
-                        .filter(|(it, _)| it.precedes(test))
-                        .last()
+                        .rfind(|(it, _)| it.precedes(test))
                         .is_some_and(|(it, _)| it.contains(self.taken))
             });
             test.contains(self.taken)

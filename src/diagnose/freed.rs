@@ -20,11 +20,14 @@ pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
     let allocation = case.call(StackRole::Allocation).map(|call| call.past_wrappers().mark());
     let draft = draft.with("verb", if freed.is_double() { "frees" } else { case.verb() });
     let draft = draft.with("object", case.object());
+    // The second free may go through a wrapper, as the first does.
+    let pointer = used.released().filter(|_| freed.is_double());
+    let user = pointer.and_then(|it| used.trace(it).last()).map_or(used, |(call, _)| call);
     // A pattern marks the lines at which the stacks part. The innermost frames may be others.
     Some(
         draft
             .mark_once("freed", free.mark())
-            .mark_once("used", used.mark())
+            .mark_once("used", user.mark())
             .mark_once("allocated", allocation)
             .link_by_blame("freed"),
     )
@@ -46,12 +49,12 @@ impl<'c> Freed<'_, 'c> {
     /// The frame that decided to free the block, past the functions that free what they are given,
     /// and what it calls the block.
     fn decider(&self) -> (Call<'c>, Option<Node<'c>>) {
-        let (mut call, mut pointer) = (self.free, released(self.free));
+        let (mut call, mut pointer) = (self.free, self.free.released());
         while self.parting.is_none_or(|parting| call.depth < parting.first.depth) {
             let passed = pointer.and_then(|pointer| call.passed_as(pointer.resolved()));
             (call, pointer) = match (passed, call.caller()) {
                 (Some((caller, argument)), _) => (caller, Some(argument)),
-                (None, Some(caller)) if is_releaser(&call.name()) => (caller, released(caller)),
+                (None, Some(caller)) if is_releaser(&call.name()) => (caller, caller.released()),
                 _ => break,
             };
         }
@@ -61,7 +64,10 @@ impl<'c> Freed<'_, 'c> {
     /// The function in which the stacks part has itself decided to free the block.
     fn in_one_function(&self) -> Option<Draft> {
         let (Parting { first, second }, (decider, pointer)) = (self.parting?, self.decider());
-        (decider.depth == first.depth).then_some(())?;
+        // A use above the free, with no loop around them, is that of a later call.
+        let is_in_loop = first.code().first().is_none_or(|node| node.loops().next().is_some());
+        (decider.depth == first.depth && (first.line() <= second.line() || is_in_loop))
+            .then_some(())?;
         let is_passed =
             |pointer| second.node().is_some_and(|it| it.arguments().any(|it| it.is_like(pointer)));
         let step = pointer.and_then(|pointer| step_from(pointer, second));
@@ -90,8 +96,9 @@ impl<'c> Freed<'_, 'c> {
     /// The function in which the stacks part uses the block itself, after a call that has freed it. A
     /// test only shows that the call does so.
     fn by_callee(&self) -> Option<Draft> {
-        let Parting { first, second } =
-            self.parting.filter(|it| it.second.depth == self.used.depth)?;
+        let Parting { first, second } = self
+            .parting
+            .filter(|it| it.second.depth == self.used.depth && it.first.depth > self.free.depth)?;
         let draft = Draft::new("freed-by-callee", first.mark()).with("callee", first.callee()?);
         let draft = draft.mark("called", first.mark()).mark("freed", self.decider().0.mark());
         (!first.is_test()).then(|| draft.mark("used", second.mark()))
@@ -126,17 +133,6 @@ impl<'c> Freed<'_, 'c> {
         let draft =
             Draft::new(mistake, decider.mark()).quote("pointer", pointer).maybe("parted", parted);
         draft.mark("freed", decider.mark())
-    }
-}
-
-/// What the call on this frame's line releases, where it has just one candidate.
-pub(super) fn released(call: Call<'_>) -> Option<Node<'_>> {
-    let node = call.node()?;
-    let is_moved = call.callee().is_some_and(|name| name.starts_with("realloc"));
-    match &call.pointers()[..] {
-        _ if is_moved => node.argument(0),
-        [only] if node.is(Kind::Delete) || is_releaser(node.callee()?) => Some(*only),
-        _ => None,
     }
 }
 

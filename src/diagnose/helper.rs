@@ -64,29 +64,36 @@ fn orders<'c>(case: &Case<'c>, used: Call<'c>) -> Option<Vec<Node<'c>>> {
         // A helper that is told how much room there is should have looked.
         let is_told_room = copier.length.is_none()
             && copy.function().variables().filter(|it| it.parameter().is_some()).count() > 2;
-        return [buffer, amount]
-            .map(|at| copy.argument(at).filter(|_| !is_told_room))
-            .into_iter()
-            .collect();
+        let (buffer, amount) =
+            copy.argument(buffer).zip(copy.argument(amount)).filter(|_| !is_told_room)?;
+        // In `move(array, from, count)` the caller also says where in the array.
+        let element = buffer.operand("&").filter(|_| is_straight(copy));
+        let given = element.and_then(|it| Some(vec![it.root_name()?, it.index()?, amount]));
+        return Some(given.unwrap_or_else(|| vec![buffer, amount]));
     }
     let mut given = Vec::new();
     for access in used.accesses() {
         given.push(access.dereferenced()?);
         let index = access.index().filter(|index| index.number().is_none());
         let sweep = bounds_of(access).find(|it| it.is_loop && !it.is_inclusive);
-        let is_plain = || {
-            !access.function().descendants().any(|it| {
-                matches!(it.kind(), Kind::If | Kind::Loop | Kind::Switch | Kind::Conditional)
-            })
-        };
         match (sweep, index) {
             (Some(sweep), _) => given.push(sweep.limit),
             // `read_u16(p)` and `at(p, i)` have no bound to check.
-            (None, index) if is_plain() && access.operand("->").is_none() => given.extend(index),
+            (None, index) if is_straight(access) && access.operand("->").is_none() => {
+                given.extend(index)
+            }
             _ => return None,
         }
     }
     Some(given)
+}
+
+/// Whether the function around `node` decides nothing.
+fn is_straight(node: Node<'_>) -> bool {
+    let decides = |it: Node<'_>| {
+        matches!(it.kind(), Kind::If | Kind::Loop | Kind::Switch | Kind::Conditional)
+    };
+    !node.function().descendants().any(decides)
 }
 
 /// The caller and what it passes, if all of `given` is made of this frame's parameters.

@@ -3,7 +3,6 @@
 use super::call::Call;
 use super::case::Case;
 use super::draft::Draft;
-use super::freed::released;
 use super::parting::Parting;
 use crate::knowledge::IDIOMS;
 use crate::model::{Owner, StackRole};
@@ -27,7 +26,7 @@ pub(super) fn diagnose<'c>(
     let Some((how, method)) = moved(free) else { return across_call(used, free, parting) };
     let Parting { first, second } = parting;
     let container = if how == Move::Realloc {
-        released(free)
+        free.released()
     } else {
         method_call(free, &method).and_then(method_of).map(|(object, _)| object)
     };
@@ -169,7 +168,8 @@ fn stale<'c>(
         let taken = name.assignments().rfind(|(assignment, _)| assignment.precedes(change));
         let is_old_address = is_direct
             && container.is_some_and(|it| it.is_like(name))
-            && method_of(change).is_none();
+            && method_of(change).is_none()
+            && !name.assignments().any(|(assignment, _)| change.precedes(assignment));
         let points_into =
             taken.is_some_and(|(_, value)| points(variable, value) && is_into_it(value));
         let place = taken.map_or(variable.name, |(assignment, _)| assignment);
@@ -206,7 +206,7 @@ fn loses_result(free: Call<'_>) -> bool {
     let leaves = |name: Node<'_>| {
         name.assigned_to().is_some() || name.outer().parent().is_some_and(|it| it.is(Kind::Return))
     };
-    released(free).and_then(Node::variable).is_some_and(|it| it.parameter().is_some())
+    free.released().and_then(Node::variable).is_some_and(|it| it.parameter().is_some())
         && result().is_some_and(|result| !result.uses().any(leaves))
 }
 
@@ -222,7 +222,7 @@ fn across_call<'c>(
     let variable =
         name.variable().filter(|it| it.name.precedes(change) && !is_renewed(name, change))?;
     // To call a function that releases the pointer is to free it, which is another mistake.
-    released(first).is_none().then_some(())?;
+    first.released().is_none().then_some(())?;
     let taken = name.assignments().rfind(|(assignment, _)| assignment.precedes(change));
     let kept = first.mark_at(taken.map_or(variable.name, |(assignment, _)| assignment));
     let draft = Draft::new("kept-across-call", first.mark())

@@ -51,12 +51,14 @@ fn follow(first: Call<'_>) -> Draft {
     let (mut call, mut output) = (first, None);
     // A function that hands the block on may still have a path that loses it.
     let mut suspect = None;
+    // Once some structure holds the block too, a caller need not release it on every path.
+    let mut is_shared = false;
     loop {
         let (node, mut fate) = receipt(call, output, call.depth == first.depth);
         let mut holder = None;
         if let Some((Fate::Held(variable), taken)) = node.map(|node| (fate, node)) {
             let custody = Custody::new(variable, taken);
-            if let Some(place) = custody.overwritten() {
+            if let Some(place) = custody.overwritten().filter(|_| !is_shared) {
                 let mistake =
                     if place == taken { "overwritten-each-round" } else { "pointer-overwritten" };
                 let draft =
@@ -64,7 +66,9 @@ fn follow(first: Call<'_>) -> Draft {
                 return draft.mark("replaced", (place != taken).then(|| call.mark_at(place)));
             }
             let end = custody.last_fate();
-            let early = end.and_then(|(end, fate)| early_exit(call, &custody, end, fate));
+            let early = end
+                .filter(|_| !is_shared)
+                .and_then(|(end, fate)| early_exit(call, &custody, end, fate));
             fate = end.map_or(Fate::Dropped, |(_, fate)| fate);
             let is_used = custody.uses.iter().any(|(name, _)| {
                 name.outer()
@@ -73,7 +77,7 @@ fn follow(first: Call<'_>) -> Draft {
             });
             // A caller that works with the block has got it, so the paths below did not lose it.
             suspect = suspect.filter(|_| !(is_used && matches!(fate, Fate::Dropped))).or(early);
-            holder = Some(variable.name);
+            (holder, is_shared) = (Some(variable.name), is_shared || custody.is_shared());
         }
         let caller = call
             .caller()

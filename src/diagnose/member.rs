@@ -35,13 +35,24 @@ pub(super) fn diagnose<'c>(call: Call<'c>, member: Node<'c>) -> Option<Draft> {
         (is_released || member.is(Kind::Name))
             .then(|| draft("member-overwritten", "replaced", assignment))
     };
+    let too_late = || {
+        let destroyer = call.caller().filter(|it| is_releaser(&it.name()) && !it.is_test())?;
+        let draft =
+            Draft::new("made-while-destroying", destroyer.mark()).with("callee", call.name());
+        Some(draft.mark("called", destroyer.mark()))
+    };
     let saved = || {
         let copy =
             users.iter().find_map(|&function| saves_and_forgets(function, name, &call.name()))?;
         Some(draft("old-member-not-released", "saved", copy))
     };
     Some(
-        abandoned().or_else(forgotten).or_else(saved).or_else(overwritten)?.quote("member", member),
+        abandoned()
+            .or_else(too_late)
+            .or_else(forgotten)
+            .or_else(saved)
+            .or_else(overwritten)?
+            .quote("member", member),
     )
 }
 

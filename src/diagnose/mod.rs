@@ -3,7 +3,7 @@
 //! A `case` is one report, with the sources of its frames. Each of the other files knows one family
 //! of mistakes, and tries its patterns from the most particular to what the log alone shows. A
 //! pattern gives nothing unless all its evidence is there. It walks the stacks by their `call`s,
-//! and fills in a `draft`, whose words are in `grammars/tables/mistakes.toml`.
+//! reads the `line` of each, and fills in a `draft`, whose words are in `grammars/tables/mistakes.toml`.
 
 mod block;
 mod bound;
@@ -18,6 +18,7 @@ mod freed;
 mod helper;
 mod kept;
 mod leak;
+mod line;
 mod member;
 mod null;
 mod overflow;

@@ -1,8 +1,9 @@
-//! A null pointer that is used.
+//! A pointer that is null, or points to no memory.
 
-use super::call::{Call, only};
+use super::call::Call;
 use super::case::Case;
 use super::draft::{Draft, place};
+use super::line::only;
 use crate::knowledge::IDIOMS;
 use crate::model::StackRole;
 use crate::syntax::{Field, Kind, Node};
@@ -10,7 +11,12 @@ use crate::syntax::{Field, Kind, Node};
 pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
     let is_null = case.report.memory.address.is_some_and(|it| it.is_in_zero_page())
         || case.report.message.contains("null pointer");
-    let used = case.call(StackRole::Fault).filter(|_| is_null)?;
+    let used = case.call(StackRole::Fault)?;
+    if !is_null {
+        return wild(case, used);
+    } else if let Some(draft) = null_object(used) {
+        return Some(draft.mark("used", used.mark()));
+    }
     let mut pointers = used.pointers();
     // Of `a->b->c`, the `a` that an `if` has tested or an earlier line has used is not the one.
     pointers.retain(|&it| !is_known_valid(it));
@@ -28,6 +34,42 @@ pub(super) fn diagnose(case: &Case<'_>) -> Option<Draft> {
         draft.maybe("callee", used.callee()).link_by_blame("null")
     });
     Some(draft.mark_once("used", used.mark()))
+}
+
+/// The line has no pointer but `this`, which only a caller can check.
+fn null_object(used: Call<'_>) -> Option<Draft> {
+    let is_bare_member = |it: &Node<'_>| it.is(Kind::Name) && it.variable().is_none();
+    (used.called().is_none()
+        && used.accesses().is_empty()
+        && used.code().iter().any(is_bare_member))
+    .then_some(())?;
+    // One method may pass `this` on to another.
+    let mut calls = used
+        .outwards()
+        .skip(1)
+        .map_while(|caller| Some((caller, caller.node()?.child(Field::Function)?)));
+    let (caller, method) = calls.find(|(_, method)| method.is(Kind::Member))?;
+    let object = method.operand("->")?;
+    let plain = || {
+        Draft::new("null-object", caller.mark())
+            .quote("pointer", object)
+            .with("callee", method.last_name())
+    };
+    Some(
+        unchecked(caller, object)
+            .unwrap_or_else(|| plain().link_by_blame("null"))
+            .mark("called", caller.mark()),
+    )
+}
+
+/// The address is neither null nor near any block.
+fn wild(case: &Case<'_>, used: Call<'_>) -> Option<Draft> {
+    let address = case.report.memory.address.filter(|_| case.report.memory.access.is_some())?;
+    let expression = if used.called().is_some() { used.node() } else { only(used.accesses()) };
+    let by = expression.map(Node::quote).or(used.callee()).map(|it| format!(", in {it}"));
+    let draft =
+        Draft::new("wild-access", used.mark()).with("verb", case.verb()).with("address", address);
+    Some(draft.maybe("in", by).mark("used", used.mark()).link_by_blame("null"))
 }
 
 fn is_known_valid(pointer: Node<'_>) -> bool {

@@ -1,9 +1,10 @@
 //! An access outside its block.
 
 use super::block::Sizing;
-use super::call::{Call, only};
+use super::call::Call;
 use super::case::Case;
 use super::draft::{Draft, place};
+use super::line::only;
 use super::{bound, helper, size};
 use crate::knowledge::{IDIOMS, Trouble};
 use crate::model::{Block, Mark, Place, StackRole};
@@ -205,7 +206,9 @@ fn position(case: &Case<'_>, block: &Block, used: Call<'_>) -> String {
     match block.distance() {
         distance if offset < 0 => format!(", starting {} before", count(distance, "byte")),
         // The address of a copy is only its first bad byte.
-        _ if used.called().is_some() && case.access_size() > Some(1) => {
+        _ if used.outside().last().is_some_and(|it| IDIOMS.names.borrowers.matches(it))
+            && case.access_size() > Some(1) =>
+        {
             ", which run past the end of".to_owned()
         }
         0 if Some(offset.unsigned_abs()) < block.size => {

@@ -3,7 +3,6 @@
 use super::call::Call;
 use super::case::Case;
 use super::draft::Draft;
-use super::freed::released;
 use crate::knowledge::IDIOMS;
 use crate::model::{Place, StackRole};
 use crate::prose::count;
@@ -30,7 +29,7 @@ pub(super) fn mismatch(case: &Case<'_>) -> Option<Draft> {
         .with("wrong", plain(&wrong))
         .with("right", right)
         .with("allocator", plain(&allocator));
-    let draft = draft.with("owner", owner).quote("pointer", released(free));
+    let draft = draft.with("owner", owner).quote("pointer", free.released());
     Some(draft.mark("allocated", made.mark()).mark("freed", free.mark()).link_by_blame("release"))
 }
 
@@ -45,7 +44,7 @@ pub(super) fn wrong_type(case: &Case<'_>) -> Option<Draft> {
         (size("size of the allocated type:")?, size("size of the deallocated type:")?);
     (whole > part && made.outside().last()? == "operator new").then_some(())?;
     let base =
-        released(free).and_then(|it| it.variable()).map(|it| format!("`{}`", it.type_name()));
+        free.released().and_then(|it| it.variable()).map(|it| format!("`{}`", it.type_name()));
     let draft = Draft::new("deleted-as-base", free.mark()).with("whole", whole).with("part", part);
     let draft =
         draft.quote("class", made.node().and_then(|it| it.child(Field::Type))).maybe("base", base);
@@ -55,7 +54,7 @@ pub(super) fn wrong_type(case: &Case<'_>) -> Option<Draft> {
 /// A pointer that the allocator did not return.
 pub(super) fn bad_free(case: &Case<'_>) -> Option<Draft> {
     let top = case.call(StackRole::Fault)?;
-    let traced = released(top).and_then(|pointer| top.trace(pointer).last());
+    let traced = top.released().and_then(|pointer| top.trace(pointer).last());
     let (free, pointer) = traced.map_or((top, None), |(call, pointer)| (call, Some(pointer)));
     let draft = match (case.place()?, case.block()?.offset) {
         (Place::Heap(_), Some(offset @ 1..)) => {

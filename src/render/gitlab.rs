@@ -28,9 +28,9 @@ struct Lines {
     begin: u64,
 }
 
-/// Known findings are listed too, or GitLab would show them as fixed.
-pub(super) fn issues<'a>(view: &'a View<'_>) -> Vec<Issue<'a>> {
-    view.rows().into_iter().map(issue).collect()
+/// Known findings and each of a group are listed too, or GitLab would show them as fixed.
+pub(super) fn issues<'a>(view: &View<'a>) -> Vec<Issue<'a>> {
+    view.by_urgency().into_iter().map(issue).collect()
 }
 
 fn issue(finding: &Finding) -> Issue<'_> {

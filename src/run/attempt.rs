@@ -82,7 +82,6 @@ impl Attempt<'_> {
         let mut output = read_fn(|into| pipe.read(into, || self.is_over(&mut process)));
         let report = self.triage.read_text(name, &mut output.by_ref());
         io::copy(&mut output, &mut io::sink())?;
-        drop(output);
         while !self.is_over(&mut process) {
             thread::sleep(Duration::from_millis(1));
         }

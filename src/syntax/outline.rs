@@ -217,6 +217,12 @@ fn declared<'t>(head: &[&'t str]) -> Option<(String, Option<&'t str>)> {
     let Some(&open) = opens.iter().find(|&&at| !is_macro(head[at - 1])) else {
         return Some((spell(head[opens.last()? - 1..].iter().copied().take(MAX_TOKENS)), None));
     };
+    // `PREFIX(grow)(int by)`
+    if let [.., name, ")"] = head[..open]
+        && is_name(name)
+    {
+        return Some((name.to_owned(), Some(head[open])));
+    }
     let operator = head[..open].iter().rposition(|&it| it == "operator").filter(|at| open - at < 5);
     let mut start = operator.unwrap_or(open - 1);
     start -= usize::from(head[..start].ends_with(&["~"]));
@@ -262,11 +268,12 @@ Pool::Pool() : size{0}, cells{} {
     fn functions_are_found_past_conditionals_and_by_odd_names() {
         let code = "#if A\nint f(int a) {\n#else\nint f(long a) {\n#endif\n}
             Pool::~Pool() {}\nint Pool::operator()(int) {}\nPool &operator=(Pool) {}
-            std::function<int()> maker() {}";
+            std::function<int()> maker() {}
+            int LIB(grow)(int by) {}";
         let outline = Outline::of(code);
-        let names = [6, 7, 8, 9, 10]
+        let names = [6, 7, 8, 9, 10, 11]
             .map(|line| &outline.functions[outline.function_at(line).unwrap()].name);
-        assert_eq!(names, ["f", "Pool::~Pool", "Pool::operator()", "operator=", "maker"]);
+        assert_eq!(names, ["f", "Pool::~Pool", "Pool::operator()", "operator=", "maker", "grow"]);
     }
 
     #[test]

@@ -128,7 +128,8 @@ impl Source {
             return parse("int f", &C);
         }
         // Without a return type it is a constructor, which alone may initialise members.
-        let as_cxx = parse("f", &CXX).filter(|it| !it.has_errors || !self.path.ends_with(".h"));
-        as_cxx.or_else(|| parse("int f", &C))
+        let as_cxx = parse("f", &CXX)?;
+        let may_be_c = as_cxx.has_errors && self.path.ends_with(".h");
+        may_be_c.then(|| parse("int f", &C)).flatten().filter(|it| !it.has_errors).or(Some(as_cxx))
     }
 }

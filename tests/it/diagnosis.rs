@@ -1,3 +1,7 @@
 //! Diagnoses, groups, `sanlog show` and `sanlog replay`.
 
+mod groups;
 mod mistakes;
+#[cfg(unix)]
+mod replay;
+mod show;

@@ -113,7 +113,9 @@ fn a_saved_result_prints_and_suppresses_as_its_log_does() {
     for format in ["text", "sarif", "junit", "markdown", "github", "gitlab", "html"] {
         let from_log = printed(&scratch, &["triage", "demo.log", "--format", format]);
         for command in ["merge", "triage"] {
-            assert_eq!(printed(&scratch, &[command, "saved.json", "--format", format]), from_log);
+            // The commands that it advises read what it has read.
+            let from_result = printed(&scratch, &[command, "saved.json", "--format", format]);
+            assert_eq!(from_result.replace("saved.json", "demo.log"), from_log);
         }
     }
     let from_log = printed(&scratch, &["suppress", "demo.log"]);
@@ -127,7 +129,7 @@ fn a_saved_result_prints_and_suppresses_as_its_log_does() {
 fn every_format_shows_the_facts() {
     let scratch = demo();
     for format in ["text", "json", "sarif", "junit", "markdown", "github", "html"] {
-        let shown = printed(&scratch, &["triage", "demo.log", "--format", format]);
+        let shown = printed(&scratch, &["triage", "demo.log", "--full", "--format", format]);
         assert!(shown.contains("The stack passes through FcInitLoadConfigAndFonts"), "{shown}");
     }
 }
@@ -136,7 +138,7 @@ fn every_format_shows_the_facts() {
 fn a_result_of_the_first_release_says_what_it_lacks() {
     let (scratch, old) = (demo(), repository("tests/data/format-1/result.json"));
     let old = old.to_str().unwrap();
-    assert!(printed(&scratch, &["triage", old]).contains("did not record its facts"));
+    assert!(printed(&scratch, &["triage", old, "--full"]).contains("did not record its facts"));
     // Joined with a whole result, it must not pass for one that was tried in full.
     scratch.sanlog(&["merge", old, "saved.json", "--report", "json=both.json"]).assert().code(1);
     for result in [old, "both.json"] {

@@ -29,8 +29,8 @@ const MACHINE_ROOT: &str = "FILESYSTEM";
 const UNSAFE_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b'+');
 
-pub(super) fn log<'a>(view: &'a View<'_>) -> Log<'a> {
-    let mut findings = view.rows();
+pub(super) fn log<'a>(view: &View<'a>) -> Log<'a> {
+    let mut findings = view.by_urgency();
     findings.truncate(MOST_RESULTS);
     let mut rules = Vec::new();
     let mut indexes = BTreeMap::new();
@@ -50,14 +50,15 @@ pub(super) fn log<'a>(view: &'a View<'_>) -> Log<'a> {
         version: "2.1.0",
         runs: [Run {
             tool: Tool { driver },
-            invocations: [invocation(view.report, view.groups.len())],
+            invocations: [invocation(view.report)],
             original_uri_base_ids: [(MACHINE_ROOT, machine)].into(),
             results,
         }],
     }
 }
 
-fn invocation(report: &Report, results: usize) -> Invocation {
+fn invocation(report: &Report) -> Invocation {
+    let results = report.findings.len();
     let problems = report.problems.iter().map(|problem| Notification {
         level: if problem.incomplete { "error" } else { "warning" },
         message: message(&problem.to_string()),

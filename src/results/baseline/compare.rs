@@ -98,7 +98,9 @@ fn keep<T>(all: &mut Vec<T>, wanted: &[bool]) {
     all.retain(|_| wanted.next() == Some(&true));
 }
 
-fn absent(finding: Finding, doubt: Option<String>) -> Finding {
+fn absent(mut finding: Finding, doubt: Option<String>) -> Finding {
+    // The rest of its group may still be there.
+    finding.diagnosis.iter_mut().for_each(|diagnosis| diagnosis.group.clone_from(&finding.id));
     let novelty = if doubt.is_some() { Novelty::Unchecked } else { Novelty::Gone };
     let reason = doubt.unwrap_or_else(|| "What showed it ran again, and no longer does.".into());
     Finding { baseline: Some(novelty), baseline_reason: Some(reason), ..finding }

@@ -199,3 +199,20 @@ void not_the_cycle(void) {
     printf("%p\n", (void *)root->child);
     // mended: free(root->child); free(root);
 }
+
+struct journal { char *page; };
+
+static void journal_reset(struct journal *journal) {
+    free(journal->page);
+    journal->page = malloc(8);
+}
+
+static void journal_destroy(struct journal *journal) {
+    journal_reset(journal); // too_late: made-while-destroying, calls journal_reset
+    // mended: free(journal->page);
+}
+
+void too_late(void) {
+    struct journal journal = { NULL };
+    journal_destroy(&journal);
+}

@@ -194,3 +194,14 @@ void across_append() {
     std::printf("%c\n", start[0]);
     // mended: std::printf("%c\n", text[0]);
 }
+
+struct Counter {
+    void bump() { total = total + 1; }
+    int total;
+};
+
+void null_object() {
+    Counter *counter = nullptr;
+    counter->bump(); // null_object: null-object, calls bump on `counter`
+    // mended: if (counter) counter->bump();
+}

@@ -23,6 +23,7 @@ pub(super) struct Browser {
     /// The events since the page was opened.
     events: Vec<Value>,
     folder: Scratch,
+    pages: usize,
 }
 
 impl Browser {
@@ -32,7 +33,8 @@ impl Browser {
         shell.args(["-c", LAUNCH]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = shell.spawn().unwrap();
         let replies = BufReader::new(process.stdout.take().unwrap());
-        let mut browser = Self { process, replies, session: None, events: Vec::new(), folder };
+        let mut browser =
+            Self { process, replies, session: None, events: Vec::new(), folder, pages: 0 };
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}));
         let tab = json!({"targetId": tab["targetId"], "flatten": true});
         browser.session = Some(browser.call("Target.attachToTarget", tab)["sessionId"].take());
@@ -44,7 +46,10 @@ impl Browser {
 
     /// Loads `html` from a file, and checks that it asked for nothing else.
     pub(super) fn open(&mut self, html: &str) {
-        let url = format!("file://{}", self.folder.write("report.html", html).display());
+        // Under a new name, since a change of the fragment alone loads nothing.
+        self.pages += 1;
+        let file = self.folder.write(&format!("report-{}.html", self.pages), html);
+        let url = format!("file://{}", file.display());
         self.events.clear();
         self.call("Page.navigate", json!({"url": url}));
         while self.heard("Page.loadEventFired") == 0 {
@@ -60,6 +65,43 @@ impl Browser {
         assert!(reply.get("exceptionDetails").is_none(), "{reply}");
         assert_eq!(self.heard("Runtime.exceptionThrown"), 0, "{:?}", self.events);
         reply["result"]["value"].take()
+    }
+
+    /// Waits until an expression is true.
+    pub(super) fn wait_for(&mut self, condition: &str) {
+        let holds = (0..200).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(25));
+            self.eval(condition) == true
+        });
+        assert!(holds, "{condition}");
+    }
+
+    /// Goes to another page, and then presses Back.
+    pub(super) fn leave_and_come_back(&mut self) {
+        let url = format!("file://{}", self.folder.write("other.html", "<p id=other>").display());
+        self.call("Page.navigate", json!({"url": url}));
+        self.wait_for("document.getElementById('other') != null");
+        self.eval("history.back()");
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        self.wait_for("document.getElementById('shown')?.value.length > 0");
+    }
+
+    /// Clicks the first element that a selector matches, with the mouse.
+    pub(super) fn click(&mut self, selector: &str) {
+        let middle = self.eval(&format!(
+            "{{ const target = document.querySelector('{selector}');
+                target.scrollIntoView({{block: 'center'}});
+                const box = target.getBoundingClientRect();
+                [box.x + box.width / 2, box.y + box.height / 2] }}"
+        ));
+        for kind in ["mousePressed", "mouseReleased"] {
+            let event = json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": 1});
+            self.call("Input.dispatchMouseEvent", event);
+        }
+    }
+
+    pub(super) fn paste(&mut self) {
+        self.call("Input.dispatchKeyEvent", json!({"type": "keyDown", "commands": ["paste"]}));
     }
 
     /// Presses a key by its name, such as `Tab` or `j`.

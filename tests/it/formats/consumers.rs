@@ -165,7 +165,7 @@ fn markdown_has_a_table_a_section_each_and_the_account() {
     let html = markdown_as_html(&logs::with(&logs::ctest()), TRIAGE);
     assert_eq!([html.matches("<tr>").count(), html.matches("<h3>").count()], [6, 5], "{html}");
     for part in [
-        "<td><code>drain</code> <code>src/queue.c:14</code></td>",
+        "<td><code>queue_close</code> <code>src/close_drain.c:7</code></td>",
         "<li>1 with no sanitizer report: <code>io_timeout</code></li>",
         "sanlog suppress build.log -o lsan.supp\n</code></pre>",
     ] {

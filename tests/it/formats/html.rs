@@ -41,10 +41,19 @@ fn texts(browser: &mut Browser, selector: &str) -> serde_json::Value {
 fn the_page_works_in_a_browser() {
     let mut browser = Browser::start();
     let page = logs::with(&logs::ctest()).rendered(TRIAGE, "html");
-    for check in [shows_the_parts, filters_by_keyboard, moves_by_keyboard, reads_in_both_schemes] {
+    for check in [
+        shows_the_parts,
+        says_what_to_do,
+        filters_by_keyboard,
+        moves_by_keyboard,
+        opens_all_and_copies,
+        follows_links_and_history,
+        reads_in_both_schemes,
+    ] {
         browser.open(&page);
         check(&mut browser);
     }
+    filters_by_the_baseline(&mut browser);
     keeps_hostile_text_as_text(&mut browser);
     holds_two_thousand_findings(&mut browser);
 }
@@ -58,6 +67,60 @@ fn shows_the_parts(browser: &mut Browser) {
     let colours = "new Set(['project', 'vendor', 'system'].map((owner) =>
         getComputedStyle(document.querySelector(`.stack .${owner} b`)).color)).size";
     assert_eq!(browser.eval(colours), 3);
+}
+
+fn says_what_to_do(browser: &mut Browser) {
+    let closed_rows = "[...document.querySelectorAll('summary')].map((row) =>
+        ['.where', '.next'].every((part) => row.querySelector(part).innerText.trim() !== '')
+        && row.getBoundingClientRect().bottom < innerHeight)";
+    assert_eq!(browser.eval(closed_rows), json!([true, true, true, true, true]));
+    let marked = texts(browser, "details:first-of-type .excerpt mark").to_string();
+    for (part, is_marked) in
+        [("queue.c:14:10", true), ("close_drain.c:7", true), ("queue_test.c", false)]
+    {
+        assert_eq!(marked.contains(part), is_marked, "{part} in {marked}");
+    }
+}
+
+fn opens_all_and_copies(browser: &mut Browser) {
+    let open = format!("{VISIBLE}.filter(d => d.open).length");
+    browser.click("#open-all");
+    assert_eq!(
+        (browser.eval(&open), texts(browser, "#open-all")),
+        (json!(5), json!(["Close all"]))
+    );
+    browser.click(".vendor-leak .fix .copy");
+    browser.wait_for("document.querySelector('.vendor-leak .fix .copy').textContent == 'Copied'");
+    browser.click("#search");
+    browser.paste();
+    let pasted = browser.eval("document.querySelector('#search').value");
+    assert_eq!(pasted, "sanlog suppress build.log --project-root /ci/app -o lsan.supp");
+}
+
+fn follows_links_and_history(browser: &mut Browser) {
+    let agree = "[...document.querySelectorAll('details')].every((card) => card.checkVisibility()
+        == document.querySelector(`[name=verdict][value=${card.dataset.verdict}]`).checked)";
+    browser.click("[value=user-bug]");
+    assert_shows(browser, &["toolchain-mismatch", "vendor-leak"]);
+    browser.eval("location.hash = document.querySelector('details').id");
+    browser.wait_for("document.querySelector('details').open");
+    assert_eq!(browser.eval(&format!("[{VISIBLE}.length, {agree}]")), json!([5, true]));
+
+    browser.click("[value=vendor-leak]");
+    browser.eval("history.back()");
+    browser.wait_for(&format!("location.hash == '' && {agree}"));
+    browser.click("[value=toolchain-mismatch]");
+    browser.leave_and_come_back();
+    browser.wait_for(agree);
+}
+
+fn filters_by_the_baseline(browser: &mut Browser) {
+    let (scratch, args) = logs::against_baseline();
+    browser.open(&scratch.rendered(&args, "html"));
+    let shown = format!("{VISIBLE}.map(d => d.dataset.novelty)");
+    assert_eq!(browser.eval(&shown), json!(["new", "known", "gone"]));
+    browser.click("[name=novelty][value=known]");
+    assert_eq!(browser.eval(&shown), json!(["new", "gone"]));
 }
 
 fn filters_by_keyboard(browser: &mut Browser) {

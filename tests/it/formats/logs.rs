@@ -15,7 +15,9 @@ const PAYLOAD: &str = "\x1b[2J\u{9b}\u{202e}\0\r::error::pwned\n::add-mask::pwne
     <img src=x onerror=pwned=1> \"><script>pwned=1</script> ]]> &amp; <!-- {0} \
     [pwned](https://evil.test) @pwned www.evil.test a\\|b | `\n```\n# pwned\n~~~\n```` ";
 
+/// Each function's block is freed elsewhere, so that each is a bug of its own.
 pub(super) fn use_after_free(function: &str, line: usize) -> String {
+    let key: String = function.chars().filter(char::is_ascii_alphanumeric).take(12).collect();
     format!(
         "\
 =================================================================
@@ -28,7 +30,7 @@ READ of size 4 at 0x504000000014 thread T0
 0x504000000014 is located 4 bytes inside of 40-byte region [0x504000000010,0x504000000038)
 freed by thread T0 here:
     #0 0x7f02 in __interceptor_free ../../../../src/libsanitizer/asan/asan_malloc_linux.cpp:52
-    #1 0x55d3 in queue_close /ci/app/src/queue.c:7:3
+    #1 0x55d3 in queue_close /ci/app/src/close_{key}.c:7:3
 
 previously allocated by thread T0 here:
     #0 0x7f03 in __interceptor_malloc ../../../../src/libsanitizer/asan/asan_malloc_linux.cpp:69
@@ -120,6 +122,8 @@ pub(super) fn hostile() -> Scratch {
     let scratch = with(&ctest());
     let mut result: Value = serde_json::from_str(&scratch.rendered(TRIAGE, "json")).unwrap();
     result["findings"][0]["location"]["source"] = "".into();
+    result["findings"][0]["diagnosis"]["marks"][0]["source"] = "".into();
+    result["findings"][0]["diagnosis"]["marks"][0]["role"] = PAYLOAD.into();
     result["problems"] = serde_json::json!([{"input": "", "message": "", "incomplete": false}]);
     poison(&mut result, false);
     scratch.write("hostile.json", result.to_string());
@@ -127,10 +131,10 @@ pub(super) fn hostile() -> Scratch {
 }
 
 fn poison(value: &mut Value, free_text: bool) {
-    const FREE_TEXT: [&str; 19] = [
+    const FREE_TEXT: [&str; 22] = [
         "title", "message", "reason", "evidence", "fix", "function", "file", "path", "source",
         "module", "name", "version", "tests", "symbols", "target", "label", "input", "excerpt",
-        "vendor",
+        "vendor", "summary", "rerun", "sentence",
     ];
     match value {
         Value::String(text) if free_text => text.insert_str(0, PAYLOAD),

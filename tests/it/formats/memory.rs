@@ -87,7 +87,7 @@ fn accesses_are_described_and_drawn_alike_under_both_compilers(compiler: &str) {
     scratch.build(&format!("{compiler} -g -w -fsanitize=address bugs.c -o bugs"));
     for (bug, sentence, [bytes, carets]) in CASES {
         scratch.shell(&format!("ASAN_OPTIONS=symbolize=0 ./bugs {bug} 2> bug.log"));
-        let output = scratch.rendered(&["triage", "bug.log"], "text");
+        let output = scratch.rendered(&["triage", "bug.log", "--full"], "text");
         let context = format!("{bug} under {compiler}:\n{output}");
         assert!(unwrapped(&output).contains(sentence), "{context}");
 
@@ -103,7 +103,7 @@ fn a_distant_block_is_not_taken_for_the_target() {
     let log = logs::use_after_free("drain", 14)
         .replace("0x504000000014", "0x50400000102e")
         .replace("4 bytes inside of", "4086 bytes after");
-    let output = logs::with(&log).rendered(logs::TRIAGE, "text");
+    let output = logs::with(&log).rendered(&["triage", "build.log", "--full"], "text");
     let doubt = "4,086 bytes past the end of the 40-byte heap block. That is merely the nearest";
     assert!(unwrapped(&output).contains(doubt) && !output.contains('^'), "{output}");
 }
