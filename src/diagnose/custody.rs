@@ -4,6 +4,9 @@ use super::call::is_releaser;
 use crate::knowledge::IDIOMS;
 use crate::syntax::{Field, Kind, Node, Variable};
 
+/// Among more jumps than this, none is singled out as the one that loses a block.
+const MAX_JUMPS: usize = 256;
+
 /// What becomes of a pointer at one place.
 #[derive(Clone, Copy)]
 pub(super) enum Fate<'c> {
@@ -44,7 +47,7 @@ impl<'c> Fate<'c> {
                         fate => fate,
                     }
                 }
-                name if IDIOMS.names.borrowers.matches(name) || is_assertion(name) => Self::Used,
+                name if IDIOMS.names.borrowers.matches(name) => Self::Used,
                 _ => Self::Passed(call),
             };
         }
@@ -109,10 +112,6 @@ impl<'c> Fate<'c> {
 fn is_returned_by_address(member: Node<'_>) -> bool {
     let address = member.parent().filter(|it| it.operand("&").is_some());
     address.and_then(|it| it.outer().parent()).is_some_and(|it| it.is(Kind::Return))
-}
-
-fn is_assertion(name: &str) -> bool {
-    ["ASSERT", "EXPECT", "CHECK", "REQUIRE", "assert"].iter().any(|word| name.contains(word))
 }
 
 /// A local pointer, from the point at which it gets the block.
@@ -199,6 +198,10 @@ impl<'c> Custody<'c> {
         let jumps = jumps.filter(|&jump| {
             jump.function() == function && self.taken.reaches(jump) && jump.precedes(end)
         });
+        let jumps = Vec::from_iter(jumps.take(MAX_JUMPS + 1));
+        if jumps.len() > MAX_JUMPS {
+            return Vec::new();
+        }
         let is_allocation = |it: Node<'c>| {
             let value = it.definition().map_or(it, |(_, value)| value);
             value.is(Kind::New)
@@ -217,7 +220,7 @@ impl<'c> Custody<'c> {
                 && self.passes_over(jump, end)
                 && !is_out_of_memory(jump)
         };
-        jumps.filter(skips).collect()
+        jumps.into_iter().filter(skips).collect()
     }
 
     /// Whether `node` runs only when the allocation has failed.

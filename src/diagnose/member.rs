@@ -6,8 +6,8 @@ use super::draft::Draft;
 use crate::knowledge::IDIOMS;
 use crate::syntax::{Kind, Node};
 
-/// No more of a file's functions are parsed for one leak.
-const MAX_FUNCTIONS: usize = 16;
+/// A member that more of a file's functions name is not followed.
+const MAX_FUNCTIONS: usize = 64;
 
 /// The leak is direct, so the member was overwritten, or its holder was freed without it.
 pub(super) fn diagnose<'c>(call: Call<'c>, member: Node<'c>) -> Option<Draft> {
@@ -16,9 +16,13 @@ pub(super) fn diagnose<'c>(call: Call<'c>, member: Node<'c>) -> Option<Draft> {
     };
     let name = member.last_name();
     matches!(member.kind(), Kind::Member | Kind::Name | Kind::MemberName).then_some(())?;
-    let users = call.source()?.functions(|_, text| text.contains(name)).take(MAX_FUNCTIONS);
-    let users: Vec<_> = users.collect();
-    let is_released = users.iter().any(|&function| releases(function, name));
+    let users = call.source()?.functions(|_, text| text.contains(name));
+    let mut users: Vec<_> = users.take(MAX_FUNCTIONS + 1).collect();
+    let is_released =
+        users.len() > MAX_FUNCTIONS || users.iter().any(|&function| releases(function, name));
+    if users.len() > MAX_FUNCTIONS {
+        users.clear();
+    }
 
     let abandoned = || Some(draft("member-not-released", "freed", abandons(member)?));
     let forgotten = || {

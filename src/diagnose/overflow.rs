@@ -178,8 +178,10 @@ fn branch(call: Call<'_>) -> String {
 /// Whether a string fills the block, and only its terminator falls outside.
 fn lacks_terminator(case: &Case<'_>, block: &Block, used: Call<'_>) -> bool {
     let copier = used.callee().and_then(|name| IDIOMS.copiers.get(&name));
-    let is_one_more =
-        case.access_size().is_some_and(|size| Some(size) == block.size.map(|it| it + 1));
+    let is_one_more = case
+        .access_size()
+        .zip(block.size)
+        .is_some_and(|(size, it)| size.checked_sub(it) == Some(1));
     let is_at_end = block.offset > Some(0) && block.distance() == 0;
     let is_store = case.access_size() == Some(1) && size::terminator_store(used).is_some();
     case.is_write()

@@ -65,7 +65,7 @@ fn string_length<'c>(case: &Case<'c>, sizing: &Sizing<'c>, used: Call<'c>) -> Op
         .chain(used.callee());
     let is_terminator = callee.into_iter().any(|name| match IDIOMS.copiers.get(&name) {
         Some(copier) if case.is_write() => {
-            size == block.size.unwrap_or(0) + 1
+            size == block.size.unwrap_or(0).saturating_add(1)
                 || copier.terminator && size <= block.size.unwrap_or(0)
         }
         _ => {

@@ -14,11 +14,13 @@ pub(crate) fn tokens(code: &str) -> impl Iterator<Item = (&str, u32)> {
     let (mut unread, mut line, mut starts_line) = (code, 1, true);
     std::iter::from_fn(move || {
         loop {
+            // Most tokens follow one space or none, and that needs no parser.
+            unread = unread.trim_start_matches(' ');
             let ignored =
                 if starts_line { alt((blank, directive)).parse(unread) } else { blank(unread) };
             let is_token = ignored.is_err();
             let (after, text) = ignored.or_else(|_| token(unread)).ok()?;
-            let (first, breaks) = (line, text.matches('\n').count() as u32);
+            let (first, breaks) = (line, text.bytes().filter(|&it| it == b'\n').count() as u32);
             (unread, line, starts_line) =
                 (after, line + breaks, !is_token && (starts_line || breaks > 0));
             if is_token {

@@ -54,6 +54,11 @@ impl<'a> Child<'a> {
         Ok(Self { output: pipe_of(reader), process, stragglers })
     }
 
+    /// For a reader that need not act on each line at once.
+    pub(super) fn gather_output(&mut self) {
+        self.output.gather();
+    }
+
     /// How the command ended, and why its reports may not all be in.
     pub(super) fn wait(mut self) -> io::Result<(ExitStatus, Vec<Problem>)> {
         let signals = self.process.signals;

@@ -120,6 +120,9 @@ impl Run<'_> {
         let run = || {
             let stragglers = Stragglers::new(folder.path());
             let mut child = Child::spawn(&job.command, variables, pipe, &signals, stragglers)?;
+            if witness.is_some() {
+                child.gather_output();
+            }
             let mut output = display.showing(read_fn(|into| {
                 let count = child.read(into)?;
                 if let Some(in_ctest) = runners.watch(&into[..count]).filter(|_| witness.is_none())

@@ -1,6 +1,5 @@
 //! What Linux's `/proc` shows of a running process. Elsewhere there is nothing to read.
 
-use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
@@ -42,17 +41,21 @@ pub(super) fn link(pid: u32, entry: &str) -> Option<PathBuf> {
 
 /// The program and its arguments.
 pub(super) fn words(pid: u32) -> Vec<String> {
-    strings(&read(pid, "cmdline").unwrap_or_default()).map(Cow::into_owned).collect()
+    let words = read(pid, "cmdline").unwrap_or_default();
+    strings(&words).map(|word| String::from_utf8_lossy(word).into_owned()).collect()
 }
 
 /// Its working folder, and those of its variables that bear on sanitizers and tests.
 pub(super) fn environment(pid: u32) -> Environment {
     const NAMES: [&str; 4] = ["LD_PRELOAD", "PYTEST_CURRENT_TEST", "HOME", "TMPDIR"];
     let mut environment = Environment::default().in_folder(link(pid, "cwd"));
-    for variable in strings(&read(pid, "environ").unwrap_or_default()) {
-        let (name, value) = variable.split_once('=').unwrap_or_default();
-        if name.ends_with("SAN_OPTIONS") || NAMES.contains(&name) {
-            environment = environment.with_variable(name, value);
+    let variables = read(pid, "environ").unwrap_or_default();
+    for variable in strings(&variables) {
+        let Some(at) = memchr::memchr(b'=', variable) else { continue };
+        let (name, value) = (&variable[..at], &variable[at + 1..]);
+        if name.ends_with(b"SAN_OPTIONS") || NAMES.iter().any(|it| it.as_bytes() == name) {
+            let [name, value] = [name, value].map(String::from_utf8_lossy);
+            environment = environment.with_variable(&*name, &*value);
         }
     }
     environment
@@ -95,9 +98,12 @@ fn read(pid: u32, entry: &str) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-fn strings(bytes: &[u8]) -> impl Iterator<Item = Cow<'_, str>> {
-    let strings = bytes.strip_suffix(b"\0").unwrap_or(bytes).split(|&byte| byte == 0);
-    strings.map(String::from_utf8_lossy)
+/// The strings of a list in which each ends with a zero.
+fn strings(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut start = 0;
+    let unended = bytes.last().is_some_and(|&last| last != 0).then_some(bytes.len());
+    let ends = memchr::memchr_iter(0, bytes).chain(unended);
+    ends.map(move |end| &bytes[std::mem::replace(&mut start, end + 1)..end])
 }
 
 #[cfg(all(test, target_os = "linux"))]

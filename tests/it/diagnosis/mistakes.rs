@@ -5,6 +5,10 @@
 //! the fix. A comment `// mended: CODE` has what the advice makes of the line above it, and with all
 //! of those in place no scenario may give a report.
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{RngSeed, TestRunner};
 use serde_json::Value;
 
 use crate::common::{Scratch, text};
@@ -40,15 +44,17 @@ fn mended(program: &str) -> String {
     lines.join("\n")
 }
 
-fn check(file: &str, program: &str, compiler: &str, sanitizer: &str) {
-    let (scratch, scenarios) = (Scratch::new(), scenarios(program));
+/// A `main` that calls the scenario that its argument names.
+fn main_of(scenarios: &[Scenario<'_>]) -> String {
     let calls = scenarios
         .iter()
         .map(|it| format!("if (!__builtin_strcmp(words[1], \"{0}\")) {0}();\n", it.name));
-    let main = format!(
-        "\nint main(int count, char **words) {{\n{}return 0;\n}}\n",
-        String::from_iter(calls)
-    );
+    format!("\nint main(int count, char **words) {{\n{}return 0;\n}}\n", String::from_iter(calls))
+}
+
+fn check(file: &str, program: &str, compiler: &str, sanitizer: &str) {
+    let (scratch, scenarios) = (Scratch::new(), scenarios(program));
+    let main = main_of(&scenarios);
     scratch.write(&format!("src/{file}"), format!("{program}{main}"));
     scratch.write(&format!("mended/{file}"), mended(program) + &main);
     let compile = format!("{compiler} -g -w -fno-builtin -fsanitize={sanitizer}");
@@ -145,4 +151,55 @@ fn undefined_behaviour(compiler: &str) {
         compiler,
         "undefined,float-cast-overflow -fno-sanitize-recover=all",
     );
+}
+
+#[apply(test!)]
+#[needs(asan("gcc"), asan("g++"))]
+fn no_damage_to_a_source_changes_a_verdict_or_costs_a_diagnosis() {
+    let scratch = Scratch::new();
+    let programs = [
+        ("gcc", "freed.c", include_str!("freed.c")),
+        ("gcc", "overflows.c", include_str!("overflows.c")),
+        ("gcc", "leaks.c", include_str!("leaks.c")),
+        ("g++ -std=c++17", "objects.cpp", include_str!("objects.cpp")),
+    ];
+    for (compiler, file, program) in programs {
+        let scenarios = scenarios(program);
+        scratch.write(file, format!("{program}{}", main_of(&scenarios)));
+        scratch.build(&format!("{compiler} -g -w -fno-builtin -fsanitize=address $PWD/{file}"));
+        let names = Vec::from_iter(scenarios.iter().map(|it| it.name)).join(" ");
+        scratch
+            .shell(&format!("for it in {names}; do {OPTIONS} setarch -R ./a.out $it; done 2>>log"));
+    }
+    let outcome = || {
+        let findings = scratch.findings(&["triage", "log"]);
+        let told = findings.iter().map(|it| {
+            let is_diagnosed = it["diagnosis"]["summary"].is_string();
+            format!("{} {} {} {is_diagnosed}", it["verdict"], it["kind"], it["location"]["line"])
+        });
+        std::collections::BTreeSet::from_iter(told)
+    };
+    let whole = outcome();
+
+    let scraps = vec!["", "{", "}", "(", ")", "\"", "/*", ";", "*", "é", "\\", "#if 0", "goto x;"];
+    let edits = vec((any::<Index>(), 0..12usize, select(scraps)), 1..40);
+    let config = ProptestConfig {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(13),
+        failure_persistence: None,
+        ..Default::default()
+    };
+    let result = TestRunner::new(config).run(&edits, |edits| {
+        for (_, file, program) in programs {
+            let mut damaged = Vec::from(program);
+            for (at, length, scrap) in &edits {
+                let at = at.index(damaged.len());
+                damaged.splice(at..(at + length).min(damaged.len()), scrap.bytes());
+            }
+            scratch.write(file, damaged);
+        }
+        prop_assert_eq!(&outcome(), &whole);
+        Ok(())
+    });
+    result.unwrap();
 }
