@@ -56,7 +56,7 @@ fn build_audit_library(library: &Path) -> Result<(), Box<dyn Error>> {
         "-Cstrip=symbols",
         "-Ctarget-feature=-crt-static",
     ]);
-    rustc.arg("-Clink-args=-nostartfiles -nostdlib -Wl,-z,defs").arg("-o").arg(library);
+    rustc.arg("-Clink-args=-nostartfiles -nostdlib -Wl,-z,defs,-z,norelro").arg("-o").arg(library);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     if !rustc.status()?.success() {
         println!("cargo::warning=cannot build {SOURCE}, so `sanlog run` will not watch processes");

@@ -7,7 +7,7 @@ use std::{env, fmt};
 
 /// A working folder and environment variables. The default has neither, so that a result depends
 /// only on what the caller names.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq, Eq)]
 pub struct Environment {
     folder: Option<PathBuf>,
     variables: BTreeMap<OsString, OsString>,

@@ -14,8 +14,11 @@ pub(crate) fn tokens(code: &str) -> impl Iterator<Item = (&str, u32)> {
     let (mut unread, mut line, mut starts_line) = (code, 1, true);
     std::iter::from_fn(move || {
         loop {
-            // Most tokens follow one space or none, and that needs no parser.
             unread = unread.trim_start_matches(' ');
+            if let Some(token) = plain_token(unread) {
+                (unread, starts_line) = (&unread[token.len()..], false);
+                return Some((token, line));
+            }
             let ignored =
                 if starts_line { alt((blank, directive)).parse(unread) } else { blank(unread) };
             let is_token = ignored.is_err();
@@ -56,6 +59,16 @@ pub(crate) fn spell<'t>(tokens: impl IntoIterator<Item = &'t str>) -> String {
 
 fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
+}
+
+/// A word or a mark that opens nothing. Most tokens are such, and need no parser.
+fn plain_token(code: &str) -> Option<&str> {
+    let length = match code.bytes().next().filter(u8::is_ascii_graphic)? {
+        b'/' | b'#' | b'"' | b'\'' => return None,
+        first if is_word(first.into()) => code.find(|it| !is_word(it)).unwrap_or(code.len()),
+        _ => 1,
+    };
+    Some(&code[..length])
 }
 
 /// White space or a comment.

@@ -4,6 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use super::lineage::Place;
@@ -50,6 +51,16 @@ pub(super) enum Visit {
     Load { start: usize, library: Opened },
 }
 
+impl Visit {
+    /// Whether it brings a file, which must be read before a test can change it.
+    pub(super) fn is_urgent(&self) -> bool {
+        match self {
+            Self::Start(arrival) => matches!(arrival.program, Opened::New(..)),
+            Self::Load { library, .. } => matches!(library, Opened::New(..)),
+        }
+    }
+}
+
 pub(super) struct Arrival {
     pub(super) own_pid: u32,
     pub(super) program: Opened,
@@ -58,7 +69,7 @@ pub(super) struct Arrival {
     /// Where nothing reads its standard error, the runtimes that can be told to write elsewhere.
     pub(super) routed: Option<BTreeSet<Tool>>,
     /// The user's options, and those with a runner's defaults where it has any.
-    pub(super) variables: Variables,
+    pub(super) variables: Arc<Variables>,
     pub(super) with_defaults: Option<Variables>,
     pub(super) environment: Environment,
 }
@@ -113,7 +124,7 @@ impl Census {
                     preloaded: BTreeSet::new(),
                     place: Place::default(),
                     routed: None,
-                    variables: Variables(Default::default()),
+                    variables: Variables(Default::default()).into(),
                     with_defaults: Some(Variables::of(environment)),
                     environment: environment.clone(),
                 });

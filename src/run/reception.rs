@@ -2,15 +2,17 @@
 //!
 //! All else is left to the [census](super::census), which works on another core.
 
+use std::cell::Cell;
 use std::path::PathBuf;
-use std::sync::mpsc;
-use std::{io, thread};
+use std::sync::{Arc, mpsc};
+use std::{io, mem, thread};
 
 use super::census::{Arrival, Census, Files, Visit, preloaded};
 use super::lineage::Lineage;
 use super::procfs;
 use super::routing::{Route, Routing};
 use super::witness::{Answer, Call, Witness};
+use crate::evidence::Environment;
 use crate::evidence::binary::file;
 use crate::evidence::options::Variables;
 use crate::knowledge::PROGRAMS;
@@ -18,17 +20,21 @@ use crate::names::file_name;
 
 /// Processes wait for the census only when it is this far behind.
 const BACKLOG: usize = 64;
+/// To wake the census holds a process up, so visits that can wait go to it this many at a time.
+const BATCH: usize = 64;
 
 pub(super) struct Reception<'f> {
     pub(super) routing: Routing<'f>,
     pub(super) lineage: Lineage,
     files: Files,
     starts: usize,
+    /// The latest options that included no file of the user's. The next test mostly has the same.
+    usual: Option<(Environment, Arc<Variables>)>,
 }
 
 impl<'f> Reception<'f> {
     pub(super) fn new(routing: Routing<'f>, lineage: Lineage) -> Self {
-        Self { routing, lineage, files: Files::default(), starts: 0 }
+        Self { routing, lineage, files: Files::default(), starts: 0, usual: None }
     }
 
     /// Does `work`, and meanwhile receives the processes that `witness` announces.
@@ -38,18 +44,24 @@ impl<'f> Reception<'f> {
         work: impl FnOnce() -> Result<T, E>,
     ) -> Result<(T, Census), E> {
         let (mut census, (queue, visits)) = (Census::default(), mpsc::sync_channel(BACKLOG));
+        let mut waiting = Vec::new();
+        let batch = &mut waiting;
         let hear = move |call| {
-            self.hear(call).map_or(Answer::Unload, |(answer, visit)| {
+            let Some((answer, visit)) = self.hear(call) else { return Answer::Unload };
+            let is_urgent = visit.is_urgent();
+            batch.push(visit);
+            if is_urgent || batch.len() == BATCH {
                 // It fails only after a panic, which the scope passes on.
-                drop(queue.send(visit));
-                answer
-            })
+                drop(queue.send(mem::take(batch)));
+            }
+            answer
         };
         let result = thread::scope(|scope| {
-            let note = || visits.into_iter().for_each(|visit| census.note(visit));
+            let note = || visits.into_iter().flatten().for_each(|visit| census.note(visit));
             thread::Builder::new().spawn_scoped(scope, note)?;
             witness.during(hear, work)
         });
+        waiting.into_iter().for_each(|visit| census.note(visit));
         Ok((result??, census))
     }
 
@@ -69,7 +81,7 @@ impl<'f> Reception<'f> {
     }
 
     fn start(&mut self, pid: u32, own_pid: u32) -> Option<(Answer, Visit)> {
-        let Self { routing, lineage, files, starts } = self;
+        let Self { routing, lineage, files, starts, usual } = self;
         // Only root may look at the processes of another user.
         let path = procfs::link(pid, "exe")?;
         let (environment, stderr) = (procfs::environment(pid), procfs::link(pid, "fd/2"));
@@ -79,7 +91,7 @@ impl<'f> Reception<'f> {
         routing.withdraw(pid, own_pid);
         let expand = |path: &str| path.replace("%b", &name).replace("%p", &own_pid.to_string());
         let users = |path: &str| (!routing.owns(path)).then(|| expand(path));
-        let variables = Variables::including(&environment, &users);
+        let variables = variables_of(&environment, users, usual);
         let is_kept = lineage.keeps(place, stderr.as_deref());
         let route = if is_kept { Route::Stderr } else { Route::File(*starts) };
         let meson = lineage.meson_version(place);
@@ -109,4 +121,20 @@ impl<'f> Reception<'f> {
         };
         Some((answer, Visit::Start(arrival.into())))
     }
+}
+
+/// The options in `environment`, with those of the included files that `users` gives a path for.
+fn variables_of(
+    environment: &Environment,
+    users: impl Fn(&str) -> Option<String>,
+    usual: &mut Option<(Environment, Arc<Variables>)>,
+) -> Arc<Variables> {
+    if let Some((_, variables)) = usual.as_ref().filter(|(known, _)| known == environment) {
+        return Arc::clone(variables);
+    }
+    let includes = Cell::new(false);
+    let locate = |path: &str| users(path).inspect(|_| includes.set(true));
+    let variables = Arc::new(Variables::including(environment, &locate));
+    *usual = (!includes.get()).then(|| (environment.clone(), Arc::clone(&variables)));
+    variables
 }

@@ -115,7 +115,9 @@ fn call(text: *const c_char, length: usize) -> u8 {
         let address = &raw const SANLOG[core as usize % LANES];
         system(CONNECT, [socket, address as usize, size_of::<Address>(), 0]);
         system(SENDTO, [socket, &raw const pid as usize, size_of::<u32>(), MSG_NOSIGNAL]);
-        system(SENDTO, [socket, text as usize, length, MSG_NOSIGNAL]);
+        if length > 0 {
+            system(SENDTO, [socket, text as usize, length, MSG_NOSIGNAL]);
+        }
         system(SHUTDOWN, [socket, SHUT_WR, 0, 0]);
         // A process that sleeps would be woken on another core.
         for turn in 0.. {
