@@ -15,11 +15,16 @@ use std::time::Instant;
 const TESTS: usize = 500;
 const TURNS: usize = 100;
 const ROUNDS: usize = 5;
+/// How many programs the tests share, and the milliseconds of work in each test.
+const SUITES: [(usize, u32); 3] = [(1, 0), (TESTS, 0), (1, 10)];
 const PROGRAM: &str = "#include <fcntl.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 int main(int argc, char **argv) {
     int *p = calloc(4, sizeof *p);
+    if (WORK_MS)
+        for (clock_t end = clock() + WORK_MS * CLOCKS_PER_SEC / 1000; clock() < end;) {}
     argc = p[argc] + (argc > 2 && read(open(argv[2], O_RDONLY), p, 1));
     free(p);
     return argc;
@@ -28,13 +33,17 @@ int main(int argc, char **argv) {
 fn main() {
     let sanlog = std::env::var("SANLOG").unwrap_or(env!("CARGO_BIN_EXE_sanlog").to_owned());
     let gated = [&*sanlog, "run", "--require", "address,undefined", "--excuse", "--", "ctest"];
-    println!("| compiler | programs | ctest | under `sanlog run` | added | least and most |");
-    println!("| --- | --- | --- | --- | --- | --- |");
+    println!(
+        "| compiler | programs | work in a test | ctest | under `sanlog run` | added | least and most |"
+    );
+    println!("| --- | --- | --- | --- | --- | --- | --- |");
     for compiler in std::env::var("COMPILERS").unwrap_or("gcc clang".into()).split(' ') {
-        for programs in [1, TESTS] {
+        for (programs, work) in SUITES {
             let root = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
             let [alone, under] = ["alone", "under"].map(|name| root.path().join(name));
-            [&alone, &under].into_iter().for_each(|folder| prepare(folder, compiler, programs));
+            [&alone, &under]
+                .into_iter()
+                .for_each(|folder| prepare(folder, compiler, programs, work));
 
             let mut rounds = [(); ROUNDS].map(|()| {
                 let mut suites = [Suite::start(&alone, &["ctest"]), Suite::start(&under, &gated)];
@@ -48,18 +57,18 @@ fn main() {
             let [least, median, most] = [0, ROUNDS / 2, ROUNDS - 1].map(|at| added(rounds[at]));
             let [alone, under] = rounds[ROUNDS / 2];
             println!(
-                "| {compiler} | {programs} | {alone:.2} s | {under:.2} s | {median:.1}% | {least:.1}% to {most:.1}% |"
+                "| {compiler} | {programs} | {work} ms | {alone:.2} s | {under:.2} s | {median:.1}% | {least:.1}% to {most:.1}% |"
             );
         }
     }
 }
 
 /// Builds a suite whose tests share `programs` programs.
-fn prepare(folder: &Path, compiler: &str, programs: usize) {
+fn prepare(folder: &Path, compiler: &str, programs: usize, work: u32) {
     let run = |words: &[&str]| assert!(spawn(folder, words).wait().unwrap().success(), "{words:?}");
     fs::create_dir(folder).unwrap();
     fs::write(folder.join("a.c"), PROGRAM).unwrap();
-    run(&[compiler, "-g", "-fsanitize=address,undefined", "a.c"]);
+    run(&[compiler, "-g", &format!("-DWORK_MS={work}"), "-fsanitize=address,undefined", "a.c"]);
     for program in 0..programs {
         fs::copy(folder.join("a.out"), folder.join(format!("p{program}"))).unwrap();
     }
