@@ -27,6 +27,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup target add "$TARGET"
+      - name: Install a C compiler for musl
+        if: endsWith(matrix.target, '-musl')
+        run: sudo apt-get update && sudo apt-get install --yes musl-tools
       - run: cargo build --locked --release --target "$TARGET"
       - name: Triage a log
         run: |
