@@ -167,7 +167,7 @@ fn markdown_has_a_table_a_section_each_and_the_account() {
     for part in [
         "<td><code>queue_close</code> <code>src/close_drain.c:7</code></td>",
         "<li>1 with no sanitizer report: <code>io_timeout</code></li>",
-        "sanlog suppress build.log -o lsan.supp\n</code></pre>",
+        "sanlog suppress build.log --project-root /ci/app -o lsan.supp\n</code></pre>",
     ] {
         assert!(html.contains(part), "no {part} in {html}");
     }

@@ -175,5 +175,6 @@ fn holds_two_thousand_findings(browser: &mut Browser) {
     browser.write("/step_1999");
     browser.press("Enter");
     assert_shows(browser, &["user-bug"]);
-    assert!(browser.eval("document.activeElement.innerText").to_string().contains("step_1999"));
+    let focused = browser.eval("document.activeElement.innerText").to_string();
+    assert!(focused.contains("close_step1999.c"), "{focused}");
 }
