@@ -157,6 +157,6 @@ window.addEventListener("hashchange", openLinked);
 window.addEventListener("pageshow", () => setTimeout(filter));
 document.querySelectorAll(".command").forEach(offerCopy);
 filters.hidden = cards.length === 0;
-// A short report is best read whole.
-if (cards.length <= 3) cards.forEach((card) => (card.open = true));
+// An open card would push the next steps of the others off the first screen.
+if (cards.length === 1) cards[0].open = true;
 openLinked();
