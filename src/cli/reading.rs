@@ -104,3 +104,8 @@ pub(super) fn is_piped() -> bool {
     }
     !io::stdin().is_terminal()
 }
+
+/// The inputs of a command that reads standard input when it is given no `paths`.
+pub(super) fn or_stdin(paths: &[PathBuf]) -> Vec<PathBuf> {
+    if paths.is_empty() { vec!["-".into()] } else { paths.to_vec() }
+}

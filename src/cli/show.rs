@@ -29,7 +29,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
-    let output = args.output.prepare(settings, &args.paths)?;
+    let output = args.output.prepare(settings, &reading::or_stdin(&args.paths))?;
     let triage = args.reading.triage(settings)?;
     let read = |paths: &[PathBuf]| {
         args.reading.read(&triage, "show", paths, settings, output.log_stream())

@@ -20,8 +20,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
-    let inputs = if args.paths.is_empty() { &["-".into()] } else { &args.paths[..] };
-    let output = args.output.prepare(settings, inputs)?;
+    let output = args.output.prepare(settings, &reading::or_stdin(&args.paths))?;
     let triage = args.reading.triage(settings)?;
     let mut report =
         args.reading.read(&triage, "triage", &args.paths, settings, output.log_stream())?;

@@ -60,8 +60,12 @@ fn a_change_of_encoding_is_named() {
 #[apply(test!)]
 fn a_report_never_replaces_a_log_that_it_is_made_from() {
     let scratch = two_logs();
-    for input in ["a.log", "./b.log a.log", ".", "< a.log", "link"] {
-        let script = format!(r#"ln -sf a.log link; "$SANLOG" triage --report json=a.log {input}"#);
+    let inputs = ["a.log", "./b.log a.log", ".", "< a.log", "link"];
+    for (command, input) in
+        ["triage", "show 0"].iter().flat_map(|it| inputs.map(|input| (it, input)))
+    {
+        let script =
+            format!(r#"ln -sf a.log link; "$SANLOG" {command} --report json=a.log {input}"#);
         let output = scratch.shell(&script);
         assert!(text(&output).contains("would replace the input a.log"), "{}", text(&output));
         assert_eq!((output.status.code(), scratch.read("a.log")), (Some(2), report(1)));
