@@ -82,15 +82,12 @@ impl Variable {
     ) -> Result<(), String> {
         for option in assignments(text) {
             let (name, value) = option?;
-            let is_include = matches!(name, "include" | "include_if_exists");
-            if !is_include {
-                self.check(variable, name, value)?;
-            }
+            self.check(variable, name, value)?;
             self.values.insert(name.to_owned(), value.to_owned());
             // `%b` and `%p` stand for the program's name and process id.
             let is_known =
                 |path: &String| !path.contains('%') && environment.reaches(Path::new(path));
-            let path = is_include.then(|| locate(value));
+            let path = matches!(name, "include" | "include_if_exists").then(|| locate(value));
             if let Some(path) = path.flatten().filter(is_known) {
                 match text_of(&environment.resolve(path)) {
                     Ok(_) if depth == DEEPEST => return Err(format!("{value} includes itself")),
