@@ -51,6 +51,8 @@ pub(crate) struct Vendor {
     pub(crate) tracker: Option<String>,
     /// Where these facts come from.
     pub(crate) source: Option<String>,
+    /// What its names were checked against, such as a package and its version.
+    pub(crate) checked: Option<String>,
 }
 
 impl Vendor {
@@ -103,6 +105,7 @@ impl Vendor {
             (&mut self.advice, more.advice),
             (&mut self.tracker, more.tracker),
             (&mut self.source, more.source),
+            (&mut self.checked, more.checked),
         ] {
             *text = new.or(text.take());
         }

@@ -104,6 +104,7 @@ fn vendor(vendor: &Vendor) -> Article {
         ("Advice", vendor.advice.clone().unwrap_or_default()),
         ("Tracker", vendor.tracker.clone().unwrap_or_default()),
         ("Source", vendor.source.clone().unwrap_or_default()),
+        ("Checked against", vendor.checked.clone().unwrap_or_default()),
     ];
     article("Vendors", &vendor.id, summary, parts)
 }
