@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::stack::StackFacts;
 use crate::knowledge::{Globs, Role, Rule, Sign};
 use crate::model::event::Loss;
-use crate::model::{Owner, Verdict};
+use crate::model::{Owner, Symbol, Verdict};
 use crate::names::qualified_name;
 
 /// One leak record, judged by itself.
@@ -26,6 +26,8 @@ pub(super) struct Leaders {
     /// For each function and file of the project, a direct leak of the project that has it.
     by_function: HashMap<String, usize>,
     by_file: HashMap<String, usize>,
+    /// For each call that the project makes, a record below it that shows a forgotten handle.
+    by_call: HashMap<Arc<Symbol>, usize>,
     /// The worst direct leak that passes through any library, and the worst of all.
     in_library: Option<usize>,
     worst: Option<usize>,
@@ -53,6 +55,11 @@ impl Leaders {
                 leaders.by_file.entry(file.unwrap_or_default()).or_insert(index);
             }
         }
+        for (index, Judged { stack, rule, .. }) in judged.iter().enumerate() {
+            if rule.verdict == Verdict::UserBug && stack.facts.has(Sign::EntryHandle) {
+                leaders.by_call.extend(stack.project_frame().map(|call| (Arc::clone(call), index)));
+            }
+        }
         leaders
     }
 
@@ -65,8 +72,13 @@ impl Leaders {
         counted: &Globs,
     ) -> Option<usize> {
         let stack = &record.stack;
-        if record.loss != Loss::Indirect {
-            return None;
+        // An unwinder can drop the frame that names what was called.
+        let is_unnamed =
+            record.rule.verdict == Verdict::NeedsReview && !stack.facts.has(Sign::EntryNamed);
+        let same_call = stack.project_frame().and_then(|call| self.by_call.get(call).copied());
+        let same_call = same_call.filter(|_| is_unnamed);
+        if record.loss != Loss::Indirect || same_call.is_some() {
+            return same_call;
         }
         let verdict = |index: usize| judged[index].rule.verdict;
         let same_library = stack.libraries().filter_map(|name| self.by_library.get(name).copied());

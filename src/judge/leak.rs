@@ -72,7 +72,8 @@ pub(super) fn judge<'r>(
     // Leaders come first, largest first, so that a finding is worded after its main record.
     let mut order: Vec<_> = (0..judged.len()).collect();
     order.sort_by_key(|&at| {
-        (judged[at].loss, judged[at].rule.best_confidence(), Reverse(amounts[at].total.bytes))
+        let Judged { loss, rule, .. } = judged[at];
+        (loss, rule.best_confidence(), Reverse(amounts[at].total.bytes))
     });
     let mut groups: Vec<Group> = Vec::new();
     let mut group_at: HashMap<_, usize> = HashMap::default();

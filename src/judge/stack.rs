@@ -104,7 +104,8 @@ pub(super) fn read<'r>(
     let mut values: Vec<_> =
         named.filter_map(|(key, at)| Some((key, stack.name(at?)?.to_owned()))).collect();
     if let Some(entry) = entry {
-        values.extend(super::entry::read(&owners[entry], rules, &mut facts));
+        let inside = stack.libraries().rev().skip(1).map(|index| &*owners[index]);
+        values.extend(super::entry::read(&owners[entry], inside, rules, &mut facts));
     }
 
     // On a thread of its own, a driver answers for the work of the libraries that it calls.

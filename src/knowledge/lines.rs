@@ -233,6 +233,8 @@ pub(crate) struct Conventions {
     pub(crate) global: Globs,
     /// Words in the name of a function that returns nothing to keep.
     pub(crate) acts: Globs,
+    /// Functions that fill the error argument of whichever call failed.
+    pub(crate) sets_error: Globs,
     /// Functions that only allocate or copy for their caller.
     pub(crate) allocators: Globs,
     /// Functions that run their callee once.
@@ -267,7 +269,7 @@ impl Conventions {
                 $(self.$field.extend($field);)*
             }};
         }
-        extend!(creates initialises global acts allocators run_once loaders thread_starts counted distribution
+        extend!(creates initialises global acts sets_error allocators run_once loaders thread_starts counted distribution
             installed third_party layout shared sources headers);
     }
 }

@@ -80,7 +80,14 @@ pub(super) struct Files(HashMap<(PathBuf, Option<SystemTime>), usize>);
 
 pub(super) enum Opened {
     Known(usize),
-    New(PathBuf, Option<File>),
+    New(usize, PathBuf, Option<File>),
+}
+
+impl Opened {
+    pub(super) fn number(&self) -> usize {
+        let (Self::Known(number) | Self::New(number, ..)) = self;
+        *number
+    }
 }
 
 impl Files {
@@ -90,7 +97,7 @@ impl Files {
         match self.0.entry((path, source.metadata().and_then(|file| file.modified()).ok())) {
             Entry::Occupied(known) => Opened::Known(*known.get()),
             Entry::Vacant(new) => {
-                Opened::New(new.insert_entry(next).key().0.clone(), file::open(source).ok())
+                Opened::New(next, new.insert_entry(next).key().0.clone(), file::open(source).ok())
             }
         }
     }
@@ -116,7 +123,7 @@ impl Census {
         let unseen = programs.iter().filter(|path| !seen.contains(*path));
         let unseen: BTreeSet<_> = unseen.flat_map(|path| path.canonicalize()).collect();
         for path in unseen.difference(&seen) {
-            let program = self.inspect(Opened::New(path.clone(), file::open(path).ok()));
+            let program = self.add_binary(path.clone(), file::open(path).ok());
             if self.binaries[program].checks.is_some() {
                 self.add_start(Arrival {
                     own_pid: 0,
@@ -158,12 +165,14 @@ impl Census {
     fn inspect(&mut self, opened: Opened) -> usize {
         match opened {
             Opened::Known(position) => position,
-            Opened::New(path, file) => {
-                let checks = file.and_then(|file| Checks::read(&file::map_open(&file).ok()?).ok());
-                self.binaries.push(Binary { path, checks });
-                self.binaries.len() - 1
-            }
+            Opened::New(_, path, file) => self.add_binary(path, file),
         }
+    }
+
+    fn add_binary(&mut self, path: PathBuf, file: Option<File>) -> usize {
+        let checks = file.and_then(|file| Checks::read(&file::map_open(&file).ok()?).ok());
+        self.binaries.push(Binary { path, checks });
+        self.binaries.len() - 1
     }
 }
 

@@ -143,7 +143,8 @@ impl Run<'_> {
             Some(witness) => reception.during(witness, run)?,
             None => (run()?, Census::default()),
         };
-        let Reception { routing, lineage, .. } = reception;
+        let Reception { routing, lineage, shadow_gap, .. } = reception;
+        printed.problems.extend(shadow_gap.notes());
         let unrouted =
             routing.failure.map(|error| format!("cannot give a process its options: {error}"));
         printed

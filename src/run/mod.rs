@@ -43,6 +43,7 @@ mod report_files;
 mod routing;
 mod runner;
 mod settings;
+mod shadow_gap;
 mod signals;
 mod stragglers;
 mod test_command;

@@ -11,6 +11,7 @@ use super::census::{Arrival, Census, Files, Visit, preloaded};
 use super::lineage::Lineage;
 use super::procfs;
 use super::routing::{Route, Routing};
+use super::shadow_gap::{self, ShadowGap};
 use super::witness::{Answer, Call, Witness};
 use crate::evidence::Environment;
 use crate::evidence::binary::file;
@@ -26,6 +27,7 @@ const BATCH: usize = 64;
 pub(super) struct Reception<'f> {
     pub(super) routing: Routing<'f>,
     pub(super) lineage: Lineage,
+    pub(super) shadow_gap: ShadowGap,
     files: Files,
     starts: usize,
     /// The latest options that included no file of the user's. The next test mostly has the same.
@@ -34,7 +36,8 @@ pub(super) struct Reception<'f> {
 
 impl<'f> Reception<'f> {
     pub(super) fn new(routing: Routing<'f>, lineage: Lineage) -> Self {
-        Self { routing, lineage, files: Files::default(), starts: 0, usual: None }
+        let (shadow_gap, files, starts, usual) = Default::default();
+        Self { routing, lineage, shadow_gap, files, starts, usual }
     }
 
     /// Does `work`, and meanwhile receives the processes that `witness` announces.
@@ -75,13 +78,14 @@ impl<'f> Reception<'f> {
 
     fn load(&mut self, pid: u32, library: PathBuf) -> Option<(Answer, Visit)> {
         let path = procfs::link(pid, "cwd").unwrap_or_default().join(library);
-        let start = self.lineage.start_of(pid).filter(|_| !file::is_system(&path))?;
-        let library = self.files.open(path.clone(), &path);
+        let start = self.lineage.start_of(pid)?;
+        self.shadow_gap.load(start, &path);
+        let library = (!file::is_system(&path)).then(|| self.files.open(path.clone(), &path))?;
         Some((Answer::Stay, Visit::Load { start, library }))
     }
 
     fn start(&mut self, pid: u32, own_pid: u32) -> Option<(Answer, Visit)> {
-        let Self { routing, lineage, files, starts, usual } = self;
+        let Self { routing, lineage, shadow_gap, files, starts, usual } = self;
         // Only root may look at the processes of another user.
         let path = procfs::link(pid, "exe")?;
         let (environment, stderr) = (procfs::environment(pid), procfs::link(pid, "fd/2"));
@@ -95,7 +99,10 @@ impl<'f> Reception<'f> {
         let is_kept = lineage.keeps(place, stderr.as_deref());
         let route = if is_kept { Route::Stderr } else { Route::File(*starts) };
         let meson = lineage.meson_version(place);
-        routing.instruct(pid, own_pid, route, &variables, meson);
+        let program = files.open(path.clone(), &procfs::path(pid, "exe"));
+        let opens_gap = shadow_gap.opens(*starts, (&path, &program), &environment, &variables);
+        let for_asan = opens_gap.then_some(shadow_gap::OPEN);
+        routing.instruct(pid, own_pid, route, &variables, meson, for_asan);
         *starts += 1;
 
         let preloaded = preloaded(&environment);
@@ -109,7 +116,7 @@ impl<'f> Reception<'f> {
         let is_read = is_kept || lineage.is_output(stderr.as_deref());
         let arrival = Arrival {
             own_pid,
-            program: files.open(path, &procfs::path(pid, "exe")),
+            program,
             preloaded,
             place,
             routed: (!is_read).then(|| routing.reached(&variables)),

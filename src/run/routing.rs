@@ -116,6 +116,7 @@ impl<'f> Routing<'f> {
         route: Route,
         variables: &Variables,
         meson: Option<[u32; 3]>,
+        for_asan: Option<&str>,
     ) {
         let routed = match route {
             Route::Stderr => "log_path=stderr".into(),
@@ -144,7 +145,9 @@ impl<'f> Routing<'f> {
                 Tool::Ubsan => Some(log_path(path.as_ref())),
                 _ => sanitizer.exclusive.then(|| routed.clone()),
             });
-            let options = Vec::from_iter(default.iter().chain(&path).map(OsString::as_os_str));
+            let own = for_asan.filter(|_| sanitizer.tool == Tool::Asan).map(OsStr::new);
+            let options = default.iter().chain(&path).map(OsString::as_os_str);
+            let options = Vec::from_iter(options.chain(own));
             if !options.is_empty() {
                 self.write(format!("{own_pid}.{variable}"), &options);
             }

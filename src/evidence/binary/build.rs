@@ -25,12 +25,23 @@ pub(crate) enum FileKind {
 }
 
 /// What the dynamic section asks of the loader.
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Links {
     pub(crate) soname: Option<String>,
     pub(crate) needed: Vec<String>,
     pub(crate) rpath: Option<String>,
     pub(crate) runpath: Option<String>,
+}
+
+impl Links {
+    /// Those of a file, and whether it is marked as a position-independent executable.
+    pub(super) fn of(object: &object::File<'_>) -> Result<(Self, bool), OpenError> {
+        match object {
+            object::File::Elf32(elf) => Ok(links(elf)?),
+            object::File::Elf64(elf) => Ok(links(elf)?),
+            _ => Err(OpenError::Foreign),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -74,11 +85,7 @@ impl Build {
         build.architecture = Some(object.architecture());
         let mut is_pie = false;
         if elf.has_code {
-            (build.links, is_pie) = match &object {
-                object::File::Elf32(elf) => links(elf)?,
-                object::File::Elf64(elf) => links(elf)?,
-                _ => return Err(OpenError::Foreign),
-            };
+            (build.links, is_pie) = Links::of(&object)?;
         }
         // Some libraries can be run, and older linkers do not mark a PIE.
         is_pie |= object.section_by_name(".interp").is_some() && build.links.soname.is_none();
@@ -203,7 +210,6 @@ fn compiler(entry: &str) -> Option<String> {
     Some(format!("{name} {}", rest.split(' ').next()?))
 }
 
-/// The links of a file, and whether it is marked as a position-independent executable.
 fn links<H: FileHeader>(file: &ElfFile<'_, H>) -> object::Result<(Links, bool)> {
     let (mut links, mut is_pie) = (Links::default(), false);
     let table = file.elf_dynamic_table()?;

@@ -135,7 +135,7 @@ impl<'data> Symbols<'data> {
     }
 }
 
-fn holds(object: &object::File<'_>, section: &str, text: &str) -> bool {
+pub(super) fn holds(object: &object::File<'_>, section: &str, text: &str) -> bool {
     let bytes = object.section_by_name(section).and_then(|section| section.data().ok());
     bytes.is_some_and(|bytes| memmem::find(bytes, text.as_bytes()).is_some())
 }

@@ -7,11 +7,13 @@ pub(crate) mod file;
 mod loader;
 mod locate;
 mod module;
+mod outline;
 pub(crate) mod rewrite;
 mod symbolizer;
 mod symbols;
 
-pub(crate) use build::{Build, FileKind};
+pub(crate) use build::{Build, FileKind, Links};
 pub(crate) use checks::Checks;
 pub(crate) use loader::{Loader, Missing, Process, matching};
+pub(crate) use outline::Outline;
 pub(crate) use symbolizer::{Purpose, Symbolizer};
