@@ -1,5 +1,5 @@
 //! Turns the TOML under `grammars/` into JSON, which reads several times faster, and
-//! compiles the library through which `sanlog run` hears of each process.
+//! compiles the libraries that `sanlog run` puts into the processes that it watches.
 //!
 //! The rule files are read at every start, so they become one document without their examples.
 //! Each file in `grammars/tables/` becomes a document of its own, which is read on first use.
@@ -34,24 +34,27 @@ fn main() -> Result<(), Box<dyn Error>> {
         }
     }
     fs::write(out.join("grammars.json"), serde_json::to_vec(&all)?)?;
-    build_audit_library(&out.join("audit.so"))
+    println!("cargo::rerun-if-changed=src/run/witness/system.rs");
+    println!("cargo::rerun-if-changed=src/run/tracer");
+    build_library("src/run/witness/audit.rs", &["x86_64", "aarch64"], &out.join("audit.so"))?;
+    build_library("src/run/tracer/library/lib.rs", &["x86_64"], &out.join("tracer.so"))
 }
 
 /// Leaves an empty file for a target that has no such library, or no linker here.
-fn build_audit_library(library: &Path) -> Result<(), Box<dyn Error>> {
-    const SOURCE: &str = "src/run/witness/audit.rs";
-    println!("cargo::rerun-if-changed={SOURCE}");
+fn build_library(source: &str, processors: &[&str], library: &Path) -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed={source}");
     fs::write(library, "")?;
     let is = |key, values: &[&str]| env::var(key).is_ok_and(|value| values.contains(&&*value));
     if !is("CARGO_CFG_TARGET_OS", &["linux"])
-        || !is("CARGO_CFG_TARGET_ARCH", &["x86_64", "aarch64"])
+        || !is("CARGO_CFG_TARGET_ARCH", processors)
     {
         return Ok(());
     }
     let mut rustc = Command::new(env::var("RUSTC")?);
-    rustc.args([SOURCE, "--edition=2024", "--crate-type=cdylib", "--target", &env::var("TARGET")?]);
+    rustc.args([source, "--edition=2024", "--crate-type=cdylib", "--target", &env::var("TARGET")?]);
     rustc.args([
-        "-Copt-level=s",
+        "-Copt-level=2",
+        "-Clto",
         "-Cpanic=abort",
         "-Cstrip=symbols",
         "-Ctarget-feature=-crt-static",
@@ -59,7 +62,7 @@ fn build_audit_library(library: &Path) -> Result<(), Box<dyn Error>> {
     rustc.arg("-Clink-args=-nostartfiles -nostdlib -Wl,-z,defs,-z,norelro").arg("-o").arg(library);
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     if !rustc.status()?.success() {
-        println!("cargo::warning=cannot build {SOURCE}, so `sanlog run` will not watch processes");
+        println!("cargo::warning=cannot build {source}, so `sanlog run` will see less");
         fs::write(library, "")?;
     }
     Ok(())

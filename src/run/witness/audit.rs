@@ -8,20 +8,15 @@
 
 #![no_std]
 
-use core::arch::asm;
-use core::ffi::{c_char, c_uint};
+#[allow(dead_code)]
+mod system;
+
+use core::ffi::c_uint;
 use core::ptr::{null, read_volatile};
 
-/// A `sockaddr_un`.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Address {
-    family: u16,
-    path: [u8; 108],
-}
+use system::*;
 
-/// sanlog puts the paths of its sockets in place of the question marks when it writes this library.
-static mut SANLOG: [Address; LANES] = [Address { family: AF_UNIX, path: [b'?'; 108] }; LANES];
+static mut SANLOG: [Address; LANES] = [Address::PLACEHOLDER; LANES];
 
 /// As `witness::socket` has it.
 const LANES: usize = 8;
@@ -45,24 +40,14 @@ static CONSTRUCTOR: extern "C" fn(usize, usize, *const *mut u8) = {
 const STAY: u8 = 1;
 const HIDE: u8 = 2;
 
-const AF_UNIX: u16 = 1;
-const SOCK_STREAM_CLOEXEC: usize = 1 | 0o200_0000;
 const MSG_DONTWAIT: usize = 0x40;
-const MSG_NOSIGNAL: usize = 0x4000;
 const SHUT_WR: usize = 1;
 const EAGAIN: usize = 11;
-
-/// The start of a `struct link_map`.
-#[repr(C)]
-pub struct LinkMap {
-    address: usize,
-    name: *const c_char,
-}
 
 /// The loader's first call. To answer 0 is to be unloaded.
 #[unsafe(no_mangle)]
 pub extern "C" fn la_version(version: c_uint) -> c_uint {
-    let answer = call(null(), 0);
+    let answer = call(&[]);
     if answer == HIDE {
         hide();
     }
@@ -92,33 +77,30 @@ fn hide() {
 /// `library` is the loader's own, whose name ends with a zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn la_objopen(library: &LinkMap, _space: isize, _cookie: usize) -> c_uint {
-    let mut length = 0;
-    // SAFETY: it stops at the zero. A plain read would be compiled into a call of `strlen`.
-    while unsafe { read_volatile(library.name.add(length)) } != 0 {
-        length += 1;
-    }
-    if length > 0 {
-        call(library.name, length);
+    // SAFETY: the caller answers for it.
+    let name = unsafe { library.name() };
+    if !name.is_empty() {
+        call(name);
     }
     0
 }
 
-/// Sends the id of this process and `length` bytes of `text`. It gives sanlog's answer.
-fn call(text: *const c_char, length: usize) -> u8 {
+/// Sends the id of this process and `text`. It gives sanlog's answer.
+fn call(text: &[u8]) -> u8 {
     let (mut answer, mut core) = (0_u8, 0_u32);
     // SAFETY: each pointer comes with the size of what it points to. When there is no socket, or
     // sanlog has ended, every call just fails.
     unsafe {
-        let pid = system(GETPID, [0; 4]) as u32;
-        let socket = system(SOCKET, [AF_UNIX.into(), SOCK_STREAM_CLOEXEC, 0, 0]);
-        system(GETCPU, [&raw mut core as usize, 0, 0, 0]);
+        let pid = system(GETPID, []) as u32;
+        let socket = system(SOCKET, [AF_UNIX.into(), SOCK_STREAM_CLOEXEC]);
+        system(GETCPU, [&raw mut core as usize]);
         let address = &raw const SANLOG[core as usize % LANES];
-        system(CONNECT, [socket, address as usize, size_of::<Address>(), 0]);
+        system(CONNECT, [socket, address as usize, size_of::<Address>()]);
         system(SENDTO, [socket, &raw const pid as usize, size_of::<u32>(), MSG_NOSIGNAL]);
-        if length > 0 {
-            system(SENDTO, [socket, text as usize, length, MSG_NOSIGNAL]);
+        if !text.is_empty() {
+            system(SENDTO, [socket, text.as_ptr() as usize, text.len(), MSG_NOSIGNAL]);
         }
-        system(SHUTDOWN, [socket, SHUT_WR, 0, 0]);
+        system(SHUTDOWN, [socket, SHUT_WR]);
         // A process that sleeps would be woken on another core.
         for turn in 0.. {
             let flags = if turn < YIELDS { MSG_DONTWAIT } else { 0 };
@@ -126,44 +108,11 @@ fn call(text: *const c_char, length: usize) -> u8 {
             if result.wrapping_neg() != EAGAIN {
                 break;
             }
-            system(SCHED_YIELD, [0; 4]);
+            system(SCHED_YIELD, []);
         }
-        system(CLOSE, [socket, 0, 0, 0]);
+        system(CLOSE, [socket]);
     }
     answer
-}
-
-/// The number of a system call on x86-64 and on AArch64.
-type Numbers = [usize; 2];
-
-const CLOSE: Numbers = [3, 57];
-const SCHED_YIELD: Numbers = [24, 124];
-const GETPID: Numbers = [39, 172];
-const SOCKET: Numbers = [41, 198];
-const CONNECT: Numbers = [42, 203];
-const SENDTO: Numbers = [44, 206];
-const RECVFROM: Numbers = [45, 207];
-const SHUTDOWN: Numbers = [48, 210];
-const GETCPU: Numbers = [309, 168];
-
-#[cfg(target_arch = "x86_64")]
-unsafe fn system([mut result, _]: Numbers, [a, b, c, d]: [usize; 4]) -> usize {
-    // SAFETY: the caller answers for the arguments.
-    unsafe {
-        asm!("syscall", inout("rax") result, in("rdi") a, in("rsi") b, in("rdx") c, in("r10") d,
-            in("r8") 0_usize, in("r9") 0_usize, out("rcx") _, out("r11") _);
-    }
-    result
-}
-
-#[cfg(target_arch = "aarch64")]
-unsafe fn system([_, number]: Numbers, [mut result, b, c, d]: [usize; 4]) -> usize {
-    // SAFETY: the caller answers for the arguments.
-    unsafe {
-        asm!("svc 0", in("x8") number, inout("x0") result, in("x1") b, in("x2") c, in("x3") d,
-            in("x4") 0_usize, in("x5") 0_usize);
-    }
-    result
 }
 
 /// Nothing here can panic.
