@@ -4,15 +4,16 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::binaries::{Binaries, Binary, Place};
 use super::binary::{Purpose, Symbolizer};
 use super::checkout::checkout_around;
 use super::environment::Environment;
 use super::questions::Evidence;
 use super::sources::{Shelf, Sources};
-use crate::knowledge::Globs;
+use crate::knowledge::Conventions;
 use crate::model::{Problem, Symbol};
 use crate::names::{is_absolute, normal_path};
-use crate::syntax::Source;
+use crate::syntax::{Declarations, Source};
 
 /// Where evidence is looked for. It can be shared between threads.
 #[derive(Default)]
@@ -24,6 +25,7 @@ pub(crate) struct Machine {
     checkout: OnceLock<Option<PathBuf>>,
     symbolizer: OnceLock<Symbolizer>,
     sources: Shelf,
+    known: Binaries,
 }
 
 impl Machine {
@@ -59,11 +61,13 @@ impl Machine {
         self.symbolizer.get_or_init(new)
     }
 
-    /// The evidence for one log. Only files with one of the `source_names` are read as sources.
-    pub(crate) fn inquiry<'m>(&'m self, source_names: &'m Globs) -> Inquiry<'m> {
-        let sources =
-            self.checkout().map(|checkout| Sources::new(checkout, source_names, &self.sources));
-        Inquiry { machine: self, sources, unresolved: BTreeSet::new() }
+    /// The evidence for one log.
+    pub(crate) fn inquiry<'m>(&'m self, conventions: &'m Conventions) -> Inquiry<'m> {
+        let checkout = self.checkout();
+        let sources = checkout.map(|it| Sources::new(it, &conventions.sources, &self.sources));
+        let (binaries, symbolizer, environment) = (&self.known, self.symbolizer(), &self.environment);
+        let place = Place { binaries, symbolizer, environment, checkout, conventions };
+        Inquiry { machine: self, place, sources, unresolved: BTreeSet::new() }
     }
 
     /// The folder from which source lines are read.
@@ -76,6 +80,7 @@ impl Machine {
 
 pub(crate) struct Inquiry<'m> {
     machine: &'m Machine,
+    place: Place<'m>,
     sources: Option<Sources<'m>>,
     /// The modules in which some frame stayed bare.
     unresolved: BTreeSet<String>,
@@ -108,5 +113,26 @@ impl Evidence for Inquiry<'_> {
 
     fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Arc<Source>> {
         self.sources.as_mut()?.find(logged, relative)
+    }
+
+    fn binary(&self, frame: &Symbol) -> Option<Arc<Binary>> {
+        self.place.binary(frame)
+    }
+
+    fn tracks(&self, path: &str) -> bool {
+        self.place.tracks(path.as_ref())
+    }
+
+    fn lies_outside(&self, path: &str) -> bool {
+        // The repository may be reached through a link.
+        self.place.lies_outside(&Path::new(path).canonicalize().unwrap_or_else(|_| path.into()))
+    }
+
+    fn declarations(&self, source: &str, library: &Binary) -> Option<Arc<Declarations>> {
+        self.place.declarations(source, library)
+    }
+
+    fn imports(&self, program: &Binary) -> Option<Arc<BTreeSet<String>>> {
+        Some(self.place.imports(program))
     }
 }

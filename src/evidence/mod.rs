@@ -1,13 +1,18 @@
 //! What this machine knows beyond the log. All the I/O behind a verdict is here.
 
+mod binaries;
 pub(crate) mod binary;
 mod checkout;
 mod environment;
+mod headers;
 mod machine;
 pub(crate) mod options;
+mod package;
 mod questions;
+mod repository;
 mod sources;
 
+pub(crate) use binaries::{Binary, Origin};
 #[cfg(feature = "cli")]
 pub(crate) use checkout::{checkout_around, repository_around};
 pub use environment::Environment;

@@ -1,9 +1,11 @@
 //! What the judge may ask about the machine.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::binaries::Binary;
 use crate::model::Symbol;
-use crate::syntax::Source;
+use crate::syntax::{Declarations, Source};
 
 /// Every answer is optional: with only a log, the judge still reaches a verdict.
 pub(crate) trait Evidence {
@@ -15,4 +17,29 @@ pub(crate) trait Evidence {
 
     /// The checkout's copy of the normal path `logged`, which is `relative` to its own project.
     fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Arc<Source>>;
+
+    /// The binary that `frame` names, if the one at that path is surely the one that ran.
+    fn binary(&self, _frame: &Symbol) -> Option<Arc<Binary>> {
+        None
+    }
+
+    /// Whether the repository on this machine tracks the file at this very `path`.
+    fn tracks(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether `path` lies neither in that repository nor in a build tree.
+    fn lies_outside(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// What a [`Source::path`] and its headers declare, those of `library` among them.
+    fn declarations(&self, _source: &str, _library: &Binary) -> Option<Arc<Declarations>> {
+        None
+    }
+
+    /// The functions that the project's code in `program` and in its libraries imports.
+    fn imports(&self, _program: &Binary) -> Option<Arc<BTreeSet<String>>> {
+        None
+    }
 }

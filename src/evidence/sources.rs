@@ -13,7 +13,7 @@ use crate::names::{file_name, is_absolute};
 use crate::syntax::Source;
 
 /// A larger file is generated, and its lines would not help.
-const MAX_FILE_BYTES: u64 = 4 << 20;
+pub(super) const MAX_FILE_BYTES: u64 = 4 << 20;
 
 pub(super) struct Sources<'a> {
     checkout: &'a Path,

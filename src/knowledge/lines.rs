@@ -233,6 +233,10 @@ pub(crate) struct Conventions {
     pub(crate) global: Globs,
     /// Words in the name of a function that returns nothing to keep.
     pub(crate) acts: Globs,
+    /// Words in the name of a function that releases something.
+    pub(crate) releases: Globs,
+    /// The symbols of functions that free a block.
+    pub(crate) deallocators: Globs,
     /// Functions that fill the error argument of whichever call failed.
     pub(crate) sets_error: Globs,
     /// Functions that only allocate or copy for their caller.
@@ -269,7 +273,7 @@ impl Conventions {
                 $(self.$field.extend($field);)*
             }};
         }
-        extend!(creates initialises global acts sets_error allocators run_once loaders thread_starts counted distribution
-            installed third_party layout shared sources headers);
+        extend!(creates initialises global acts releases deallocators sets_error allocators run_once loaders thread_starts counted distribution
+            installed third_party layout shared sources headers build_files library_targets build_markers);
     }
 }

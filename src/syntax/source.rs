@@ -62,6 +62,11 @@ impl Source {
         self.outline.mentions(&self.text, name, line)
     }
 
+    /// The last names of the functions that it defines.
+    pub(crate) fn defined(&self) -> impl Iterator<Item = &str> {
+        self.outline.functions.iter().map(Function::last_name)
+    }
+
     pub(crate) fn line(&self, number: u32) -> Option<String> {
         let start = *self.lines.get((number as usize).checked_sub(1)?)? as usize;
         let end = self.lines.get(number as usize).map_or(self.text.len(), |&end| end as usize);
@@ -98,7 +103,7 @@ impl Source {
         self.path.ends_with(".c")
     }
 
-    fn is_c_family(&self) -> bool {
+    pub(crate) fn is_c_family(&self) -> bool {
         let ending = self.path.rsplit('.').next().unwrap_or_default();
         ending.starts_with(['c', 'C', 'h', 'i', 't'])
     }

@@ -33,7 +33,7 @@ pub(super) fn conclude(
     strays::disown(&mut reports, &notes.unclosed);
     let mut judged = Vec::with_capacity(reports.len());
     if !reports.is_empty() {
-        let mut evidence = machine.inquiry(&rules.entries.conventions.sources);
+        let mut evidence = machine.inquiry(&rules.entries.conventions);
         let mut judge = Judge::new(rules, &mut evidence, reports.keys(), clues);
         for (signature, Distinct { sample, line, count, tests, leaked }) in reports {
             let rerun = tests

@@ -52,7 +52,7 @@ impl<'r> Triage<'r> {
     /// or that it could not have shown. It returns the baseline without the gone ones.
     pub fn compare(&self, report: &mut Report, baseline: &Baseline) -> Baseline {
         baseline
-            .apply(report, Some(&mut self.machine.inquiry(&self.rules.entries.conventions.sources)))
+            .apply(report, Some(&mut self.machine.inquiry(&self.rules.entries.conventions)))
     }
 
     /// A like triage, for the output of programs that have just run in `environment`. Their binaries

@@ -9,6 +9,7 @@ mod locate;
 mod module;
 mod outline;
 pub(crate) mod rewrite;
+pub(crate) mod surface;
 mod symbolizer;
 mod symbols;
 

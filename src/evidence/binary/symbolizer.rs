@@ -131,6 +131,16 @@ impl Symbolizer {
         }
     }
 
+    /// The binary at the very path that `frame` names, if it is surely the one that ran.
+    pub(crate) fn binary_of(&self, frame: &Symbol) -> Option<Elf> {
+        let binary = self.catalog.as_logged(frame.module.as_ref()?).ok()?;
+        let is_it = match &frame.build_id {
+            Some(id) => binary.build_id.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(id)),
+            None => self.purpose == Purpose::Run || self.catalog.holds(&binary.path),
+        };
+        is_it.then_some(binary)
+    }
+
     fn locate(&self, module: &str, build_id: Option<&str>) -> Result<Elf, Miss> {
         let catalog = &self.catalog;
         match (build_id, self.purpose) {

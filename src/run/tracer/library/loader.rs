@@ -112,8 +112,7 @@ pub extern "C" fn la_symbind64(
             state.thread()?.is_loading = false;
         }
         let is_function = matches!(symbol.info & 0xf, STT_FUNC | STT_GNU_IFUNC);
-        let crosses =
-            matches!(sides, [side::PROJECT, side::LIBRARY] | [side::LIBRARY, side::PROJECT]);
+        let crosses = sides == [side::PROJECT, side::LIBRARY];
         (is_function && crosses).then(|| state.gate_to(symbol.value))?
     });
     gate.unwrap_or(symbol.value)

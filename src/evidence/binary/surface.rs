@@ -1,0 +1,143 @@
+//! The functions that a binary offers to others, and those that it takes from them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use object::{Architecture, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget, SymbolKind};
+
+use crate::knowledge::Globs;
+use crate::names::{demangle, qualified_name};
+
+/// How many calls deep a function is followed in search of a `free`.
+const DEPTH: usize = 3;
+/// How much is read of a function whose end no symbol shows.
+const UNSIZED: u64 = 256;
+
+/// All names are qualified ones.
+#[derive(Default)]
+pub(crate) struct Surface {
+    pub(crate) exports: BTreeMap<String, Vec<Range<u64>>>,
+    pub(crate) imports: BTreeSet<String>,
+}
+
+impl Surface {
+    pub(crate) fn of(object: &object::File<'_>) -> Self {
+        let mut surface = Self::default();
+        for symbol in object.dynamic_symbols() {
+            let name = || qualified_name(&demangle(symbol.name().unwrap_or_default()));
+            if symbol.is_undefined() {
+                surface.imports.insert(name());
+            } else if symbol.kind() == SymbolKind::Text {
+                let code = symbol.address()..symbol.address().saturating_add(symbol.size());
+                surface.exports.entry(name()).or_default().push(code);
+            }
+        }
+        surface
+    }
+
+    /// The exported function that starts at `address`.
+    pub(crate) fn names_at(&self, address: u64) -> impl Iterator<Item = &str> {
+        let exports = self.exports.iter();
+        let there = exports.filter(move |(_, code)| code.iter().any(|it| it.start == address));
+        there.map(|(name, _)| &**name)
+    }
+}
+
+/// For each slot that the loader fills, the name of its symbol and the type of its relocation.
+pub(crate) fn slots<'d>(object: &object::File<'d>) -> Vec<(u64, &'d str, object::RelocationFlags)> {
+    let table = object.dynamic_symbol_table();
+    let read = |(slot, relocation): (u64, object::Relocation)| {
+        let RelocationTarget::Symbol(index) = relocation.target() else { return None };
+        let name = table.as_ref()?.symbol_by_index(index).ok()?.name().ok()?;
+        Some((slot, name, relocation.flags()))
+    };
+    object.dynamic_relocations().into_iter().flatten().filter_map(read).collect()
+}
+
+/// Finds the functions of an x86-64 library that can free memory.
+pub(crate) struct Frees<'a, 'd> {
+    object: &'a object::File<'d>,
+    /// What the slots lead to: a function that frees, or else one of the library's own.
+    slots: HashMap<u64, Option<u64>>,
+    ends: HashMap<u64, u64>,
+}
+
+impl<'a, 'd> Frees<'a, 'd> {
+    /// `deallocators` are the symbols that free. `None` for another processor.
+    pub(crate) fn new(object: &'a object::File<'d>, deallocators: &Globs) -> Option<Self> {
+        let defined = object.dynamic_symbols().chain(object.symbols()).filter(|it| it.is_definition());
+        let (mut ends, mut addresses) = (HashMap::default(), HashMap::default());
+        for symbol in defined {
+            ends.insert(symbol.address(), symbol.address().saturating_add(symbol.size()));
+            addresses.insert(symbol.name().unwrap_or_default(), symbol.address());
+        }
+        let leads_to = |(slot, name, _)| match deallocators.matches(name) {
+            true => Some((slot, None)),
+            false => Some((slot, Some(*addresses.get(name)?))),
+        };
+        let slots = slots(object).into_iter().filter_map(leads_to).collect();
+        (object.architecture() == Architecture::X86_64).then_some(Self { object, slots, ends })
+    }
+
+    /// Any bytes that read as a call or a jump count, so it errs toward yes.
+    pub(crate) fn can_free(&self, function: u64) -> bool {
+        let (mut layer, mut seen) = (vec![function], HashSet::default());
+        for _ in 0..DEPTH {
+            let targets = layer.iter().flat_map(|&function| self.callees(function));
+            let Some(targets) = targets.collect::<Option<Vec<_>>>() else { return true };
+            layer = targets.into_iter().filter(|&it| seen.insert(it)).collect();
+        }
+        false
+    }
+
+    /// `None` stands for a deallocator.
+    fn callees(&self, start: u64) -> Vec<Option<u64>> {
+        let end = self.ends.get(&start).copied().filter(|&end| end > start);
+        let code = self.code(start, end.map_or(UNSIZED, |end| end - start));
+        let callee = |at: usize| {
+            let rest = &code[at..];
+            let (length, is_direct) = match rest {
+                [0xe8 | 0xe9, ..] => (5, true),
+                [0x0f, 0x80..=0x8f, ..] => (6, true),
+                [0xff, 0x15 | 0x25, ..] => (6, false),
+                _ => return None,
+            };
+            let target = target_of(rest, length, start + at as u64)?;
+            if !is_direct {
+                return self.slots.get(&target).copied();
+            }
+            let is_outside = !(start..start + code.len() as u64).contains(&target);
+            self.through_plt(target).or((is_outside && !self.is_plt(target)).then_some(Some(target)))
+        };
+        (0..code.len()).filter_map(callee).collect()
+    }
+
+    fn is_plt(&self, address: u64) -> bool {
+        let mut plts = self.object.sections().filter(|it| it.name().is_ok_and(|it| it.starts_with(".plt")));
+        plts.any(|it| (it.address()..it.address() + it.size()).contains(&address))
+    }
+
+    /// An entry of a PLT jumps through its slot within its first few instructions.
+    fn through_plt(&self, entry: u64) -> Option<Option<u64>> {
+        let code = self.code(entry, 16);
+        let jump = memchr::memmem::find(code, &[0xff, 0x25]).filter(|_| self.is_plt(entry))?;
+        self.slots.get(&target_of(&code[jump..], 6, entry + jump as u64)?).copied()
+    }
+
+    fn code(&self, start: u64, length: u64) -> &'d [u8] {
+        let mut sections = self.object.sections().filter(|it| it.kind() == object::SectionKind::Text);
+        let rest = sections.find_map(|it| {
+            let offset = start.checked_sub(it.address()).filter(|&offset| offset < it.size())?;
+            it.data().ok()?.get(offset as usize..)
+        });
+        let rest = rest.unwrap_or_default();
+        &rest[..rest.len().min(length as usize)]
+    }
+}
+
+/// The address that an instruction of this `length` names by the distance in its last four bytes.
+fn target_of(code: &[u8], length: usize, address: u64) -> Option<u64> {
+    let distance = i32::from_le_bytes(*code.get(length - 4..)?.first_chunk()?);
+    Some((address + length as u64).wrapping_add_signed(distance.into()))
+}

@@ -1,0 +1,77 @@
+//! The files that the project's repository tracks, and what they define.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use aho_corasick::AhoCorasick;
+use gix_index::hash::Kind;
+
+use super::binary::file::path_from;
+use super::checkout::repository_around;
+use super::sources::MAX_FILE_BYTES;
+use crate::knowledge::Conventions;
+use crate::names::{file_name};
+use crate::syntax::Source;
+
+pub(super) struct Repository {
+    pub(super) root: PathBuf,
+    /// From the root. A submodule is one entry.
+    tracked: BTreeSet<PathBuf>,
+}
+
+impl Repository {
+    /// `None` if no repository around `folder` tracks anything.
+    pub(super) fn around(folder: &Path) -> Option<Self> {
+        let root = repository_around(folder)?;
+        // In a worktree or a submodule, `.git` is a file that names the real one.
+        let link = fs::read_to_string(root.join(".git")).unwrap_or_default();
+        let git = root.join(link.strip_prefix("gitdir: ").map_or(".git", str::trim_end));
+        let index = gix_index::File::at(git.join("index"), Kind::Sha1, true, Default::default()).ok()?;
+        let tracked: BTreeSet<_> = index.entries().iter().map(|it| path_from(it.path(&index))).collect();
+        (!tracked.is_empty()).then(|| Self { root: root.to_owned(), tracked })
+    }
+
+    pub(super) fn tracks(&self, path: &Path) -> bool {
+        path.strip_prefix(&self.root).is_ok_and(|path| self.tracked.contains(path))
+    }
+
+    /// The tracked files whose path ends with `tail`.
+    pub(super) fn ending_with(&self, tail: &str) -> impl Iterator<Item = PathBuf> {
+        self.tracked.iter().filter(move |path| path.ends_with(tail)).map(|it| self.root.join(it))
+    }
+
+    /// Whether the project's own files define one of these functions, or build a library of this
+    /// name. Generated code and macros leave only the second sign.
+    pub(super) fn builds(&self, library: &str, functions: &[&str], conventions: &Conventions) -> bool {
+        let Ok(finder) = AhoCorasick::new(functions) else { return true };
+        self.tracked.iter().any(|path| {
+            let name = path.to_string_lossy();
+            let (folders, name) = (name.rsplit_once('/').unwrap_or_default().0, file_name(&name));
+            let is_build_file = conventions.build_files.matches(name);
+            let is_wanted = (is_build_file || conventions.sources.matches(name))
+                && !folders.split('/').any(|folder| conventions.third_party.matches(folder));
+            let path = self.root.join(path);
+            let is_small = || path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
+            let bytes = if is_wanted && is_small() { fs::read(&path).unwrap_or_default() } else { Vec::new() };
+            let text = || String::from_utf8_lossy(&bytes).into_owned();
+            if is_build_file {
+                return has_target(&text(), library, conventions);
+            }
+            finder.is_match(&bytes) && {
+                let source = Source::new(name.to_owned(), text());
+                !source.is_c_family() || source.defined().any(|it| functions.contains(&it))
+            }
+        })
+    }
+}
+
+/// Whether a build file has the library's name soon after a word that declares a target.
+fn has_target(text: &str, library: &str, conventions: &Conventions) -> bool {
+    let bare = library.strip_prefix("lib").unwrap_or(library);
+    let names = |word: &str| [library, bare].contains(&word.split('.').next().unwrap_or(word));
+    let words = Vec::from_iter(text.split(|it: char| it.is_whitespace() || "()'\",=/".contains(it)).filter(|it| !it.is_empty()));
+    let is_rule = |line: &str| line.split_once(':').is_some_and(|(target, _)| target.contains(".so") && names(file_name(target)));
+    let mut declared = words.windows(3).filter(|it| conventions.library_targets.matches(it[0]));
+    declared.any(|it| names(it[1]) || it[1] == "name" && names(it[2])) || text.lines().any(is_rule)
+}
