@@ -36,6 +36,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::write(out.join("grammars.json"), serde_json::to_vec(&all)?)?;
     println!("cargo::rerun-if-changed=src/run/witness/system.rs");
     println!("cargo::rerun-if-changed=src/run/tracer");
+    println!("cargo::rerun-if-changed=src/model/way.rs");
     build_library("src/run/witness/audit.rs", &["x86_64", "aarch64"], &out.join("audit.so"))?;
     build_library("src/run/tracer/library/lib.rs", &["x86_64"], &out.join("tracer.so"))
 }

@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::attribution::{Attribution, Resolved};
+use super::origins;
 use super::project::Project;
 use super::stack::StackFacts;
 use crate::diagnose::Sources;
 use crate::evidence::Evidence;
 use crate::knowledge::{Rules, Sign};
 use crate::model::{Location, Symbol};
-use crate::names::normal_path;
+use crate::names::{is_library, normal_path};
 
 pub(super) struct Code<'r, 'e> {
     pub(super) rules: &'r Rules,
     attribution: Attribution<'r>,
-    evidence: &'e mut dyn Evidence,
+    /// A frame of each program in the log.
+    pub(super) programs: HashMap<Option<String>, Symbol>,
+    pub(super) evidence: &'e mut dyn Evidence,
 }
 
 impl<'r, 'e> Code<'r, 'e> {
@@ -36,8 +39,12 @@ impl<'r, 'e> Code<'r, 'e> {
         let resolved: Resolved = resolved.collect();
 
         let all = frames.into_iter().chain(resolved.values().flatten()).map(|frame| &**frame);
-        let project = Project::infer(rules, &evidence.project_roots(), all);
-        Self { rules, attribution: Attribution::new(rules, project, resolved), evidence }
+        let all = Vec::from_iter(all);
+        let origins = origins::of(&all, evidence);
+        let programs = all.iter().filter(|it| it.module.as_deref().is_some_and(|it| !is_library(it)));
+        let programs = programs.map(|&frame| (frame.module.clone(), frame.clone())).collect();
+        let project = Project::infer(rules, &evidence.project_roots(), origins, all.into_iter());
+        Self { rules, attribution: Attribution::new(rules, project, resolved), programs, evidence }
     }
 
     /// See [`Attribution::read`].

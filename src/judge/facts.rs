@@ -26,6 +26,10 @@ impl Facts {
         }
     }
 
+    pub(super) fn remove(&mut self, sign: Sign) {
+        self.0[sign as usize] = None;
+    }
+
     pub(super) fn add_from(&mut self, sign: Sign, basis: Basis) {
         self.0[sign as usize].get_or_insert(basis);
     }

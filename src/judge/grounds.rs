@@ -74,6 +74,12 @@ fn signs(premises: &Premises<'_>, rule: &Rule) -> impl Iterator<Item = Sign> {
         signs.push(Sign::KnownLibrary);
         signs.extend(blames_library.then_some(Sign::LiesApart));
     }
+    // What the machine shows of the library takes the place of guesses from its path.
+    let shown = [Sign::InPackage, Sign::NotBuiltHere].into_iter().find(|&it| premises.facts.has(it));
+    if let Some(shown) = shown.filter(|_| blames_library) {
+        signs.retain(|sign| !matches!(sign, Sign::LiesApart | Sign::Packaged));
+        signs.push(shown);
+    }
     if rule.verdict == Verdict::UserBug && !signs.contains(&Sign::InCheckout) {
         signs.push(Sign::InCheckout);
     }

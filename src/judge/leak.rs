@@ -10,7 +10,7 @@ use super::leaders::{Judged, Leaders};
 use super::premises::Premises;
 use super::signature::{Frames, Leak, Leaks};
 use super::stack::StackFacts;
-use super::wording;
+use super::{declared, holders, traced, wording};
 use crate::diagnose;
 use crate::knowledge::{Sign, Subject};
 use crate::model::event::{self, Loss};
@@ -51,23 +51,8 @@ pub(super) fn judge<'r>(
     allocations: &mut Allocations<'r>,
 ) -> Vec<Group> {
     let rules = code.rules;
-    let report = LeakReport {
-        leaks,
-        is_cycle: leaks.records.iter().all(|leak| leak.loss == Loss::Indirect),
-        // A rule's `when.message` has no text to match in a leak.
-        message_rules: rules.matching_message(leaks.tool, ""),
-    };
-    let judged = leaks.records.iter().map(|leak| {
-        let stack = allocations.entry((leak.frames.clone(), leaks.tool)).or_insert_with(|| {
-            let mut stack = code.stack(&leak.frames, leaks.tool == Tool::Lsan);
-            code.consult_source(&mut stack);
-            Rc::new(stack)
-        });
-        let rule = report.premises(Some(leak), stack).rule(rules);
-        Judged { loss: leak.loss, stack: Rc::clone(stack), rule }
-    });
-    let judged: Vec<_> = judged.collect();
-    let leaders = Leaders::new(&judged);
+    let report = LeakReport::of(leaks, rules);
+    let judged = report.judge_each(code, allocations);
 
     // Leaders come first, largest first, so that a finding is worded after its main record.
     let mut order: Vec<_> = (0..judged.len()).collect();
@@ -75,13 +60,19 @@ pub(super) fn judge<'r>(
         let Judged { loss, rule, .. } = judged[at];
         (loss, rule.best_confidence(), Reverse(amounts[at].total.bytes))
     });
+    let (held, likely) = (holders::of(&leaks.records, &judged, &order), Leaders::new(&judged));
+    let leader_of = |at: usize| match held[at] {
+        Some(leader) => Some(leader).filter(|&leader| leader != at),
+        None if leaks.records[at].proof.is_some() => None,
+        None => likely.of(&judged[at], &judged, &rules.entries.conventions.counted),
+    };
+    order.sort_by_key(|&at| held[at].is_some_and(|leader| leader != at));
     let mut groups: Vec<Group> = Vec::new();
     let mut group_at: HashMap<_, usize> = HashMap::default();
     let mut group_of: Vec<Option<usize>> = vec![None; judged.len()];
     for at in order {
         let record = &judged[at];
-        let leader = leaders.of(record, &judged, &rules.entries.conventions.counted);
-        let group = leader.and_then(|leader| group_of[leader]).unwrap_or_else(|| {
+        let group = leader_of(at).and_then(|leader| group_of[leader]).unwrap_or_else(|| {
             let diagnosis = report.diagnosis(record, amounts[at].most, code);
             let cause = diagnosis.as_ref().and_then(|it| it.ties.cause.clone());
             *group_at.entry((place(record), cause)).or_insert_with(|| {
@@ -112,7 +103,32 @@ struct LeakReport<'a> {
     message_rules: Vec<usize>,
 }
 
-impl LeakReport<'_> {
+impl<'l> LeakReport<'l> {
+    fn of(leaks: &'l Leaks, rules: &Rules) -> Self {
+        let is_cycle = leaks.records.iter().all(|leak| leak.loss == Loss::Indirect);
+        // A rule's `when.message` has no text to match in a leak.
+        Self { leaks, is_cycle, message_rules: rules.matching_message(leaks.tool, "") }
+    }
+
+    fn judge_each<'r>(&self, code: &mut Code<'r, '_>, allocations: &mut Allocations<'r>) -> Vec<Judged<'r>> {
+        let tool = self.leaks.tool;
+        let judge = |leak: &Leak| {
+            let read = || {
+                let mut stack = code.stack(&leak.frames, tool == Tool::Lsan);
+                code.consult_source(&mut stack);
+                declared::consult(&mut stack, code);
+                Rc::new(stack)
+            };
+            let mut stack = Rc::clone(allocations.entry((leak.frames.clone(), tool)).or_insert_with(read));
+            if let Some(proof) = leak.proof.as_ref().filter(|_| !stack.facts.has(Sign::InCheckout) || !stack.facts.has(Sign::InProject)) {
+                traced::consult(proof, Rc::make_mut(&mut stack), code);
+            }
+            let rule = self.premises(Some(leak), &stack).rule(code.rules);
+            Judged { loss: leak.loss, stack, rule }
+        };
+        self.leaks.records.iter().map(judge).collect()
+    }
+
     fn premises<'a>(&'a self, leak: Option<&Leak>, stack: &'a StackFacts<'a>) -> Premises<'a> {
         let premises = Premises::new(Subject::Leak, self.leaks.tool, "memory-leak");
         let premises = Premises { message_rules: &self.message_rules, ..premises };
@@ -133,7 +149,7 @@ impl LeakReport<'_> {
         let mut finding = wording::finding(&self.premises(Some(leak), stack), rule, code.rules);
         // A vendor's leaks are one finding, wherever the project called it from.
         if rule.verdict != Verdict::VendorLeak {
-            finding.location = code.location(stack.project_frame());
+            finding.location = code.location(stack.place());
         }
         finding.evidence.extend(stack.evidence_lines());
         let listed = 0..stack.frames.len().min(EXCERPT_FRAMES);
@@ -180,7 +196,7 @@ impl LeakReport<'_> {
 /// project or else their library.
 fn place(record: &Judged<'_>) -> (Verdict, String) {
     let verdict = record.rule.verdict;
-    let frame = record.stack.project_frame().filter(|_| verdict != Verdict::VendorLeak);
+    let frame = record.stack.place().filter(|_| verdict != Verdict::VendorLeak);
     let place = match frame.map(|frame| &**frame) {
         Some(Symbol { file: Some(file), line: Some(line), .. }) => format!("{file}:{line}"),
         Some(Symbol { function: Some(function), .. }) => function.clone(),

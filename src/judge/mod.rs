@@ -9,7 +9,12 @@
 
 mod attribution;
 mod code;
+mod declared;
 mod entry;
+mod holders;
+mod interface;
+mod origins;
+mod traced;
 mod facts;
 mod fault;
 mod grounds;

@@ -89,7 +89,7 @@ impl<'r> FrameOwner<'r> {
         };
         let module =
             symbol.module.as_deref().filter(is_own).map(|module| file_name(module).to_owned());
-        Some(model::Vendor { name, module, version: version.map(str::to_owned) })
+        Some(model::Vendor { name, module, version: version.map(str::to_owned), package: None })
     }
 }
 

@@ -113,6 +113,7 @@ impl<'a> Premises<'a> {
             "advice" => Some(&rules.kind(self.kind)?.advice),
             "vendor" => Some(&self.library?.shown.name),
             "module" => self.library?.shown.module.as_deref(),
+            "package" => self.library?.shown.package.as_deref(),
             "tracker" => self.library?.known?.tracker.as_deref(),
             _ => self.clue(name).filter(|value| !value.is_empty()),
         })

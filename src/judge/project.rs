@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::origins::Origins;
 use crate::evidence::Evidence;
 use crate::knowledge::{Conventions, Role, Rules, is_match};
 use crate::model::Symbol;
@@ -19,16 +20,18 @@ pub(super) struct Project<'r> {
     given: Option<String>,
     /// The roots around the programs and their `main` functions.
     roots: BTreeSet<String>,
+    origins: Origins,
 }
 
 impl<'r> Project<'r> {
     pub(super) fn infer<'s>(
         rules: &'r Rules,
         given: &[String],
+        origins: Origins,
         symbols: impl Iterator<Item = &'s Symbol>,
     ) -> Self {
         let conventions = &rules.entries.conventions;
-        let mut project = Self { conventions, given: None, roots: BTreeSet::new() };
+        let mut project = Self { conventions, given: None, roots: BTreeSet::new(), origins };
         let mut anchors = BTreeSet::new();
         for symbol in symbols {
             let mut paths = symbol.file.iter().chain(&symbol.module);
@@ -116,8 +119,9 @@ impl<'r> Project<'r> {
 
     /// Whether the normal `path` is surely the project's own.
     pub(super) fn claims(&self, path: &str) -> bool {
-        match &self.given {
-            Some(_) if is_absolute(path) => self.is_given(path),
+        match (self.origins.get(path), &self.given) {
+            (Some(&is_own), _) => is_own || self.is_given(path),
+            (_, Some(_)) if is_absolute(path) => self.is_given(path),
             _ => self.relative(path).is_some_and(|rest| self.is_own(rest)),
         }
     }
@@ -143,6 +147,7 @@ impl<'r> Project<'r> {
             (is_product || !self.roots.is_empty()) && self.conventions.installed.matches(path);
         !self.claims(path)
             && (self.given.is_some() && is_absolute(path)
+                || self.origins.contains_key(path)
                 || self.conventions.distribution.matches(path)
                 || installed
                 || self.is_third_party(path))

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use crate::knowledge::{Rules, Values};
 use crate::model::event::{self, Body, Frame, Link, Loss};
+use crate::model::proof::Proof;
 use crate::model::{Place, StackRole, Symbol, Tool};
 use crate::names::is_library;
 
@@ -67,6 +68,7 @@ pub(super) struct Leak {
     pub(super) loss: Loss,
     pub(super) many_blocks: bool,
     pub(super) frames: Frames,
+    pub(super) proof: Option<Arc<Proof>>,
     /// The size of a record without a stack, which has nothing else to tell it from another.
     bytes: Option<u64>,
 }
@@ -112,7 +114,8 @@ impl Signature {
         };
         let stacks = stacks.iter().map(|(_, frames)| frames);
         let stacks = stacks.chain(leaks.iter().map(|leak| &leak.frames));
-        stacks.flat_map(|frames| frames.iter()).chain(site)
+        let proofs = leaks.iter().filter_map(|leak| leak.proof.as_deref());
+        stacks.flat_map(|frames| frames.iter()).chain(site).chain(proofs.flat_map(Proof::sites))
     }
 }
 
@@ -157,6 +160,7 @@ impl Leaks {
             loss: leak.loss,
             many_blocks: leak.blocks > 1,
             frames: frames(&leak.frames),
+            proof: leak.proof.clone(),
             bytes: leak.frames.is_empty().then_some(leak.bytes),
         });
         let event::Leaks { tool, cut, garbled, .. } = *leaks;

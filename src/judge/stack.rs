@@ -19,6 +19,7 @@ pub(super) struct Library<'r> {
     pub(super) distributed: bool,
     /// Whether its file name has a version.
     pub(super) versioned: bool,
+    pub(super) frame: Arc<Symbol>,
 }
 
 impl Library<'_> {
@@ -34,6 +35,8 @@ pub(super) struct StackFacts<'r> {
     pub(super) facts: Facts,
     /// The innermost frame of the project.
     pub(super) project: Option<usize>,
+    /// The project's call that got the block, where that is not on the stack.
+    pub(super) receiver: Option<Arc<Symbol>>,
     /// The innermost library before that frame: the one whose code ran last.
     pub(super) inner: Option<Library<'r>>,
     /// The library that answers for an allocation: the one being set up, or else the one called.
@@ -55,6 +58,20 @@ impl StackFacts<'_> {
         self.project.map(|index| &self.frames[index].symbol)
     }
 
+    /// Where the project's code would have to release the block.
+    pub(super) fn place(&self) -> Option<&Arc<Symbol>> {
+        self.receiver.as_ref().or(self.project_frame())
+    }
+
+    pub(super) fn value(&self, name: &str) -> Option<&str> {
+        self.values.iter().find(|(key, _)| *key == name).map(|(_, value)| &**value)
+    }
+
+    pub(super) fn set(&mut self, name: &'static str, value: Option<String>) {
+        self.values.retain(|(key, _)| *key != name);
+        self.values.extend(value.map(|value| (name, value)));
+    }
+
     /// The frame numbered `index` as a line of evidence.
     pub(super) fn frame_line(&self, index: usize) -> String {
         format!("#{index} {}", self.frames[index].symbol)
@@ -66,7 +83,7 @@ impl StackFacts<'_> {
 
     /// The qualified name of the project's innermost function.
     pub(super) fn function(&self) -> Option<&str> {
-        self.values.iter().find(|(name, _)| *name == "function").map(|(_, value)| &**value)
+        self.value("function")
     }
 
     /// The libraries between the allocator or the fault and the project's frame.
@@ -125,7 +142,7 @@ pub(super) fn read<'r>(
     if let Some((frames, entry)) = Arc::get_mut(&mut frames).zip(entry) {
         frames[entry].one_time |= facts.has(Sign::EntrySetsUp) && owners[entry].known.is_none();
     }
-    StackFacts { frames, facts, project, inner, outer, evidence_frames, values, truncated }
+    StackFacts { frames, facts, project, receiver: None, inner, outer, evidence_frames, values, truncated }
 }
 
 struct Stack<'a, 'r> {
@@ -208,6 +225,7 @@ impl<'r> Stack<'_, 'r> {
         shown.module = shown.module.or_else(|| same.find_map(|other| vendor(other)?.module));
         let module = self.frames[index].symbol.module.as_deref();
         Some(Library {
+            frame: Arc::clone(&self.frames[index].symbol),
             known: self.owners[index].known,
             shown,
             distributed: module.is_some_and(|module| self.conventions.distribution.matches(module)),

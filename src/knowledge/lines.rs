@@ -263,6 +263,12 @@ pub(crate) struct Conventions {
     pub(crate) sources: Globs,
     /// Names of headers.
     pub(crate) headers: Globs,
+    /// Names of the files that describe a build.
+    pub(crate) build_files: Globs,
+    /// Words in them that stand just before the name of a library that they build.
+    pub(crate) library_targets: Globs,
+    /// Names of the files at the top of a build tree, without wildcards.
+    pub(crate) build_markers: Globs,
 }
 
 impl Conventions {

@@ -133,6 +133,45 @@ words! {
         /// The source file of the project's frame is in the checkout on this machine.
         #[strum(message = "{path} is a file of your checkout.")]
         InCheckout,
+        /// A package on this machine installed the library.
+        #[strum(message = "{module} belongs to the package {package}.")]
+        InPackage,
+        /// The library lies outside any build, and the repository tracks nothing that could make it.
+        #[strum(message = "No tracked file of yours defines or builds {module}.")]
+        NotBuiltHere,
+        /// The header declares that the function which was called gives a pointer to keep.
+        #[strum(message = "{entry} is declared to give its caller a pointer.")]
+        EntryGives,
+        /// The calling line stores what that function returns.
+        #[strum(message = "The calling line stores the result of {entry}.")]
+        ResultStored,
+        /// The library exports the call that releases it, and the program does not import that.
+        #[strum(message = "{vendor} exports {release}, and the program never calls it.")]
+        ReleaseUncalled,
+        /// By their declarations, none of the library's functions that the program imports can give it anything.
+        #[strum(message = "By its declaration, no function of {vendor} that the program calls can hand it anything.")]
+        GivesNothing,
+        /// `run --prove` has traced the block.
+        #[strum(message = "The test was run again, with whole stacks and its library calls traced.")]
+        Traced,
+        /// The trace shows that the block reached the project's code.
+        #[strum(message = "In a traced rerun, {traced}.")]
+        Handed,
+        /// The trace shows that it did not, and there is no sign of a handle that stands for it.
+        #[strum(message = "In a traced rerun, no pointer to the block reached your code: {traced}.")]
+        NeverHanded,
+        /// The trace has another reading.
+        #[strum(message = "In a traced rerun, {traced}.")]
+        InDoubt,
+        /// The rerun hung, failed or did not leak.
+        #[strum(message = "The test was run again, but {traced}.")]
+        RerunFailed,
+        /// A leak with the same stack and size was traced to the library in another test.
+        #[strum(message = "In {traced}, a leak with this stack and size was traced, and never reached your code.")]
+        LikeTraced,
+        /// A vendor entry lists the leak as proven.
+        #[strum(message = "The entry for {vendor} lists a leak with this stack and size as proven.")]
+        Remembered,
     }
 }
 
@@ -156,8 +195,12 @@ impl Sign {
             | Self::Foreign
             | Self::KnownLibrary
             | Self::OneTime
+            | Self::Remembered
             | Self::RunOnce => Basis::Knowledge,
-            Self::InCheckout => Basis::Source,
+            Self::InCheckout | Self::NotBuiltHere | Self::EntryGives | Self::ResultStored | Self::GivesNothing => Basis::Source,
+            Self::InPackage => Basis::Package,
+            Self::ReleaseUncalled => Basis::Binary,
+            Self::Traced | Self::Handed | Self::NeverHanded | Self::InDoubt | Self::RerunFailed | Self::LikeTraced => Basis::Experiment,
             _ => Basis::Log,
         }
     }

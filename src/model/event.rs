@@ -209,6 +209,8 @@ pub struct Leak {
     /// The blocks themselves, from LeakSanitizer under `report_objects=1` and compute-sanitizer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub objects: Vec<LeakedObject>,
+    #[serde(skip)]
+    pub(crate) proof: Option<Arc<super::proof::Proof>>,
 }
 
 /// One leaked block.

@@ -224,12 +224,24 @@ impl Location {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Vendor {
-    /// The library's name; for one that no rule knows, its file name without the ending.
+    /// The library's name; for one that no rule knows, that of its package, or else its file name
+    /// without the ending.
     pub name: String,
     /// The library's file name. Frames with source lines do not show it.
     pub module: Option<String>,
-    /// The version, where a path shows it.
+    /// The version, where its package or a path shows it.
     pub version: Option<String>,
+    /// The package that installed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub package: Option<String>,
+}
+
+impl Vendor {
+    /// The name that the log alone gives it, which is the same on every machine.
+    pub(crate) fn logged_name(&self) -> &str {
+        let module = self.module.as_deref().filter(|_| self.package.as_ref() == Some(&self.name));
+        module.map_or(&self.name, crate::names::library_stem)
+    }
 }
 
 /// An amount of leaked memory.

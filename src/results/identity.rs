@@ -35,7 +35,7 @@ pub(super) fn key(finding: &Finding) -> String {
 /// What stands for the place of a finding that has no frame of the project. An `exact` one may
 /// hold lines and offsets, which change from build to build.
 fn outside_project(finding: &Finding, exact: bool) -> String {
-    let vendor = finding.vendor.as_ref().map_or("", |vendor| &vendor.name);
+    let vendor = finding.vendor.as_ref().map_or("", |vendor| vendor.logged_name());
     if finding.kind == "memory-leak" {
         return vendor.to_owned();
     }

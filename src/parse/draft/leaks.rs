@@ -148,6 +148,7 @@ impl LeakDraft {
 
 fn record(line: u64, loss: Loss, bytes: u64, blocks: u64) -> Leak {
     Leak {
+        proof: None,
         line,
         loss,
         bytes,

@@ -116,7 +116,7 @@ impl Route {
             lost: record.lost,
         };
         if finding.verdict == Verdict::VendorLeak {
-            let library = finding.vendor.as_ref().map(|vendor| vendor.name.clone());
+            let library = finding.vendor.as_ref().map(|vendor| vendor.logged_name().to_owned());
             (route.allocated, route.cut) = (vec![Call { library, ..Call::default() }], false);
         } else if route.lost.is_none() && (route.at.is_empty() || record.garbled) {
             route.at = site(finding).into_iter().collect();

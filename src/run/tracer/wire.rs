@@ -2,6 +2,8 @@
 //!
 //! Each message is a connection of its own, and each value is a fixed number of words.
 
+pub(crate) use super::Way;
+
 /// A process has loaded a file: [`Load`] and the file's name. sanlog answers with a [`Briefing`]
 /// and the addresses of its slots.
 pub(crate) const LOAD: u64 = 1;
@@ -111,12 +113,14 @@ messages! {
         address: u64,
         /// The position of its module.
         module: u64,
+        /// The return address of its latest call.
+        site: u64,
         calls: u64,
         returns: u64,
-        /// What its first call returned, and whether another returned something else.
+        /// What its latest call returned, and whether another returned something else.
         result: u64,
         varies: u64,
-        /// Whether it took or gave a table of functions. Calls through that are not seen.
+        /// A bit for each argument that was a table of functions, and the tenth for the result.
         passes_table: u64,
     }
 
@@ -157,29 +161,6 @@ pub(crate) mod outside {
     pub(crate) const LOADER: u64 = 1 << 32;
     /// It has never made a traced call, and so may be a library's own.
     pub(crate) const THREAD: u64 = 2 << 32;
-}
-
-/// How a pointer to a block was seen to move.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Way {
-    /// The function left it in the result register.
-    Returned = 1,
-    /// The function left it in the register for the second half of a small struct.
-    ReturnedSecond,
-    /// The function wrote it into the program's memory.
-    Stored,
-    /// It lay in an object that the function returned from memory which is not the heap's.
-    Pooled,
-    /// It was in the function's argument at the mark's position.
-    Passed,
-    /// A block of the program's held it, and was freed.
-    DroppedFromOwn,
-    /// A block that had been handed over held it, and was freed.
-    DroppedFromHanded,
-    /// Another block held it, and was freed.
-    DroppedFromPrivate,
-    /// The variables of the module at the mark's position held it when that was unloaded.
-    Unloaded,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

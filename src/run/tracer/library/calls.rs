@@ -57,7 +57,8 @@ impl State {
         (thread.runs_program, thread.is_loading) = (thread.runs_program || !is_callback, false);
         (frame.function, frame.call.outer, frame.call.births) =
             (function.into(), outer, self.heap.births);
-        self.functions[function as usize - 1].calls += 1;
+        let counts = &mut self.functions[function as usize - 1];
+        (counts.calls, counts.site) = (counts.calls + 1, site);
 
         let Frame { registers, stack, call, .. } = frame;
         for (at, argument) in registers.iter_mut().chain(stack).take(ARGUMENTS).enumerate() {

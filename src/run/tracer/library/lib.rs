@@ -19,9 +19,13 @@ mod state;
 #[path = "../../witness/system.rs"]
 #[allow(dead_code)]
 mod system;
+#[path = "../../../model/way.rs"]
+mod way;
 #[path = "../wire.rs"]
 #[allow(dead_code)]
 mod wire;
+
+use way::Way;
 
 // The compiler counts on these.
 core::arch::global_asm!(

@@ -1,0 +1,276 @@
+//! Weighs what a traced rerun showed of a leak: did the library hand the block over?
+//!
+//! A trace sees pointers. So before it clears the project, it looks for whatever else could have
+//! stood for the block, such as an integer handle, and for calls that it could not see.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::code::Code;
+use super::declared;
+use super::interface::Interface;
+use super::stack::StackFacts;
+use crate::knowledge::Sign;
+use crate::model::proof::{Birth, Callee, Move, Proof, Traced};
+use crate::model::{Symbol, Way};
+use crate::syntax::{Base, Prototype, Type};
+
+/// Each has a clause that says what was seen.
+enum Reading {
+    /// With the callee that gave the block, or the one that should not have been its last.
+    Handed(String, Option<usize>),
+    InDoubt(String),
+    NeverHanded(String),
+}
+
+pub(super) fn consult<'r>(proof: &Proof, stack: &mut StackFacts<'r>, code: &mut Code<'r, '_>) {
+    let (sign, clause) = match proof {
+        Proof::Failed(why) => (Sign::RerunFailed, why.clone()),
+        Proof::Like(test) => (Sign::LikeTraced, test.clone()),
+        Proof::Traced(traced) => {
+            stack.facts.add(Sign::Traced, true);
+            let trace = Trace::new(traced, stack, code);
+            match trace.read(stack) {
+                None => return,
+                Some(Reading::InDoubt(clause)) => (Sign::InDoubt, clause),
+                Some(Reading::NeverHanded(clause)) => (Sign::NeverHanded, clause),
+                Some(Reading::Handed(clause, giver)) => {
+                    trace.name_receiver(giver, stack, code);
+                    (Sign::Handed, clause)
+                }
+            }
+        }
+    };
+    stack.facts.add(sign, true);
+    stack.set("traced", Some(clause));
+}
+
+struct Trace<'t, 'r> {
+    traced: &'t Traced,
+    /// The callees that bear on the record.
+    interfaces: HashMap<usize, Interface<'r>>,
+    /// The modules of the libraries on its stack.
+    libraries: Vec<Option<String>>,
+}
+
+impl<'t, 'r> Trace<'t, 'r> {
+    fn new(traced: &'t Traced, stack: &StackFacts<'r>, code: &mut Code<'r, '_>) -> Self {
+        let before = &stack.frames[..stack.project.unwrap_or(stack.frames.len())];
+        let theirs = before.iter().filter(|frame| frame.vendor.is_some());
+        let libraries = Vec::from_iter(theirs.map(|frame| frame.symbol.module.clone()));
+        let mut this = Self { traced, interfaces: HashMap::default(), libraries };
+        let moved = traced.moves.iter().filter_map(|it| it.callee);
+        for at in Vec::from_iter(moved.chain(this.suspects()).chain(this.table_passers())) {
+            let Callee { function, site, is_callback, .. } = &traced.callees[at];
+            let caller = code.stack(&[Arc::clone(if *is_callback { function } else { site })], false);
+            let caller = if caller.project.is_some() { &caller } else { stack };
+            this.interfaces.extend(Interface::of(function, caller, code).map(|it| (at, it)));
+        }
+        this
+    }
+
+    fn callee(&self, at: usize) -> &'t Callee {
+        &self.traced.callees[at]
+    }
+
+    /// The callees in the record's libraries.
+    fn neighbours(&self) -> impl Iterator<Item = usize> {
+        (0..self.traced.callees.len()).filter(|&at| self.libraries.contains(&self.callee(at).function.module))
+    }
+
+    /// The callees that could have given a handle for the block.
+    fn suspects(&self) -> Vec<usize> {
+        match self.traced.birth {
+            Birth::Call(at) => vec![at],
+            Birth::Thread => self.neighbours().collect(),
+            Birth::Program | Birth::Loader => Vec::new(),
+        }
+    }
+
+    fn table_passers(&self) -> impl Iterator<Item = usize> {
+        self.neighbours().filter(|&at| self.callee(at).gives_table || self.callee(at).takes_table.is_some())
+    }
+
+    fn prototypes(&self, at: usize) -> Vec<Prototype> {
+        self.interfaces.get(&at).map(|it| it.prototypes(self.callee(at).name())).unwrap_or_default()
+    }
+
+    /// Whether `test` holds for some declaration of a callee, or `None` if it has none.
+    fn declares(&self, at: usize, test: impl Fn(&Prototype) -> bool) -> Option<bool> {
+        let prototypes = self.prototypes(at);
+        (!prototypes.is_empty()).then(|| prototypes.iter().any(test))
+    }
+
+    fn calls_of(&self, name: &str) -> u64 {
+        self.traced.callees.iter().filter(|it| it.name() == name).map(|it| it.calls).sum()
+    }
+
+    fn was(&self, way: Way) -> bool {
+        self.traced.moves.iter().any(|it| it.way == way)
+    }
+
+    /// `None` for a block that came from a call which was not seen, and did not move either.
+    fn read(&self, stack: &StackFacts<'_>) -> Option<Reading> {
+        let (mut doubt, mut lost) = (None, None);
+        for &seen in &self.traced.moves {
+            match self.read_move(seen) {
+                Some(Reading::Handed(clause, giver)) => return Some(self.released().unwrap_or(Reading::Handed(clause, giver))),
+                Some(Reading::InDoubt(clause)) => doubt = doubt.or(Some(clause)),
+                Some(Reading::NeverHanded(clause)) => lost = Some(clause),
+                None => {}
+            }
+        }
+        let born = match self.traced.birth {
+            Birth::Call(at) => format!("{} allocated it for itself", self.callee(at).name()),
+            Birth::Loader => "it was allocated while a library was loaded or unloaded".to_owned(),
+            Birth::Thread => "a thread of the library's allocated it".to_owned(),
+            Birth::Program => return doubt.map(Reading::InDoubt),
+        };
+        let doubt = doubt.or_else(|| self.unseen_calls()).or_else(|| self.open_handle(stack));
+        let lost = lost.map(|clause| format!(", and {clause}")).unwrap_or_default();
+        Some(doubt.map_or(Reading::NeverHanded(born + &lost), Reading::InDoubt))
+    }
+
+    fn read_move(&self, Move { way, callee, position }: Move) -> Option<Reading> {
+        use Reading::{Handed, InDoubt, NeverHanded};
+        let Some(at) = callee else {
+            return Some(match way {
+                Way::DroppedFromOwn | Way::DroppedFromHanded => Handed("your code freed a block that still held it".into(), None),
+                Way::Unloaded => NeverHanded("the library's variables still held it when it was unloaded".into()),
+                _ => return None,
+            });
+        };
+        let name = self.callee(at).name();
+        let declares = |test: &dyn Fn(&Prototype) -> bool| self.declares(at, test);
+        // What a library still keeps, and gives as a constant, is only lent.
+        let lent = |clause: String| (!self.was(Way::Unloaded)).then_some(InDoubt(clause));
+        match way {
+            Way::Returned if declares(&|it| it.result.may_point()) == Some(false) => {
+                let is_wide = declares(&|it| it.result.is_integer()) == Some(true);
+                let is_used = self.was(Way::Passed);
+                (is_wide && !is_used).then(|| InDoubt(format!("{name} returned its address as an integer")))
+            }
+            Way::Returned if declares(&|it| !it.result.is_const || it.result.base == Base::Opaque && self.has_release(at)) == Some(false) => {
+                lent(format!("{name} returned it as a pointer to const, which may be only lent"))
+            }
+            Way::Returned => Some(Handed(format!("{name} returned it to your code"), callee)),
+            Way::ReturnedSecond => (declares(&|it| it.result.is_aggregate()) == Some(true))
+                .then(|| Handed(format!("{name} returned it to your code in a struct"), callee)),
+            Way::Stored if declares(&|it| it.gives().any(|it| it.may_point())) == Some(true)
+                && declares(&|it| it.gives().any(|it| it.may_point() && !it.is_const)) == Some(false) => {
+                lent(format!("{name} stored it as a pointer to const, which may be only lent"))
+            }
+            Way::Stored => Some(Handed(format!("{name} stored it in memory of yours"), callee)),
+            Way::Pooled => (declares(&|it| it.gives().any(|it| it.may_point())) != Some(false))
+                .then(|| InDoubt(format!("an object that {name} gave your code pointed to it"))),
+            Way::Passed if self.callee(at).is_callback => {
+                let prototypes = self.prototypes(at);
+                let mut parameters = prototypes.iter().filter_map(|it| it.parameters.get(position));
+                let is_real = if prototypes.is_empty() { position < 6 } else { parameters.any(Type::may_point) };
+                is_real.then(|| InDoubt(format!("the library passed it to your callback {name}, which may own it or not")))
+            }
+            // A pointer that was only lent is no more the program's for being used.
+            Way::Passed if self.was(Way::Returned) && !self.is_integer_handle() || self.was(Way::Stored) => None,
+            Way::Passed => (declares(&|it| it.is_variadic || position < it.parameters.len() + usize::from(name.contains("::"))) != Some(false))
+                .then(|| Handed(format!("your code passed it to {name}"), None)),
+            Way::DroppedFromOwn => Some(InDoubt(format!("a block of yours still held it when {name} freed that"))),
+            Way::DroppedFromHanded => Some(self.read_drop(at)),
+            Way::DroppedFromPrivate | Way::Unloaded => None,
+        }
+    }
+
+    fn is_integer_handle(&self) -> bool {
+        let returners = self.traced.moves.iter().filter(|it| it.way == Way::Returned).filter_map(|it| it.callee);
+        returners.into_iter().all(|at| self.declares(at, |it| it.result.may_point()) == Some(false))
+    }
+
+    fn has_release(&self, at: usize) -> bool {
+        self.interfaces.get(&at).is_some_and(|it| it.release(self.callee(at).name()).is_some())
+    }
+
+    /// The callee freed an object of the project's, and left a block that the object held.
+    fn read_drop(&self, at: usize) -> Reading {
+        let name = self.callee(at).name();
+        let clause = format!("{name} freed an object that still held it");
+        let prototypes = self.prototypes(at);
+        let object = prototypes.iter().flat_map(|it| &it.parameters).find(|it| it.stars > 0);
+        let (Some(object), Some(interface)) = (object, self.interfaces.get(&at)) else {
+            return Reading::InDoubt(clause);
+        };
+        let takers = interface.takers(object, name);
+        let uncalled = takers.iter().find(|it| interface.is_release(it) && self.calls_of(it) == 0);
+        match (object.base, uncalled) {
+            _ if object.is_untyped() => Reading::Handed(format!("your code gave {name} a block that still held it"), None),
+            (_, Some(other)) => Reading::InDoubt(format!("{clause}, and your code never called {other}")),
+            (Base::Opaque, None) => Reading::NeverHanded(clause),
+            _ => Reading::InDoubt(format!("{clause}, in a member that your code can reach")),
+        }
+    }
+
+    /// A block that the project did release, and that the library's own cache kept.
+    fn released(&self) -> Option<Reading> {
+        let is_release = |at: usize| self.interfaces.get(&at).is_some_and(|it| it.is_release(self.callee(at).name()));
+        let mut passes = self.traced.moves.iter().filter(|it| it.way == Way::Passed && it.position == 0);
+        let release = passes.find_map(|it| it.callee.filter(|&at| is_release(at)))?;
+        let clause = format!("your code got it and passed it to {}, but the library kept it too", self.callee(release).name());
+        self.was(Way::Unloaded).then_some(Reading::InDoubt(clause))
+    }
+
+    fn unseen_calls(&self) -> Option<String> {
+        if let Birth::Call(at) = self.traced.birth
+            && !self.callee(at).always_returned
+        {
+            return Some(format!("{} allocated it, and did not always return", self.callee(at).name()));
+        }
+        let is_real = |&at: &usize| {
+            let Callee { takes_table, gives_table, .. } = *self.callee(at);
+            let takes = |position| self.declares(at, |it| position <= it.parameters.len() && !it.hands_nothing());
+            gives_table && self.declares(at, |it| it.result.stars > 0) != Some(false)
+                || takes_table.is_some_and(|position| takes(position) != Some(false))
+        };
+        let passer = self.table_passers().find(is_real).map(|at| self.callee(at).name());
+        let table = passer.map(|name| format!("{name} passed a table of functions, and calls through that are not seen"));
+        table.or(self.traced.gap.map(str::to_owned))
+    }
+
+    /// Whether something other than a pointer to the block may stand for it, and is still open.
+    fn open_handle(&self, stack: &StackFacts<'_>) -> Option<String> {
+        self.suspects().into_iter().find_map(|at| {
+            let (callee, interface) = (self.callee(at), self.interfaces.get(&at)?);
+            let (name, gifts) = (callee.name(), interface.gifts(callee.name()));
+            // One result from several calls is a status, and so is an error.
+            let is_status = callee.steady_result.is_some_and(|it| callee.calls > 1 || it < 0);
+            let is_result = |gift: &Type| self.declares(at, |it| it.result == *gift && it.gives().count() == 1) == Some(true);
+            let may_stand_for_it = |gift: &&Type| match gift.is_integer() {
+                true => !(is_status && is_result(gift)),
+                false => gift.is_aggregate() || !gift.name.is_empty() && self.was(Way::Unloaded),
+            };
+            let mut lists = Vec::from_iter(gifts.iter().filter(may_stand_for_it).map(|it| interface.takers(it, name)));
+            if self.declares(at, |it| it.gives().any(|it| it.stars > 0)) != Some(true) {
+                let known = stack.value("release").filter(|_| stack.facts.has(Sign::EntryHandle));
+                let by_name = interface.partner(name).filter(|_| !is_status && !self.was(Way::Unloaded));
+                lists.push(Vec::from_iter(known.or(by_name)));
+            }
+            let is_short = |takers: &&Vec<&str>| takers.iter().map(|it| self.calls_of(it)).sum::<u64>() < callee.calls;
+            let release = lists.iter().filter(is_short).find_map(|takers| takers.first())?;
+            Some(format!("no pointer to it reached your code, but {name} may have given a handle for it, and {release} was called less often"))
+        })
+    }
+
+    /// Words the finding after the call that got the block.
+    fn name_receiver(&self, giver: Option<usize>, stack: &mut StackFacts<'r>, code: &mut Code<'r, '_>) {
+        let Some(at) = giver else { return };
+        let name = self.callee(at).name();
+        if self.traced.birth != Birth::Call(at) || stack.project.is_none() {
+            let site: Vec<Arc<Symbol>> = Vec::from_iter(self.traced.handed_at.clone());
+            let receiver = code.stack(&site, false);
+            stack.set("function", receiver.function().or(stack.function()).map(str::to_owned));
+            stack.receiver = receiver.project_frame().cloned();
+        }
+        let known = stack.value("release").filter(|_| stack.value("entry") == Some(name));
+        let release = self.interfaces.get(&at).map_or(known.map(str::to_owned), |it| declared::release(name, known, it));
+        stack.set("release", release);
+        stack.set("entry", Some(name.to_owned()));
+    }
+}
