@@ -12,7 +12,7 @@ use super::signature::{Frames, Leak, Leaks};
 use super::stack::StackFacts;
 use super::{declared, holders, traced, wording};
 use crate::diagnose;
-use crate::knowledge::{Sign, Subject};
+use crate::knowledge::{Rules, Sign, Subject};
 use crate::model::event::{self, Loss};
 use crate::model::{Amount, Diagnosis, Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict};
 
@@ -26,6 +26,8 @@ pub(super) type Allocations<'r> = HashMap<(Frames, Tool), Rc<StackFacts<'r>>>;
 pub(super) struct Group {
     pub(super) finding: Finding,
     pub(super) members: Vec<usize>,
+    /// What its main record's stack shows.
+    pub(super) values: Vec<(&'static str, String)>,
 }
 
 /// What one record lost in all the reports that have its signature.
@@ -63,7 +65,7 @@ pub(super) fn judge<'r>(
     let (held, likely) = (holders::of(&leaks.records, &judged, &order), Leaders::new(&judged));
     let leader_of = |at: usize| match held[at] {
         Some(leader) => Some(leader).filter(|&leader| leader != at),
-        None if leaks.records[at].proof.is_some() => None,
+        None if leaks.records[at].proof.is_some() || judged[at].stack.facts.has(Sign::Remembered) => None,
         None => likely.of(&judged[at], &judged, &rules.entries.conventions.counted),
     };
     order.sort_by_key(|&at| held[at].is_some_and(|leader| leader != at));
@@ -78,12 +80,12 @@ pub(super) fn judge<'r>(
             *group_at.entry((place(record), cause)).or_insert_with(|| {
                 let finding =
                     Finding { diagnosis, ..report.finding(&leaks.records[at], record, code) };
-                groups.push(Group { finding, members: Vec::new() });
+                groups.push(Group { finding, members: Vec::new(), values: record.stack.values.clone() });
                 groups.len() - 1
             })
         });
         group_of[at] = Some(group);
-        let Group { finding, members } = &mut groups[group];
+        let Group { finding, members, .. } = &mut groups[group];
         finding.leaked.get_or_insert_default().add(amounts[at].total);
         finding.records.get_or_insert_default().push(report.record(record, amounts[at].most));
         members.push(at);
@@ -92,7 +94,7 @@ pub(super) fn judge<'r>(
     // Records that the log lacks must not pass for the vendor's because the others are.
     let all_vendors = groups.iter().all(|group| group.finding.verdict == Verdict::VendorLeak);
     if groups.is_empty() || leaks.partial && all_vendors {
-        groups.push(Group { finding: report.unseen(code), members: Vec::new() });
+        groups.push(Group { finding: report.unseen(code), members: Vec::new(), values: Vec::new() });
     }
     groups
 }
@@ -122,6 +124,9 @@ impl<'l> LeakReport<'l> {
             let mut stack = Rc::clone(allocations.entry((leak.frames.clone(), tool)).or_insert_with(read));
             if let Some(proof) = leak.proof.as_ref().filter(|_| !stack.facts.has(Sign::InCheckout) || !stack.facts.has(Sign::InProject)) {
                 traced::consult(proof, Rc::make_mut(&mut stack), code);
+            }
+            if let Some(remembered) = leak.remembered.filter(|_| !stack.facts.has(Sign::Traced)) {
+                remembered.consult(&leak.frames, Rc::make_mut(&mut stack), code.rules);
             }
             let rule = self.premises(Some(leak), &stack).rule(code.rules);
             Judged { loss: leak.loss, stack, rule }

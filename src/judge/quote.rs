@@ -19,7 +19,7 @@ pub(super) fn fault(mut finding: Finding, sample: Fault) -> Finding {
 
 /// The finding, and the line of its main record.
 pub(super) fn leak(
-    Group { mut finding, members }: Group,
+    Group { mut finding, members, .. }: Group,
     sample: &Leaks,
 ) -> (Finding, Option<u64>) {
     let leaks = || members.iter().map(|&position| &sample.records[position]);

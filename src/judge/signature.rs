@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use super::remembered::Remembered;
 use crate::knowledge::{Rules, Values};
 use crate::model::event::{self, Body, Frame, Link, Loss};
 use crate::model::proof::Proof;
@@ -69,6 +70,8 @@ pub(super) struct Leak {
     pub(super) many_blocks: bool,
     pub(super) frames: Frames,
     pub(super) proof: Option<Arc<Proof>>,
+    /// The entry that lists it as proven.
+    pub(super) remembered: Option<Remembered>,
     /// The size of a record without a stack, which has nothing else to tell it from another.
     bytes: Option<u64>,
 }
@@ -86,7 +89,7 @@ impl Signature {
     pub(crate) fn of(body: &Body, rules: &Rules) -> Option<Self> {
         Some(match body {
             Body::Fault(fault) => Self::Fault(Fault::of(fault, rules)),
-            Body::Leaks(leaks) => Self::Leaks(Leaks::of(leaks)),
+            Body::Leaks(leaks) => Self::Leaks(Leaks::of(leaks, rules)),
             Body::Link(link) => Self::Link(link.clone()),
             Body::Message(message) => Self::Message(Message {
                 tool: message.tool,
@@ -155,12 +158,13 @@ impl Fault {
 }
 
 impl Leaks {
-    fn of(leaks: &event::Leaks) -> Self {
+    pub(super) fn of(leaks: &event::Leaks, rules: &Rules) -> Self {
         let records = leaks.records.iter().map(|leak| Leak {
             loss: leak.loss,
             many_blocks: leak.blocks > 1,
             frames: frames(&leak.frames),
             proof: leak.proof.clone(),
+            remembered: Remembered::of(leak, rules),
             bytes: leak.frames.is_empty().then_some(leak.bytes),
         });
         let event::Leaks { tool, cut, garbled, .. } = *leaks;

@@ -13,7 +13,7 @@ use super::interface::Interface;
 use super::stack::StackFacts;
 use crate::knowledge::Sign;
 use crate::model::proof::{Birth, Callee, Move, Proof, Traced};
-use crate::model::{Symbol, Way};
+use crate::model::{OwnedFrame, Symbol, Way};
 use crate::syntax::{Base, Prototype, Type};
 
 /// Each has a clause that says what was seen.
@@ -30,13 +30,19 @@ pub(super) fn consult<'r>(proof: &Proof, stack: &mut StackFacts<'r>, code: &mut 
         Proof::Like(test) => (Sign::LikeTraced, test.clone()),
         Proof::Traced(traced) => {
             stack.facts.add(Sign::Traced, true);
+            forget_names(&traced.unloaded, stack);
             let trace = Trace::new(traced, stack, code);
+            if let Birth::Call(at) = trace.birth {
+                trace.name_call(at, traced.born_at.as_ref(), stack, code);
+            }
             match trace.read(stack) {
                 None => return,
                 Some(Reading::InDoubt(clause)) => (Sign::InDoubt, clause),
                 Some(Reading::NeverHanded(clause)) => (Sign::NeverHanded, clause),
                 Some(Reading::Handed(clause, giver)) => {
-                    trace.name_receiver(giver, stack, code);
+                    if let Some(at) = giver {
+                        trace.name_call(at, traced.handed_at.as_ref(), stack, code);
+                    }
                     (Sign::Handed, clause)
                 }
             }
@@ -46,8 +52,34 @@ pub(super) fn consult<'r>(proof: &Proof, stack: &mut StackFacts<'r>, code: &mut 
     stack.set("traced", Some(clause));
 }
 
+/// The sanitizer knows no name for a frame in an unloaded library, so no suppression can have one.
+fn forget_names(unloaded: &[String], stack: &mut StackFacts<'_>) {
+    let is_gone = |frame: &OwnedFrame| frame.symbol.module.as_ref().is_some_and(|it| unloaded.contains(it));
+    let forget = |frame: &OwnedFrame| match is_gone(frame) {
+        true => OwnedFrame { bare: Some(Arc::default()), ..frame.clone() },
+        false => frame.clone(),
+    };
+    stack.frames = stack.frames.iter().map(forget).collect();
+}
+
+/// What the thread was doing, if the stack bears that out. A call that was not traced looks like
+/// part of whatever went on around it.
+fn birth(traced: &Traced, stack: &StackFacts<'_>) -> Birth {
+    let is_site = |frame: &OwnedFrame| {
+        let place = |it: &Symbol| (it.module.clone(), it.offset);
+        traced.born_at.as_deref().map(place) == Some(place(&frame.symbol))
+    };
+    let holds = match traced.birth {
+        Birth::Call(_) => stack.project.is_none_or(|at| stack.frames[..=at].iter().any(is_site)),
+        Birth::Loader => stack.facts.has(Sign::RunOnce),
+        Birth::Thread | Birth::Program => stack.project.is_none(),
+    };
+    if holds { traced.birth } else { Birth::Program }
+}
+
 struct Trace<'t, 'r> {
     traced: &'t Traced,
+    birth: Birth,
     /// The callees that bear on the record.
     interfaces: HashMap<usize, Interface<'r>>,
     /// The modules of the libraries on its stack.
@@ -59,7 +91,7 @@ impl<'t, 'r> Trace<'t, 'r> {
         let before = &stack.frames[..stack.project.unwrap_or(stack.frames.len())];
         let theirs = before.iter().filter(|frame| frame.vendor.is_some());
         let libraries = Vec::from_iter(theirs.map(|frame| frame.symbol.module.clone()));
-        let mut this = Self { traced, interfaces: HashMap::default(), libraries };
+        let mut this = Self { traced, birth: birth(traced, stack), interfaces: HashMap::default(), libraries };
         let moved = traced.moves.iter().filter_map(|it| it.callee);
         for at in Vec::from_iter(moved.chain(this.suspects()).chain(this.table_passers())) {
             let Callee { function, site, is_callback, .. } = &traced.callees[at];
@@ -81,7 +113,7 @@ impl<'t, 'r> Trace<'t, 'r> {
 
     /// The callees that could have given a handle for the block.
     fn suspects(&self) -> Vec<usize> {
-        match self.traced.birth {
+        match self.birth {
             Birth::Call(at) => vec![at],
             Birth::Thread => self.neighbours().collect(),
             Birth::Program | Birth::Loader => Vec::new(),
@@ -121,7 +153,7 @@ impl<'t, 'r> Trace<'t, 'r> {
                 None => {}
             }
         }
-        let born = match self.traced.birth {
+        let born = match self.birth {
             Birth::Call(at) => format!("{} allocated it for itself", self.callee(at).name()),
             Birth::Loader => "it was allocated while a library was loaded or unloaded".to_owned(),
             Birth::Thread => "a thread of the library's allocated it".to_owned(),
@@ -218,7 +250,7 @@ impl<'t, 'r> Trace<'t, 'r> {
     }
 
     fn unseen_calls(&self) -> Option<String> {
-        if let Birth::Call(at) = self.traced.birth
+        if let Birth::Call(at) = self.birth
             && !self.callee(at).always_returned
         {
             return Some(format!("{} allocated it, and did not always return", self.callee(at).name()));
@@ -258,13 +290,11 @@ impl<'t, 'r> Trace<'t, 'r> {
         })
     }
 
-    /// Words the finding after the call that got the block.
-    fn name_receiver(&self, giver: Option<usize>, stack: &mut StackFacts<'r>, code: &mut Code<'r, '_>) {
-        let Some(at) = giver else { return };
+    /// Words the finding after one call of a callee, which the stack may not show.
+    fn name_call(&self, at: usize, site: Option<&Arc<Symbol>>, stack: &mut StackFacts<'r>, code: &mut Code<'r, '_>) {
         let name = self.callee(at).name();
-        if self.traced.birth != Birth::Call(at) || stack.project.is_none() {
-            let site: Vec<Arc<Symbol>> = Vec::from_iter(self.traced.handed_at.clone());
-            let receiver = code.stack(&site, false);
+        if self.birth != Birth::Call(at) || stack.project.is_none() {
+            let receiver = code.stack(site.map(std::slice::from_ref).unwrap_or_default(), false);
             stack.set("function", receiver.function().or(stack.function()).map(str::to_owned));
             stack.receiver = receiver.project_frame().cloned();
         }

@@ -170,8 +170,11 @@ words! {
         #[strum(message = "In {traced}, a leak with this stack and size was traced, and never reached your code.")]
         LikeTraced,
         /// A vendor entry lists the leak as proven.
-        #[strum(message = "The entry for {vendor} lists a leak with this stack and size as proven.")]
+        #[strum(message = "The entry for {vendor} lists a leak with this stack and size as proven to be its own.")]
         Remembered,
+        /// It lists the leak as proven to be the caller's.
+        #[strum(message = "The entry for {vendor} lists a leak with this stack and size as handed over by {entry}.")]
+        RememberedHanded,
     }
 }
 
@@ -196,6 +199,7 @@ impl Sign {
             | Self::KnownLibrary
             | Self::OneTime
             | Self::Remembered
+            | Self::RememberedHanded
             | Self::RunOnce => Basis::Knowledge,
             Self::InCheckout | Self::NotBuiltHere | Self::EntryGives | Self::ResultStored | Self::GivesNothing => Basis::Source,
             Self::InPackage => Basis::Package,

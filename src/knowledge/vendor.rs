@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Globs;
+use super::{Globs, Proven};
 use crate::model::words;
 
 /// A family of libraries from one source.
@@ -40,6 +40,9 @@ pub(crate) struct Vendor {
     /// Functions whose result the program must release. The first entry that matches is used.
     #[serde(default)]
     pub(crate) handles: Vec<Handle>,
+    /// Leaks whose owner `sanlog run --prove` has shown.
+    #[serde(default)]
+    pub(crate) proven: Vec<Proven>,
     /// The text that stands just before its version in a module's path, such as `rocm-`.
     pub(crate) version_after: Option<String>,
     /// What is known of particular versions.
@@ -96,6 +99,7 @@ impl Vendor {
         self.files.extend(more.files);
         self.functions.extend(more.functions);
         self.one_time.extend(more.one_time);
+        self.proven.extend(more.proven);
         self.handles.splice(..0, more.handles);
         self.versions.splice(..0, more.versions);
         self.role = more.role.or(self.role);

@@ -18,6 +18,8 @@ pub(crate) enum Proof {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Traced {
     pub(crate) birth: Birth,
+    /// The call in which it was allocated.
+    pub(crate) born_at: Option<Arc<Symbol>>,
     pub(crate) moves: BTreeSet<Move>,
     /// The first call that handed one of its blocks over.
     pub(crate) handed_at: Option<Arc<Symbol>>,
@@ -25,6 +27,8 @@ pub(crate) struct Traced {
     pub(crate) holds: BTreeSet<usize>,
     /// Every function that the process called across the border.
     pub(crate) callees: Arc<[Callee]>,
+    /// The modules that were gone when the leaks were reported.
+    pub(crate) unloaded: Arc<[String]>,
     /// Why the trace may have missed a move, as a clause.
     pub(crate) gap: Option<&'static str>,
 }
@@ -76,6 +80,6 @@ impl Proof {
     /// The places in the project's code that it names.
     pub(crate) fn sites(&self) -> impl Iterator<Item = &Arc<Symbol>> {
         let traced = if let Self::Traced(traced) = self { Some(traced) } else { None };
-        traced.into_iter().flat_map(|it| it.handed_at.iter().chain(it.callees.iter().map(|it| &it.site)))
+        traced.into_iter().flat_map(|it| it.handed_at.iter().chain(&it.born_at).chain(it.callees.iter().map(|it| &it.site)))
     }
 }

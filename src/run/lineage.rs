@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::launch::Launch;
 use super::procfs::{self, Stat};
 use crate::evidence::Environment;
 use crate::knowledge::{RUNNER_LOGS, RunnerKind};
@@ -16,6 +17,7 @@ const MAX_FORKS: usize = 64;
 pub(super) struct Lineage {
     pub(super) runners: Vec<Runner>,
     pub(super) tests: Vec<Test>,
+    pub(super) keeps_launches: bool,
     /// Logs that a later run of their runner may overwrite, each with its age and its copy.
     copies: Vec<(PathBuf, Option<SystemTime>, PathBuf)>,
     folder: PathBuf,
@@ -55,6 +57,8 @@ pub(super) struct Test {
     pub(super) pid: u32,
     /// Its command, or the id of a pytest case.
     pub(super) words: Vec<String>,
+    /// How its runner started it, where that is [wanted](Lineage::keeps_launches).
+    pub(super) launch: Option<Launch>,
     /// Its standard error, if what is printed there goes to its runner's log.
     kept: Option<PathBuf>,
 }
@@ -66,6 +70,7 @@ impl Lineage {
         Self {
             runners,
             tests,
+            keeps_launches: false,
             copies,
             folder: folder.into(),
             output,
@@ -166,6 +171,7 @@ impl Lineage {
                 runner: at,
                 pid,
                 words: vec![id],
+                launch: None,
                 kept: None,
             }));
             return Some(test);
@@ -182,6 +188,7 @@ impl Lineage {
             runner: at,
             pid,
             words: words.to_vec(),
+            launch: self.keeps_launches.then(|| procfs::launch(pid)).flatten(),
             kept: is_log.then(|| stderr.into()),
         });
         Some(next)

@@ -5,7 +5,9 @@ use std::io::Read;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::launch::Launch;
 use crate::evidence::Environment;
+use crate::evidence::binary::file::path_from;
 
 /// How long the kernel is given to load a program.
 const LONGEST_LOAD: Duration = Duration::from_secs(1);
@@ -62,6 +64,22 @@ pub(super) fn environment(pid: u32) -> Environment {
     environment
 }
 
+/// How it was started, if it has yet to change any of that.
+pub(super) fn launch(pid: u32) -> Option<Launch> {
+    let text = |bytes| path_from(bytes).into_os_string();
+    let (words, variables) = (read(pid, "cmdline")?, read(pid, "environ")?);
+    let assignment = |variable| {
+        let at = memchr::memchr(b'=', variable)?;
+        Some((text(&variable[..at]), text(&variable[at + 1..])))
+    };
+    Some(Launch {
+        program: link(pid, "exe")?.into(),
+        arguments: strings(&words).map(text).collect(),
+        folder: link(pid, "cwd")?,
+        variables: strings(&variables).filter_map(assignment).collect(),
+    })
+}
+
 pub(super) fn open_files(pid: u32) -> impl Iterator<Item = PathBuf> {
     let entries = fs::read_dir(path(pid, "fd")).into_iter().flatten().flatten();
     entries.filter_map(|entry| fs::read_link(entry.path()).ok())
@@ -93,7 +111,7 @@ fn variables(pid: u32) -> Option<Vec<u8>> {
 }
 
 /// The files claim to be empty, so `fs::read` would take them in many small steps. The process waits.
-fn read(pid: u32, entry: &str) -> Option<Vec<u8>> {
+pub(super) fn read(pid: u32, entry: &str) -> Option<Vec<u8>> {
     let mut bytes = Vec::with_capacity(16 << 10);
     File::open(path(pid, entry)).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;
     Some(bytes)

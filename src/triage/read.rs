@@ -11,7 +11,7 @@ use super::collect::{Collection, MAX_DISTINCT, MAX_FRAMES};
 use super::conclude::conclude;
 use super::setup::Triage;
 use crate::input::{self, Content, Found, Log, LogFile};
-use crate::model::event::Event;
+use crate::model::event::{Body, Event};
 use crate::model::{Input, Problem, Report};
 use crate::results::{Tally, copies_among};
 use crate::scan::{Detail, Item};
@@ -111,9 +111,17 @@ impl Triage<'_> {
 
     /// The findings of one plain UTF-8 log. A read error becomes a problem of the report.
     pub(crate) fn read_text(&self, name: &str, text: &mut dyn Log) -> Report {
-        let mut collection = Collection::default();
-        let mut collect = |item: Item<'_>| collection.add(item, self.rules);
-        let scanned = self.scanner.scan(name, text, Detail::Counting, &mut collect);
+        let (mut collection, amend) = (Collection::default(), self.amend.as_deref());
+        let mut collect = |item: Item<'_>| {
+            let Some(amend) = amend else { return collection.add(item, self.rules) };
+            let mut event = item.into_event();
+            if let Body::Leaks(leaks) = &mut event.body {
+                amend(leaks);
+            }
+            collection.add(Item::from(event), self.rules)
+        };
+        let detail = if amend.is_some() { Detail::Exact } else { Detail::Counting };
+        let scanned = self.scanner.scan(name, text, detail, &mut collect);
         let full = collection.full_at.map(|line| {
             let limit = format!("{MAX_DISTINCT} distinct reports or {MAX_FRAMES} frames in them");
             Problem::error(name, format!("read only to line {line}: it has more than {limit}"))

@@ -1,12 +1,14 @@
 //! A triage, and where it may look for evidence.
 
 use std::fmt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::PathBuf;
 
 use crate::evidence::binary::Purpose;
 use crate::evidence::{Environment, Machine};
 use crate::knowledge::Rules;
 use crate::model::Report;
+use crate::model::event::Leaks;
 use crate::results::Baseline;
 use crate::scan::Scanner;
 
@@ -19,12 +21,16 @@ pub struct Triage<'r> {
     pub(crate) rules: &'r Rules,
     pub(super) scanner: Scanner<'r>,
     pub(crate) machine: Machine,
+    /// Sees each leak report before it is judged, and may change it.
+    pub(crate) amend: Option<Box<Amend>>,
 }
+
+type Amend = dyn Fn(&mut Leaks) + Send + Sync + RefUnwindSafe + UnwindSafe;
 
 impl<'r> Triage<'r> {
     /// A triage under `rules`.
     pub fn new(rules: &'r Rules) -> Self {
-        Self { rules, scanner: Scanner::new(rules), machine: Machine::default() }
+        Self { rules, scanner: Scanner::new(rules), machine: Machine::default(), amend: None }
     }
 
     /// Says that the code under `root` is the project's, and that code elsewhere is not. For a

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 #[cfg(not(target_os = "linux"))]
 pub(super) use self::elsewhere::Witness;
 #[cfg(target_os = "linux")]
-pub(super) use self::socket::Witness;
+pub(super) use self::socket::{Witness, addressed};
 
 /// A process that has just started or loads a library, and waits.
 pub(super) struct Call {

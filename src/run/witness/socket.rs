@@ -39,14 +39,7 @@ impl Witness {
     pub(in crate::run) fn new(folder: &Path) -> Option<Self> {
         let sockets = std::array::from_fn(|lane| folder.join(format!("lane-{lane}")));
         let witness = Self { library: folder.join("audit.so"), sockets };
-        let mut library = LIBRARY.to_vec();
-        for path in witness.sockets.iter().map(|socket| socket.as_os_str().as_bytes()) {
-            let at = memchr::memmem::find(&library, &PLACEHOLDER)
-                .filter(|_| path.len() < PLACEHOLDER.len())?;
-            library[at..][..PLACEHOLDER.len()].fill(0);
-            library[at..][..path.len()].copy_from_slice(path);
-        }
-        publish(&witness.library, &library).ok()?;
+        publish(&witness.library, &addressed(LIBRARY, &witness.sockets)?).ok()?;
 
         let mut is_seen = false;
         let hear = |call: Call| {
@@ -89,6 +82,17 @@ impl Witness {
         });
         self.sockets.iter().try_for_each(fs::remove_file).and(result)
     }
+}
+
+/// A library with the paths of its `sockets` written into it.
+pub(in crate::run) fn addressed(library: &[u8], sockets: &[PathBuf]) -> Option<Vec<u8>> {
+    let mut library = library.to_vec();
+    for path in sockets.iter().map(|socket| socket.as_os_str().as_bytes()) {
+        let at = memchr::memmem::find(&library, &PLACEHOLDER).filter(|_| path.len() < PLACEHOLDER.len())?;
+        library[at..][..PLACEHOLDER.len()].fill(0);
+        library[at..][..path.len()].copy_from_slice(path);
+    }
+    Some(library)
 }
 
 /// Keeps this thread to the cores of one lane.
