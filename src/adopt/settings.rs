@@ -9,6 +9,7 @@ use crate::model::Checked;
 use crate::names::file_name;
 
 pub(crate) const SETTINGS: &str = "sanlog.toml";
+pub(crate) const PROVEN: &str = "sanlog-proven.toml";
 pub(super) const BASELINE: &str = "sanlog-baseline.json";
 
 pub(super) struct Settings {

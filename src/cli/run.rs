@@ -1,17 +1,18 @@
 //! `sanlog run`.
 
 use std::ffi::OsString;
-use std::path::{self, PathBuf};
+use std::path::{self, Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Context;
 
 use super::origin::Origin;
-use super::settings::Settings;
-use super::values::parse_sanitizers;
+use super::settings::{Settings, read_text};
+use super::values::{parse_sanitizers, parse_seconds};
 use super::{output, reading};
-use crate::model::Tool;
+use crate::model::{Problem, Tool};
 use crate::results::Status;
-use crate::run::Job;
+use crate::run::{Job, Memory};
 use crate::suppress::{Dialect, File, Form};
 
 /// Run a build or test command with the right sanitizer options, and triage all that it reports
@@ -21,6 +22,7 @@ Examples:
   sanlog run -- ctest -j8
   sanlog run --require address,undefined --excuse --baseline sanlog-baseline.json -- ctest -j8
   sanlog run --accurate -- ./build/pool_test
+  sanlog run --prove --remember -- ctest -j8
 
 Without --excuse, a command that fails never gives status 0.")]
 pub(super) struct Args {
@@ -46,6 +48,16 @@ pub(super) struct Args {
     /// Record whole allocation stacks, also through code without frame pointers; slower
     #[arg(long)]
     accurate: bool,
+    /// Settle whose leak it is: run the tests with a leak in doubt again, and trace their calls
+    #[arg(long)]
+    prove: bool,
+    /// Stop each of those reruns after this long [default: 20 times the command's time, from 20 to 600]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    prove_timeout: Option<Duration>,
+    /// Prove, and add what was proven to a rule file [default: sanlog-proven.toml, which every
+    /// command reads]
+    #[arg(long, value_name = "FILE", require_equals = true)]
+    remember: Option<Option<PathBuf>>,
     #[command(flatten)]
     reading: reading::Args,
     #[command(flatten)]
@@ -56,8 +68,26 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let output = args.output.prepare(settings, &[])?;
     let job = args.job(settings)?.shown_on(output.log_stream()).forwarding_signals();
     let triage = args.reading.triage(settings)?;
+    let proven = args.remember.as_ref().map(|file| file.as_ref().unwrap_or(&settings.run.proven));
+    // A file that cannot take the result is better known before the tests run.
+    proven.map(|file| remembered(&Memory::default(), file, settings)).transpose()?;
     let mut ran = job.run(&triage)?;
+    if let Some(file) = proven.filter(|_| !ran.memory.is_empty()) {
+        let written = remembered(&ran.memory, file, settings).and_then(|text| Ok(save(file, text.as_bytes())?));
+        let name = file.display().to_string();
+        ran.report.problems.push(match written {
+            Ok(()) => Problem::note(name, "it has what was proven; commit it, so that a bare log gets the same verdicts"),
+            Err(error) => Problem::error(name, format!("{error:#}")),
+        });
+    }
     Ok(output.finish(&mut ran.report, &triage, Origin::running(&job, args.reading.flags(settings))))
+}
+
+/// The new text of `file`.
+fn remembered(memory: &Memory, file: &Path, settings: &Settings) -> anyhow::Result<String> {
+    let earlier = if file.exists() { read_text(file)? } else { String::new() };
+    let foreign = || format!("{} has entries that --remember did not write, and would lose them", file.display());
+    memory.added_to(&earlier, &settings.rules).with_context(foreign)
 }
 
 impl Args {
@@ -70,7 +100,9 @@ impl Args {
             })
             .exempt(set.exempt.iter().chain(&self.exempt))
             .excusing(self.excuse || set.excuse && !self.no_excuse)
-            .accurate(self.accurate || set.accurate);
+            .accurate(self.accurate || set.accurate)
+            .proving(self.prove || self.remember.is_some() || set.prove);
+        let job = self.prove_timeout.or(set.prove_timeout).into_iter().fold(job, Job::prove_timeout);
         let Some(path) = self.suppressions.as_ref().or(set.suppressions.as_ref()) else {
             return Ok(job);
         };

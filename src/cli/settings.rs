@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer, de};
 use toml::de::DeTable;
 
 use super::values::{parse_format, parse_report, parse_sanitizers, parse_seconds, parse_verdicts};
-use crate::adopt::SETTINGS;
+use crate::adopt::{PROVEN, SETTINGS, folder_around};
 use crate::evidence::{Environment, repository_around};
 use crate::input::decode_text;
 use crate::knowledge::{self, Rules, Source};
@@ -33,7 +33,7 @@ pub(super) struct Args {
     /// Take settings from FILE [default: the nearest sanlog.toml]
     #[arg(long, value_name = "FILE", global = true, conflicts_with = "no_config")]
     config: Option<PathBuf>,
-    /// Read no sanlog.toml
+    /// Read no sanlog.toml and no sanlog-proven.toml
     #[arg(long, global = true)]
     no_config: bool,
 }
@@ -64,6 +64,10 @@ pub(super) struct RunSettings {
     pub(super) exempt: Vec<String>,
     pub(super) excuse: bool,
     pub(super) accurate: bool,
+    pub(super) prove: bool,
+    pub(super) prove_timeout: Option<Duration>,
+    /// Where what was proven is kept.
+    pub(super) proven: PathBuf,
     pub(super) suppressions: Option<PathBuf>,
 }
 
@@ -90,6 +94,9 @@ struct Flags {
     exempt: Many<String>,
     excuse: bool,
     accurate: bool,
+    prove: bool,
+    #[serde(deserialize_with = "seconds")]
+    prove_timeout: Option<Duration>,
     suppressions: Option<PathBuf>,
 }
 
@@ -172,13 +179,17 @@ impl Settings {
     /// `more` are rule files besides those of `args`.
     pub(super) fn load(args: &Args, more: &[PathBuf]) -> anyhow::Result<Self> {
         let mut rules = Rules::builtin();
-        let file = args.config.clone().or_else(|| (!args.no_config).then(nearest)?);
+        let file = args.config.clone().or_else(|| (!args.no_config).then(|| nearest(SETTINGS))?);
         let flags = file.as_deref().map(|file| read_settings(file, &mut rules)).transpose()?;
         let flags = flags.unwrap_or_default();
         let folder = file.as_deref().and_then(Path::parent).unwrap_or(Path::new(""));
         let resolve = |path: PathBuf| folder.join(path);
 
-        let own = flags.rules.into_vec().into_iter().map(resolve);
+        let beside = file.as_ref().map(|_| resolve(PROVEN.into()));
+        let here = || folder_around(&std::env::current_dir().unwrap_or_default()).join(PROVEN);
+        let proven = beside.or_else(|| nearest(PROVEN)).unwrap_or_else(here);
+        let remembered = Some(proven.clone()).filter(|it| !args.no_config && it.is_file());
+        let own = remembered.into_iter().chain(flags.rules.into_vec().into_iter().map(resolve));
         for path in own.chain(args.rules.iter().chain(more).cloned()) {
             rules.add(&path.display().to_string(), &read_text(&path)?)?;
         }
@@ -199,19 +210,22 @@ impl Settings {
                 exempt: flags.exempt.into_vec(),
                 excuse: flags.excuse,
                 accurate: flags.accurate,
+                prove: flags.prove,
+                prove_timeout: flags.prove_timeout,
+                proven,
                 suppressions: flags.suppressions.map(resolve),
             },
         })
     }
 }
 
-/// The settings file in the working folder or above it, up to the root of the repository.
-fn nearest() -> Option<PathBuf> {
+/// The file called `name` in the working folder or above it, up to the root of the repository.
+fn nearest(name: &str) -> Option<PathBuf> {
     let here = std::env::current_dir().ok()?;
     let top = repository_around(&here);
     let mut folders = here.ancestors().take_while(|it| top.is_none_or(|top| it.starts_with(top)));
-    let levels = folders.position(|folder| folder.join(SETTINGS).is_file())?;
-    Some(std::iter::repeat_n("..", levels).chain([SETTINGS]).collect())
+    let levels = folders.position(|folder| folder.join(name).is_file())?;
+    Some(std::iter::repeat_n("..", levels).chain([name]).collect())
 }
 
 /// Reads the flags in `path`, and adds its other entries to `rules`.
@@ -231,7 +245,7 @@ fn read_settings(path: &Path, rules: &mut Rules) -> anyhow::Result<Flags> {
     Ok(flags)
 }
 
-fn read_text(path: &Path) -> anyhow::Result<String> {
+pub(super) fn read_text(path: &Path) -> anyhow::Result<String> {
     let read = || {
         let mut bytes = Vec::new();
         File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;

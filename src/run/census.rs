@@ -48,6 +48,8 @@ pub(super) struct Start {
 /// What a process did, as far as that could be seen only while it waited.
 pub(super) enum Visit {
     Start(Box<Arrival>),
+    /// It will start once more, and counts then.
+    Restart(Opened),
     Load { start: usize, library: Opened },
 }
 
@@ -56,7 +58,7 @@ impl Visit {
     pub(super) fn is_urgent(&self) -> bool {
         match self {
             Self::Start(arrival) => matches!(arrival.program, Opened::New(..)),
-            Self::Load { library, .. } => matches!(library, Opened::New(..)),
+            Self::Restart(file) | Self::Load { library: file, .. } => matches!(file, Opened::New(..)),
         }
     }
 }
@@ -107,6 +109,7 @@ impl Census {
     pub(super) fn note(&mut self, visit: Visit) {
         match visit {
             Visit::Start(arrival) => self.add_start(*arrival),
+            Visit::Restart(program) => drop(self.inspect(program)),
             Visit::Load { start, library } => {
                 let library = self.inspect(library);
                 let checks = self.binaries[library].checks.as_ref();

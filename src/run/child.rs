@@ -1,12 +1,15 @@
 //! The running command: its output, the signals meant for it, and its end.
 
+use std::collections::BTreeSet;
 use std::ffi::{OsString, c_int};
+use std::path::PathBuf;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 pub(super) use self::system::{isolate, kill, kill_by_id, name_of, signal_of};
+use super::deadlock::{self, Watch};
 use super::error::Reason;
 use super::pipe::Pipe;
 use super::signals::Signals;
@@ -33,6 +36,9 @@ struct Process<'a> {
     /// A signal to pass on, and when.
     pending: Option<(c_int, Instant)>,
     ended: Option<Instant>,
+    deadlocks: Option<Watch>,
+    /// The programs that were killed for one.
+    hung: BTreeSet<PathBuf>,
 }
 
 impl<'a> Child<'a> {
@@ -50,13 +56,18 @@ impl<'a> Child<'a> {
         // In a group of its own it would miss the signals that nobody passes on.
         let leads_group = signals.are_caught() && system::give_own_group(&mut command);
         let handle = command.spawn().map_err(|error| Reason::Start(name.clone(), error))?;
-        let process = Process { name, handle, signals, leads_group, pending: None, ended: None };
+        let (pending, ended, deadlocks, hung) = Default::default();
+        let process = Process { name, handle, signals, leads_group, pending, ended, deadlocks, hung };
         Ok(Self { output: pipe_of(reader), process, stragglers })
     }
 
     /// For a reader that need not act on each line at once.
     pub(super) fn gather_output(&mut self) {
         self.output.gather();
+    }
+
+    pub(super) fn watch_for(&mut self, deadlocks: Watch) {
+        self.process.deadlocks = Some(deadlocks);
     }
 
     /// How the command ended, and why its reports may not all be in.
@@ -69,7 +80,7 @@ impl<'a> Child<'a> {
         {
             std::thread::sleep(Duration::from_millis(2));
         }
-        let Process { name, mut handle, .. } = self.process;
+        let Process { name, mut handle, hung, .. } = self.process;
         let mut problems = Vec::from_iter(self.stragglers.problems());
         if signals.interrupted() {
             problems = vec![Problem::error(name, "interrupted before its end")];
@@ -79,6 +90,7 @@ impl<'a> Child<'a> {
                 "left a process running, whose later reports are not seen",
             ));
         }
+        problems.extend(hung.iter().map(|program| deadlock::problem(program)));
         Ok((handle.wait()?, problems))
     }
 }
@@ -105,6 +117,7 @@ impl Process<'_> {
         {
             system::send(&mut self.handle, signal, self.leads_group);
         }
+        self.hung.extend(self.deadlocks.iter_mut().flat_map(Watch::kill_hung));
         if self.ended.is_none() && !matches!(self.handle.try_wait(), Ok(None)) {
             self.ended = Some(Instant::now());
         }

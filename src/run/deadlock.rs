@@ -6,7 +6,9 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::runner::shorten;
 use super::{child, procfs};
+use crate::model::Problem;
 
 const INTERVAL: Duration = Duration::from_millis(500);
 /// How many looks in a row must find a thread waiting. The lock is otherwise held for microseconds.
@@ -38,6 +40,13 @@ impl Watch {
         let hung = self.waiting.iter().filter(|&&(_, looks)| looks >= LOOKS);
         hung.filter_map(|&(pid, _)| procfs::link(pid, "exe").inspect(|_| child::kill_by_id(pid))).collect()
     }
+}
+
+/// Says why `program` was killed.
+pub(super) fn problem(program: &Path) -> Problem {
+    let message = "it hung in libgcc's unwinder, and was killed. The accurate unwinder deadlocks under a \
+        JIT such as Mesa's llvmpipe; use --prove in place of --accurate";
+    Problem::error(shorten(program).display().to_string(), message)
 }
 
 /// Whether a thread sleeps in a system call whose first argument is one of libgcc's variables.

@@ -2,12 +2,19 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
 use super::census::Census;
 use super::child::{self, Child};
+use super::deadlock::Watch;
+use super::launch::Launch;
+use super::prove::{Laboratory, Memory, Prover, Reports, subjects};
+use super::tracer::Tracer;
 use super::display::Display;
 use super::error::{Error, Reason};
 use super::excuse::Inquest;
@@ -51,14 +58,19 @@ impl Job {
     /// As [`Self::run`], for a caller to whom a failure is no news.
     pub(crate) fn run_on_trial(&self, triage: &Triage<'_>) -> Result<Ran, Error> {
         let environment = Environment::of_process();
-        let triage = &triage.for_run(environment.clone());
+        let (mut triage, leaks) = (triage.for_run(environment.clone()), Arc::new(Reports::default()));
+        if self.proving {
+            let leaks = Arc::clone(&leaks);
+            triage.amend = Some(Box::new(move |report| leaks.note(report)));
+        }
         let folder = &Folder::new().map_err(Reason::Folder)?;
         let (words, witness) = (words(&self.command), Witness::new(folder.path()));
         let options = Options::of_user(&environment, &words);
         let mut runners = Runners::expected_from(&words, folder.start);
         runners.console = self.excusing.then(Console::default);
-        let run =
-            Run { job: self, triage, environment: &environment, folder, words, witness, options };
+        let signals = if self.forwards_signals { child::catch_signals()? } else { Signals::default() };
+        let (triage, environment) = (&triage, &environment);
+        let run = Run { job: self, triage, environment, folder, words, witness, options, signals, leaks };
         Ok(run.complete(runners)?)
     }
 }
@@ -71,12 +83,33 @@ struct Run<'a> {
     words: Vec<String>,
     witness: Option<Witness>,
     options: Options<'a>,
+    signals: Signals,
+    /// The leak reports that `triage` has read, if they are to be proven.
+    leaks: Arc<Reports>,
 }
+
+/// What was seen while the command ran.
+struct Watched {
+    /// The result of its output, and the problems of the run itself.
+    printed: Report,
+    problems: Vec<Problem>,
+    census: Census,
+    lineage: Lineage,
+    exit: ExitStatus,
+    /// What its processes were given, which a rerun needs too.
+    asan_option: Option<&'static str>,
+    static_tls: u64,
+}
+
+/// The copy of the command's output, in the run's folder.
+const COPY: &str = "output";
 
 impl Run<'_> {
     fn complete(&self, mut runners: Runners) -> Result<Ran, Reason> {
         let display = Display::new(self.job.shown_on);
-        let (printed, census, lineage, exit) = self.watch(&mut runners, &display)?;
+        let start = Instant::now();
+        let Watched { printed, problems, census, lineage, exit, asan_option, static_tls } = self.watch(&mut runners, &display)?;
+        let taken = start.elapsed();
         let Self { triage, folder, job, .. } = *self;
         let (log_paths, transcripts) = (self.options.log_paths(), job.excusing);
         let sources = Sources {
@@ -88,6 +121,11 @@ impl Run<'_> {
             transcripts,
         };
         let mut harvest = sources.harvest(printed, census, lineage)?;
+        let mut memory = Memory::default();
+        if job.proving {
+            (harvest, memory) = self.prove(harvest, sources, self.laboratory(taken, asan_option, static_tls))?;
+        }
+        harvest.report.problems.extend(problems);
         harvest.report.passed_tests.append(&mut runners.passed_cases);
         harvest.report.problems.extend(display.finish());
 
@@ -96,7 +134,47 @@ impl Run<'_> {
             named.chain(job.command.first().map(PathBuf::from).filter(|it| it.iter().count() > 1));
         harvest.census.add_named(named.collect(), self.environment);
         let account = self.account(&harvest, runners.console.as_ref(), exit);
-        Ok(Ran { report: Report::merge([harvest.report, account]), exit })
+        Ok(Ran { report: Report::merge([harvest.report, account]), exit, memory })
+    }
+
+    /// `taken` is how long the command ran.
+    fn laboratory(&self, taken: Duration, option: Option<&'static str>, static_tls: u64) -> Laboratory<'_> {
+        let usual = (20 * taken).as_secs().clamp(20, 600);
+        Laboratory {
+            triage: self.triage,
+            folder: self.folder.path(),
+            signals: &self.signals,
+            tracer: self.witness.as_ref().and_then(|_| Tracer::new(self.folder.path())),
+            audit: self.environment.variable("LD_AUDIT").map(Into::into),
+            options: option.unwrap_or_default(),
+            static_tls,
+            timeout: self.job.prove_timeout.unwrap_or(Duration::from_secs(usual)),
+            runs: 0,
+        }
+    }
+
+    /// The harvest once more, with what reruns show in the place of the leaks in doubt.
+    fn prove(&self, harvest: Harvest, sources: Sources<'_>, laboratory: Laboratory<'_>) -> Result<(Harvest, Memory), Reason> {
+        let Self { job, options, .. } = self;
+        let ours = options.variables(false, &job.overrides, None)?.into_iter().map(|(name, it)| (name.into(), it));
+        let command = Launch {
+            program: job.command[0].clone(),
+            arguments: job.command.clone(),
+            folder: self.environment.resolve(""),
+            variables: std::env::vars_os().chain(ours).collect(),
+        };
+        let mut prover = Prover::new(laboratory);
+        subjects(self.leaks.take(), &harvest, &command).into_iter().for_each(|it| prover.settle(it));
+        let (note, Prover { amendments, memory, .. }) = (prover.note(), prover);
+        if amendments.is_empty() {
+            return Ok((harvest, memory));
+        }
+        let mut triage = self.triage.for_run(self.environment.clone());
+        triage.amend = Some(Box::new(move |report| amendments.apply(report)));
+        let mut printed = triage.read(OUTPUT, File::open(self.folder.path().join(COPY))?);
+        printed.problems.extend(note);
+        let sources = Sources { triage: &triage, display: &Display::new(None), ..sources };
+        Ok((sources.harvest(printed, harvest.census, harvest.lineage)?, memory))
     }
 
     /// Runs the command, and gives the result of its output.
@@ -104,53 +182,54 @@ impl Run<'_> {
         &self,
         runners: &mut Runners,
         display: &Display,
-    ) -> Result<(Report, Census, Lineage, ExitStatus), Reason> {
-        let Self { job, folder, witness, .. } = self;
-        let signals =
-            if job.forwards_signals { child::catch_signals()? } else { Signals::default() };
+    ) -> Result<Watched, Reason> {
+        let Self { job, folder, witness, signals, .. } = self;
         let mut routing =
             Routing::new(folder, witness.is_some(), job.excusing).map_err(Reason::Folder)?;
         let variables = self.variables(&mut routing)?;
         let (pipe, names_tests) = (io::pipe()?, runners.name_the_tests(&self.words));
-        let lineage = Lineage::new(folder.path(), child::name_of(&pipe.0), names_tests);
+        let mut lineage = Lineage::new(folder.path(), child::name_of(&pipe.0), names_tests);
+        lineage.keeps_launches = job.proving;
+        let mut copy = job.proving.then(|| File::create(folder.path().join(COPY))).transpose().map_err(Reason::Folder)?;
         let mut reception = Reception::new(routing, lineage);
         let may_redirect = witness.is_some() || !self.options.has("log_path") && !names_tests;
         Routing::switch(folder, may_redirect);
 
         let run = || {
             let stragglers = Stragglers::new(folder.path());
-            let mut child = Child::spawn(&job.command, variables, pipe, &signals, stragglers)?;
+            let mut child = Child::spawn(&job.command, variables, pipe, signals, stragglers)?;
             if witness.is_some() {
                 child.gather_output();
             }
+            if job.accurate || self.options.has("fast_unwind_on_malloc") {
+                child.watch_for(Watch::new(folder.path()));
+            }
             let mut output = display.showing(read_fn(|into| {
                 let count = child.read(into)?;
+                copy.iter_mut().try_for_each(|copy| copy.write_all(&into[..count]))?;
                 if let Some(in_ctest) = runners.watch(&into[..count]).filter(|_| witness.is_none())
                 {
                     Routing::switch(folder, may_redirect && !in_ctest);
                 }
                 Ok(count)
             }));
-            let mut printed = self.triage.read(OUTPUT, &mut output);
+            let printed = self.triage.read(OUTPUT, &mut output);
             // Whatever stopped the triage, the command must not be left blocked on its output.
             io::copy(&mut output, &mut io::sink())?;
             drop(output);
             let (exit, problems) = child.wait()?;
-            printed.problems.extend(problems);
-            Ok::<_, Reason>((printed, exit))
+            Ok::<_, Reason>((printed, exit, problems))
         };
-        let ((mut printed, exit), census) = match witness {
+        let ((printed, exit, mut problems), census) = match witness {
             Some(witness) => reception.during(witness, run)?,
             None => (run()?, Census::default()),
         };
-        let Reception { routing, lineage, shadow_gap, .. } = reception;
-        printed.problems.extend(shadow_gap.notes());
+        let Reception { routing, lineage, shadow_gap, static_tls, .. } = reception;
+        problems.extend(shadow_gap.notes());
         let unrouted =
             routing.failure.map(|error| format!("cannot give a process its options: {error}"));
-        printed
-            .problems
-            .extend(unrouted.map(|it| Problem::error(folder.path().display().to_string(), it)));
-        Ok((printed, census, lineage, exit))
+        problems.extend(unrouted.map(|it| Problem::error(folder.path().display().to_string(), it)));
+        Ok(Watched { printed, problems, census, lineage, exit, asan_option: shadow_gap.given(), static_tls })
     }
 
     fn variables(

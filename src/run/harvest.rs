@@ -35,6 +35,7 @@ pub(super) struct Harvest {
 }
 
 /// Where the reports of a command lie.
+#[derive(Clone)]
 pub(super) struct Sources<'a> {
     pub(super) triage: &'a Triage<'a>,
     pub(super) folder: &'a Folder,
@@ -48,7 +49,7 @@ pub(super) struct Sources<'a> {
 impl Sources<'_> {
     /// `printed` is the result of the command's output.
     pub(super) fn harvest(
-        self,
+        &self,
         mut printed: Report,
         census: Census,
         lineage: Lineage,

@@ -3,7 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitStatus;
+use std::time::Duration;
 
+use super::Memory;
 use super::echo::Stream;
 use super::options::Override;
 use crate::model::{Report, Tool};
@@ -21,6 +23,8 @@ pub struct Job {
     pub(super) required: Vec<Tool>,
     pub(super) exempt: Vec<String>,
     pub(super) excusing: bool,
+    pub(super) proving: bool,
+    pub(super) prove_timeout: Option<Duration>,
 }
 
 /// What a [`Job`] reported, and how it ended.
@@ -31,6 +35,8 @@ pub struct Ran {
     pub report: Report,
     /// How the command ended.
     pub exit: ExitStatus,
+    /// What its reruns have proven.
+    pub(crate) memory: Memory,
 }
 
 impl Ran {
@@ -46,7 +52,10 @@ impl Job {
         let command = command.into_iter().map(Into::into).collect();
         let (accurate, shown_on, forwards_signals, overrides, required, exempt, excusing) =
             Default::default();
+        let (proving, prove_timeout) = Default::default();
         Self {
+            proving,
+            prove_timeout,
             command,
             accurate,
             shown_on,
@@ -63,6 +72,21 @@ impl Job {
     #[must_use]
     pub fn accurate(self, accurate: bool) -> Self {
         Self { accurate, ..self }
+    }
+
+    /// Whether to settle the leaks that are undecided or rest on a guess. The tests that hold them
+    /// then run again, one at a time, while sanlog traces which blocks reach the project's code.
+    /// Without a runner that sanlog knows, the whole command runs again.
+    #[must_use]
+    pub fn proving(self, proving: bool) -> Self {
+        Self { proving, ..self }
+    }
+
+    /// Limits each of those reruns. By default one may take 20 times as long as the whole command
+    /// did, but at least 20 seconds and at most 10 minutes.
+    #[must_use]
+    pub fn prove_timeout(self, limit: Duration) -> Self {
+        Self { prove_timeout: Some(limit), ..self }
     }
 
     /// Shows the command's output on `stream` as it comes.

@@ -19,11 +19,12 @@
 // `execute` runs a `job`. Meanwhile the `witness` hears of each process, and at the `reception`
 // `lineage` finds its test and `routing` says where its reports go. The `census` records it.
 // Afterwards `harvest` gathers the reports, `programs` says what was checked, and `excuse` why the
-// command failed. A `replay` needs none of that: it makes one `attempt` for each input.
+// command failed. To `prove` a leak is to run its test again under the `tracer`. A `replay` needs none of that: it makes one `attempt` for each input.
 
 mod attempt;
 mod census;
 mod child;
+mod deadlock;
 mod display;
 mod echo;
 mod error;
@@ -32,11 +33,14 @@ mod execute;
 mod folder;
 mod harvest;
 mod job;
+mod launch;
 mod lineage;
+mod needs;
 mod options;
 mod pipe;
 mod procfs;
 mod programs;
+mod prove;
 mod reception;
 mod replay;
 mod report_files;
@@ -47,12 +51,14 @@ mod shadow_gap;
 mod signals;
 mod stragglers;
 mod test_command;
+mod tracer;
 mod transcript;
 mod witness;
 
 pub use echo::Stream;
 pub use error::Error;
 pub use job::{Job, Ran};
+pub(crate) use prove::Memory;
 pub use replay::Replay;
 #[cfg(feature = "cli")]
 pub(crate) use {echo::Echo, pipe::Pipe, signals::Signals};

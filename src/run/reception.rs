@@ -11,12 +11,14 @@ use super::census::{Arrival, Census, Files, Visit, preloaded};
 use super::lineage::Lineage;
 use super::procfs;
 use super::routing::{Route, Routing};
-use super::shadow_gap::{self, ShadowGap};
+use super::needs::Survey;
+use super::shadow_gap::ShadowGap;
 use super::witness::{Answer, Call, Witness};
 use crate::evidence::Environment;
 use crate::evidence::binary::file;
 use crate::evidence::options::Variables;
 use crate::knowledge::PROGRAMS;
+use crate::model::Tool;
 use crate::names::file_name;
 
 /// Processes wait for the census only when it is this far behind.
@@ -28,6 +30,9 @@ pub(super) struct Reception<'f> {
     pub(super) routing: Routing<'f>,
     pub(super) lineage: Lineage,
     pub(super) shadow_gap: ShadowGap,
+    /// The most static thread-local storage that a program needed.
+    pub(super) static_tls: u64,
+    survey: Survey,
     files: Files,
     starts: usize,
     /// The latest options that included no file of the user's. The next test mostly has the same.
@@ -36,8 +41,8 @@ pub(super) struct Reception<'f> {
 
 impl<'f> Reception<'f> {
     pub(super) fn new(routing: Routing<'f>, lineage: Lineage) -> Self {
-        let (shadow_gap, files, starts, usual) = Default::default();
-        Self { routing, lineage, shadow_gap, files, starts, usual }
+        let (shadow_gap, static_tls, survey, files, starts, usual) = Default::default();
+        Self { routing, lineage, shadow_gap, static_tls, survey, files, starts, usual }
     }
 
     /// Does `work`, and meanwhile receives the processes that `witness` announces.
@@ -85,11 +90,18 @@ impl<'f> Reception<'f> {
     }
 
     fn start(&mut self, pid: u32, own_pid: u32) -> Option<(Answer, Visit)> {
-        let Self { routing, lineage, shadow_gap, files, starts, usual } = self;
+        let Self { routing, lineage, shadow_gap, static_tls, survey, files, starts, usual } = self;
         // Only root may look at the processes of another user.
         let path = procfs::link(pid, "exe")?;
         let (environment, stderr) = (procfs::environment(pid), procfs::link(pid, "fd/2"));
         let name = file_name(&path.to_string_lossy()).to_owned();
+        let program = files.open(path.clone(), &procfs::path(pid, "exe"));
+        let (mut needs, preloaded) = (survey.needs(&path, &program, &environment), preloaded(&environment));
+        needs.has_asan |= preloaded.contains(&Tool::Asan);
+        *static_tls = needs.static_tls.max(*static_tls);
+        if let Some(restart) = Answer::for_static_tls(needs.static_tls, &environment) {
+            return Some((restart, Visit::Restart(program)));
+        }
         let place = lineage.place(*starts, pid, &environment, stderr.as_deref());
 
         routing.withdraw(pid, own_pid);
@@ -99,13 +111,10 @@ impl<'f> Reception<'f> {
         let is_kept = lineage.keeps(place, stderr.as_deref());
         let route = if is_kept { Route::Stderr } else { Route::File(*starts) };
         let meson = lineage.meson_version(place);
-        let program = files.open(path.clone(), &procfs::path(pid, "exe"));
-        let opens_gap = shadow_gap.opens(*starts, (&path, &program), &environment, &variables);
-        let for_asan = opens_gap.then_some(shadow_gap::OPEN);
+        let for_asan = shadow_gap.option(*starts, &path, needs, &variables);
         routing.instruct(pid, own_pid, route, &variables, meson, for_asan);
         *starts += 1;
 
-        let preloaded = preloaded(&environment);
         let answer = if PROGRAMS.emulators.matches(&name) {
             Answer::Hide
         } else if PROGRAMS.interpreters.matches(&name) || !preloaded.is_empty() {

@@ -118,7 +118,7 @@ impl Triage<'_> {
             if let Body::Leaks(leaks) = &mut event.body {
                 amend(leaks);
             }
-            collection.add(Item::from(event), self.rules)
+            collection.add(Item::Event(event), self.rules)
         };
         let detail = if amend.is_some() { Detail::Exact } else { Detail::Counting };
         let scanned = self.scanner.scan(name, text, detail, &mut collect);

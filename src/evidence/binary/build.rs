@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
 use object::read::elf::{ElfFile, FileHeader};
-use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, elf};
+use object::{Architecture, Object, ObjectKind, ObjectSection, ObjectSymbol, SectionKind, elf};
 
 use super::file::{self, Elf, OpenError, path_from};
 use super::locate::Catalog;
@@ -31,6 +31,7 @@ pub(crate) struct Links {
     pub(crate) needed: Vec<String>,
     pub(crate) rpath: Option<String>,
     pub(crate) runpath: Option<String>,
+    has_static_tls: bool,
 }
 
 impl Links {
@@ -63,6 +64,8 @@ pub(crate) struct Build {
     /// The sanitizers' constructors and the GPU sections in it.
     markers: BTreeSet<String>,
     has_symbol_table: bool,
+    /// The size of its thread-local variables, if they must lie in the static block.
+    pub(crate) static_tls: u64,
     /// The archive's members that are no ELF files, such as LLVM bitcode.
     pub(crate) opaque_members: usize,
 }
@@ -86,6 +89,8 @@ impl Build {
         let mut is_pie = false;
         if elf.has_code {
             (build.links, is_pie) = Links::of(&object)?;
+            let variables = object.sections().filter(|it| matches!(it.kind(), SectionKind::Tls | SectionKind::UninitializedTls));
+            build.static_tls = variables.map(|it| it.size()).filter(|_| build.links.has_static_tls).sum();
         }
         // Some libraries can be run, and older linkers do not mark a PIE.
         is_pie |= object.section_by_name(".interp").is_some() && build.links.soname.is_none();
@@ -220,6 +225,7 @@ fn links<H: FileHeader>(file: &ElfFile<'_, H>) -> object::Result<(Links, bool)> 
             elf::DT_SONAME => links.soname = Some(text()?),
             elf::DT_RPATH => links.rpath = Some(text()?),
             elf::DT_RUNPATH => links.runpath = Some(text()?),
+            elf::DT_FLAGS => links.has_static_tls = entry.val & elf::DF_STATIC_TLS.0 != 0,
             elf::DT_FLAGS_1 => is_pie = entry.val & elf::DF_1_PIE.0 != 0,
             _ => {}
         }

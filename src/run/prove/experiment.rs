@@ -16,7 +16,7 @@ use crate::run::deadlock::Watch;
 use crate::run::launch::Launch;
 use crate::run::signals::Signals;
 use crate::run::tracer::{Trace, Tracer};
-use crate::run::folder::{EVERYONE_WRITES_FOLDER, set_mode};
+use crate::run::folder::{EVERYONE_WRITES, set_mode};
 use crate::run::{child, procfs, witness};
 use crate::triage::Triage;
 
@@ -40,17 +40,18 @@ pub(super) enum Failure {
     Other(String),
 }
 
-pub(super) struct Laboratory<'a> {
-    pub(super) triage: &'a Triage<'a>,
-    pub(super) folder: &'a Path,
-    pub(super) signals: &'a Signals,
-    pub(super) tracer: Option<Tracer>,
+pub(in crate::run) struct Laboratory<'a> {
+    pub(in crate::run) triage: &'a Triage<'a>,
+    pub(in crate::run) folder: &'a Path,
+    pub(in crate::run) signals: &'a Signals,
+    pub(in crate::run) tracer: Option<Tracer>,
     /// The user's own `LD_AUDIT`.
-    pub(super) audit: Option<OsString>,
+    pub(in crate::run) audit: Option<OsString>,
     /// What the first run gave its processes beyond their variables.
-    pub(super) options: &'static str,
-    pub(super) timeout: Duration,
-    pub(super) runs: usize,
+    pub(in crate::run) options: &'static str,
+    pub(in crate::run) static_tls: u64,
+    pub(in crate::run) timeout: Duration,
+    pub(in crate::run) runs: usize,
 }
 
 impl Laboratory<'_> {
@@ -59,7 +60,7 @@ impl Laboratory<'_> {
         self.runs += 1;
         let folder = self.folder.join(format!("rerun-{}", self.runs));
         let unstarted = |error: io::Error| Failure::Other(format!("it could not be started ({error})"));
-        fs::create_dir(&folder).and_then(|()| set_mode(&folder, EVERYONE_WRITES_FOLDER)).map_err(unstarted)?;
+        fs::create_dir(&folder).and_then(|()| set_mode(&folder, EVERYONE_WRITES)).map_err(unstarted)?;
         let mut command = self.prepared(launch, conditions, &folder).command();
         child::isolate(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()));
         let mut process = command.spawn().map_err(unstarted)?;
@@ -101,7 +102,7 @@ impl Laboratory<'_> {
         launch.variables.remove(std::ffi::OsStr::new("LD_AUDIT"));
         let tracer = self.tracer.iter().map(|it| it.library().as_os_str());
         self.audit.as_deref().into_iter().chain(tracer).for_each(|it| launch.append("LD_AUDIT", it));
-        launch.append(witness::TUNABLES, witness::MORE_STATIC_TLS);
+        launch.append(witness::TUNABLE.0, format!("{}{:#x}", witness::TUNABLE.1, self.static_tls + 1024));
         launch
     }
 

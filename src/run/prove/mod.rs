@@ -7,6 +7,7 @@ mod amend;
 mod annotate;
 mod experiment;
 mod memory;
+mod subjects;
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -17,12 +18,13 @@ use self::amend::Site;
 pub(super) use self::experiment::Laboratory;
 use self::experiment::{Conditions, Failure};
 pub(crate) use self::memory::Memory;
+pub(super) use self::subjects::subjects;
 use super::launch::Launch;
 use crate::judge::{self, Firmness, Standing};
 use crate::knowledge::{Proven, allocation_site};
 use crate::model::event::{Leak, Leaks};
 use crate::model::proof::Proof;
-use crate::model::{Address, Tool, Verdict};
+use crate::model::{Address, Problem, Tool, Verdict};
 
 /// After this many tests with one leak have failed or hung, the others with it are not tried.
 const MOST_FAILURES: usize = 3;
@@ -74,9 +76,9 @@ impl Amendments {
 
 /// A test, or else the whole command, with the reports of its processes.
 pub(super) struct Subject<'a> {
-    pub(super) name: String,
-    pub(super) launch: &'a Launch,
-    pub(super) reports: Vec<Leaks>,
+    name: String,
+    launch: &'a Launch,
+    reports: Vec<Leaks>,
 }
 
 /// A report with a record that is not settled.
@@ -97,7 +99,7 @@ pub(super) struct Prover<'a> {
     pub(super) amendments: Amendments,
     pub(super) memory: Memory,
     /// How many subjects had a leak in doubt, and how many of them ran again.
-    pub(super) counts: [usize; 2],
+    counts: [usize; 2],
 }
 
 impl<'a> Prover<'a> {
@@ -125,6 +127,17 @@ impl<'a> Prover<'a> {
                 cases.iter().for_each(|case| self.amend(case, case.report.clone(), &why));
             }
         }
+    }
+
+    /// What was run again, if anything.
+    pub(super) fn note(&self) -> Option<Problem> {
+        let untraced = if self.laboratory.tracer.is_some() { "" } else { ", with whole stacks only: tracing needs x86-64 Linux" };
+        let what = match self.counts {
+            [0, _] => return None,
+            [1, _] => "the 1 test or command".to_owned(),
+            [open, rerun] => format!("{rerun} of the {open} tests"),
+        };
+        Some(Problem::note("--prove", format!("ran again {what} with a leak in doubt{untraced}")))
     }
 
     fn standings(&self, report: &Leaks) -> Vec<Standing> {

@@ -23,15 +23,16 @@ const LANES: usize = 8;
 /// How often a call gives up its core before it sleeps for the answer.
 const YIELDS: usize = 64;
 
+static mut ARGUMENTS: usize = 0;
 static mut ENVIRONMENT: *const *mut u8 = null();
 
 /// glibc gives a constructor the environment, and runs it before `la_version`.
 #[used]
 #[unsafe(link_section = ".init_array")]
 static CONSTRUCTOR: extern "C" fn(usize, usize, *const *mut u8) = {
-    extern "C" fn keep(_count: usize, _arguments: usize, environment: *const *mut u8) {
+    extern "C" fn keep(_count: usize, arguments: usize, environment: *const *mut u8) {
         // SAFETY: no thread runs yet.
-        unsafe { ENVIRONMENT = environment };
+        unsafe { (ARGUMENTS, ENVIRONMENT) = (arguments, environment) };
     }
     keep
 };
@@ -50,8 +51,37 @@ pub extern "C" fn la_version(version: c_uint) -> c_uint {
     let answer = call(&[]);
     if answer == HIDE {
         hide();
+    } else if answer > HIDE {
+        restart(answer);
     }
     if answer == STAY { version } else { 0 }
+}
+
+/// Starts the program again with 2 to this `power` of bytes for static thread-local storage.
+fn restart(power: u8) {
+    const MOST: usize = 4096;
+    const AT_FDCWD: usize = -100_isize as usize;
+    static mut TUNABLE: [u8; 57] = *b"GLIBC_TUNABLES=glibc.rtld.optional_static_tls=0x00000000\0";
+    static mut PROGRAM: [u8; MOST] = [0; MOST];
+    static mut VARIABLES: [*const u8; MOST] = [null(); MOST];
+    // SAFETY: no thread runs yet, and each list keeps its last place for a zero. glibc reads every
+    // variable of that name, so the user's own still holds.
+    unsafe {
+        let (tunable, variables) = ((&raw mut TUNABLE).cast::<u8>(), (&raw mut VARIABLES).cast::<*const u8>());
+        *tunable.add(55 - usize::from(power % 32 / 4)) += 1 << (power % 4);
+        let mut count = 0;
+        while !read_volatile(ENVIRONMENT.add(count)).is_null() {
+            if count == MOST - 2 {
+                return;
+            }
+            variables.add(count).write_volatile(*ENVIRONMENT.add(count));
+            count += 1;
+        }
+        *variables.add(count) = tunable;
+        let program = &raw mut PROGRAM as usize;
+        system(READLINKAT, [AT_FDCWD, c"/proc/self/exe".as_ptr() as usize, program, MOST - 1]);
+        system(EXECVE, [program, ARGUMENTS, variables as usize]);
+    }
 }
 
 /// Renames `LD_AUDIT`, so that the programs which this process starts do not load this library.

@@ -8,6 +8,8 @@ mod socket;
 
 use std::path::PathBuf;
 
+use crate::evidence::Environment;
+
 #[cfg(not(target_os = "linux"))]
 pub(super) use self::elsewhere::Witness;
 #[cfg(target_os = "linux")]
@@ -23,11 +25,40 @@ pub(super) struct Call {
 
 /// What the library is to do next.
 pub(super) enum Answer {
-    Unload = 0,
+    Unload,
     /// Call again for each library that the process loads.
-    Stay = 1,
+    Stay,
     /// Keep out of the programs that the process starts.
-    Hide = 2,
+    Hide,
+    /// Start the program again, with room for this power of two of static thread-local storage.
+    Restart(u8),
+}
+
+/// Under `LD_AUDIT`, glibc lays out the static block of thread-local storage before it has seen a
+/// program's libraries. GCC's LSan and TSan runtimes then fit only if this tunable makes room.
+pub(super) const TUNABLE: (&str, &str) = ("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=");
+
+impl Answer {
+    /// The restart that a program needs whose libraries have this many `bytes` of such storage.
+    pub(super) fn for_static_tls(bytes: u64, environment: &Environment) -> Option<Self> {
+        /// What glibc keeps free by itself.
+        const SURPLUS: u64 = 1024;
+        let tunables = environment.text(TUNABLE.0).unwrap_or_default();
+        let room = tunables.rsplit(':').find_map(|it| it.strip_prefix(TUNABLE.1)?.strip_prefix("0x"));
+        let room = room.and_then(|it| u64::from_str_radix(it, 16).ok()).unwrap_or(0);
+        (bytes > SURPLUS + room && bytes < 1 << 30).then(|| Self::Restart(bytes.ilog2() as u8 + 1))
+    }
+
+    /// As the library reads it.
+    #[cfg(target_os = "linux")]
+    fn byte(self) -> u8 {
+        match self {
+            Self::Unload => 0,
+            Self::Stay => 1,
+            Self::Hide => 2,
+            Self::Restart(power) => power,
+        }
+    }
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -110,7 +110,7 @@ fn listen(listener: &UnixListener, hear: &Mutex<impl FnMut(Call) -> Answer>) {
         // Closing the stream releases the process too.
         let Some(call) = read_call(&mut stream) else { continue };
         let answer = hear.lock().unwrap_or_else(PoisonError::into_inner)(call);
-        drop(stream.write_all(&[answer as u8]));
+        drop(stream.write_all(&[answer.byte()]));
     }
 }
 
