@@ -46,9 +46,7 @@ fn build_library(source: &str, processors: &[&str], library: &Path) -> Result<()
     println!("cargo::rerun-if-changed={source}");
     fs::write(library, "")?;
     let is = |key, values: &[&str]| env::var(key).is_ok_and(|value| values.contains(&&*value));
-    if !is("CARGO_CFG_TARGET_OS", &["linux"])
-        || !is("CARGO_CFG_TARGET_ARCH", processors)
-    {
+    if !is("CARGO_CFG_TARGET_OS", &["linux"]) || !is("CARGO_CFG_TARGET_ARCH", processors) {
         return Ok(());
     }
     let mut rustc = Command::new(env::var("RUSTC")?);

@@ -19,4 +19,7 @@ mod settings;
 pub use adoption::{Adoption, Step};
 pub use error::Error;
 #[cfg(feature = "cli")]
-pub(crate) use {adoption::folder_around, settings::{PROVEN, SETTINGS}};
+pub(crate) use {
+    adoption::folder_around,
+    settings::{PROVEN, SETTINGS},
+};

@@ -73,10 +73,15 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     proven.map(|file| remembered(&Memory::default(), file, settings)).transpose()?;
     let mut ran = job.run(&triage)?;
     if let Some(file) = proven.filter(|_| !ran.memory.is_empty()) {
-        let written = remembered(&ran.memory, file, settings).and_then(|text| Ok(save(file, text.as_bytes())?));
+        let written = remembered(&ran.memory, file, settings).and_then(|text| {
+            Ok(crate::files::replace(file, |out| out.write_all(text.as_bytes()))?)
+        });
         let name = file.display().to_string();
         ran.report.problems.push(match written {
-            Ok(()) => Problem::note(name, "it has what was proven; commit it, so that a bare log gets the same verdicts"),
+            Ok(()) => Problem::note(
+                name,
+                "it has what was proven; commit it, so that a bare log gets the same verdicts",
+            ),
             Err(error) => Problem::error(name, format!("{error:#}")),
         });
     }
@@ -86,7 +91,9 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
 /// The new text of `file`.
 fn remembered(memory: &Memory, file: &Path, settings: &Settings) -> anyhow::Result<String> {
     let earlier = if file.exists() { read_text(file)? } else { String::new() };
-    let foreign = || format!("{} has entries that --remember did not write, and would lose them", file.display());
+    let foreign = || {
+        format!("{} has entries that --remember did not write, and would lose them", file.display())
+    };
     memory.added_to(&earlier, &settings.rules).with_context(foreign)
 }
 
@@ -102,7 +109,8 @@ impl Args {
             .excusing(self.excuse || set.excuse && !self.no_excuse)
             .accurate(self.accurate || set.accurate)
             .proving(self.prove || self.remember.is_some() || set.prove);
-        let job = self.prove_timeout.or(set.prove_timeout).into_iter().fold(job, Job::prove_timeout);
+        let job =
+            self.prove_timeout.or(set.prove_timeout).into_iter().fold(job, Job::prove_timeout);
         let Some(path) = self.suppressions.as_ref().or(set.suppressions.as_ref()) else {
             return Ok(job);
         };

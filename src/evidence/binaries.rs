@@ -42,7 +42,8 @@ pub(crate) enum Origin {
 
 impl Binary {
     pub(crate) fn surface(&self) -> &Surface {
-        self.surface.get_or_init(|| self.elf.object().map(|it| Surface::of(&it)).unwrap_or_default())
+        self.surface
+            .get_or_init(|| self.elf.object().map(|it| Surface::of(&it)).unwrap_or_default())
     }
 
     pub(crate) fn package(&self) -> Option<&Package> {
@@ -50,8 +51,14 @@ impl Binary {
     }
 
     /// Those of the exported `functions` that may free memory.
-    pub(crate) fn freeing<'f>(&self, mut functions: Vec<&'f str>, conventions: &Conventions) -> Vec<&'f str> {
-        let Some(object) = self.elf.object().ok().filter(|_| !functions.is_empty()) else { return functions };
+    pub(crate) fn freeing<'f>(
+        &self,
+        mut functions: Vec<&'f str>,
+        conventions: &Conventions,
+    ) -> Vec<&'f str> {
+        let Some(object) = self.elf.object().ok().filter(|_| !functions.is_empty()) else {
+            return functions;
+        };
         if let Some(frees) = Frees::new(&object, &conventions.deallocators) {
             let code = |name: &str| self.surface().exports.get(name).into_iter().flatten();
             functions.retain(|name| code(name).any(|code| frees.can_free(code.start)));
@@ -94,7 +101,9 @@ impl<'a> Place<'a> {
 
     pub(super) fn binary(self, frame: &Symbol) -> Option<Arc<Binary>> {
         let key = (frame.module.clone()?, frame.build_id.clone());
-        recall(&self.binaries.opened, key, || self.open(self.symbolizer.binary_of(frame)?).map(Arc::new))
+        recall(&self.binaries.opened, key, || {
+            self.open(self.symbolizer.binary_of(frame)?).map(Arc::new)
+        })
     }
 
     fn open(self, elf: Elf) -> Option<Binary> {
@@ -111,11 +120,21 @@ impl<'a> Place<'a> {
         let repository = self.repository();
         let exports = &binary.surface().exports;
         // Every library has copies of some inline functions.
-        let own = exports.keys().filter(|name| !name.starts_with(['_']) && !name.starts_with("std::"));
-        let names = Vec::from_iter(own.step_by(exports.len().div_ceil(SAMPLE).max(1)).map(|it| base_name(it)));
-        let names = Vec::from_iter(names.iter().map(String::as_str).filter(|it| !it.is_empty() && !it.starts_with("operator")));
+        let own =
+            exports.keys().filter(|name| !name.starts_with(['_']) && !name.starts_with("std::"));
+        let names = Vec::from_iter(
+            own.step_by(exports.len().div_ceil(SAMPLE).max(1)).map(|it| base_name(it)),
+        );
+        let names = Vec::from_iter(
+            names
+                .iter()
+                .map(String::as_str)
+                .filter(|it| !it.is_empty() && !it.starts_with("operator")),
+        );
         let name = path.to_string_lossy();
-        if repository.is_some_and(|it| it.builds(library_stem(file_name(&name)), &names, self.conventions)) {
+        if repository
+            .is_some_and(|it| it.builds(library_stem(file_name(&name)), &names, self.conventions))
+        {
             return Some(Origin::Project);
         }
         if binary.package().is_some() {
@@ -130,7 +149,8 @@ impl<'a> Place<'a> {
     pub(super) fn lies_outside(self, path: &Path) -> bool {
         let markers = || self.conventions.build_markers.iter();
         let is_build = |folder: &Path| markers().any(|name| folder.join(name).exists());
-        self.repository().is_some_and(|it| !path.starts_with(&it.root)) && !path.ancestors().skip(1).any(is_build)
+        self.repository().is_some_and(|it| !path.starts_with(&it.root))
+            && !path.ancestors().skip(1).any(is_build)
     }
 
     pub(super) fn tracks(self, path: &Path) -> bool {
@@ -140,7 +160,10 @@ impl<'a> Place<'a> {
     /// `source` is a path from the checkout's root.
     pub(super) fn declarations(self, source: &str, library: &Binary) -> Option<Arc<Declarations>> {
         let source = self.checkout?.join(source);
-        let read = || headers::declarations(&source, &library.path, self.repository(), self.conventions).into();
+        let read = || {
+            headers::declarations(&source, &library.path, self.repository(), self.conventions)
+                .into()
+        };
         Some(recall(&self.binaries.declared, (source.clone(), library.path.clone()), read))
     }
 
@@ -151,10 +174,18 @@ impl<'a> Place<'a> {
             let mut loader = Loader::new(self.environment, &[]);
             let process = loader.read(&program.path).map(|it| loader.load(it));
             // A library that is not found may call anything.
-            imports.extend(process.as_ref().map_or(true, |it| !it.missing.is_empty()).then(|| "dlsym".to_owned()));
+            imports.extend(
+                process
+                    .as_ref()
+                    .map_or(true, |it| !it.missing.is_empty())
+                    .then(|| "dlsym".to_owned()),
+            );
             let paths = process.iter().flat_map(|it| it.files().skip(1)).map(|it| &it.real_path);
-            let libraries = paths.filter(|path| !file::is_system(path)).filter_map(|it| self.open(Elf::open(it).ok()?));
-            for library in libraries.filter(|it| matches!(it.origin, None | Some(Origin::Project))) {
+            let libraries = paths
+                .filter(|path| !file::is_system(path))
+                .filter_map(|it| self.open(Elf::open(it).ok()?));
+            for library in libraries.filter(|it| matches!(it.origin, None | Some(Origin::Project)))
+            {
                 imports.extend(library.surface().imports.iter().cloned());
             }
             imports.into()

@@ -22,7 +22,8 @@ pub(super) fn declarations(
     conventions: &Conventions,
 ) -> Declarations {
     let folders = include_folders(library);
-    let (mut declarations, mut seen, mut unread) = (Declarations::default(), BTreeSet::new(), vec![path.to_owned()]);
+    let (mut declarations, mut seen, mut unread) =
+        (Declarations::default(), BTreeSet::new(), vec![path.to_owned()]);
     while let Some(path) = unread.pop().filter(|_| seen.len() < MAX_FILES) {
         let Ok(bytes) = fs::read(&path) else { continue };
         let text = String::from_utf8_lossy(&bytes);
@@ -31,8 +32,12 @@ pub(super) fn declarations(
             let tracked = repository.into_iter().flat_map(|it| it.ending_with(name));
             let installed = folders.iter().map(|folder| folder.join(name));
             let mut paths = [path.with_file_name(name)].into_iter().chain(installed).chain(tracked);
-            let found = paths.find(|it| it.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES));
-            unread.extend(found.and_then(|it| it.canonicalize().ok()).filter(|it| seen.insert(it.clone())));
+            let found = paths.find(|it| {
+                it.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES)
+            });
+            unread.extend(
+                found.and_then(|it| it.canonicalize().ok()).filter(|it| seen.insert(it.clone())),
+            );
         }
     }
     declarations
@@ -50,7 +55,11 @@ fn include_folders(library: &Path) -> Vec<PathBuf> {
         let mut below = Vec::from_iter(entries.filter(|path| path.is_dir()));
         let likeness = |path: &PathBuf| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.trim_start_matches("lib").chars().zip(stem.chars()).take_while(|(a, b)| a == b).count()
+            name.trim_start_matches("lib")
+                .chars()
+                .zip(stem.chars())
+                .take_while(|(a, b)| a == b)
+                .count()
         };
         below.sort_by_key(|path| (std::cmp::Reverse(likeness(path)), path.clone()));
         folders.extend([top].into_iter().chain(below));

@@ -65,7 +65,8 @@ impl Machine {
     pub(crate) fn inquiry<'m>(&'m self, conventions: &'m Conventions) -> Inquiry<'m> {
         let checkout = self.checkout();
         let sources = checkout.map(|it| Sources::new(it, &conventions.sources, &self.sources));
-        let (binaries, symbolizer, environment) = (&self.known, self.symbolizer(), &self.environment);
+        let (binaries, symbolizer, environment) =
+            (&self.known, self.symbolizer(), &self.environment);
         let place = Place { binaries, symbolizer, environment, checkout, conventions };
         Inquiry { machine: self, place, sources, unresolved: BTreeSet::new() }
     }

@@ -18,7 +18,10 @@ pub(crate) struct Package {
 pub(super) fn owner_of(binary: &Elf, path: &Path) -> Option<Package> {
     let wheel = || path.ancestors().skip(1).find_map(|folder| wheel(folder, path));
     let conda = || path.ancestors().skip(1).find_map(|prefix| conda(prefix, path));
-    wheel().or_else(conda).or_else(|| dpkg(Path::new("/var/lib/dpkg"), path)).or_else(|| noted(binary))
+    wheel()
+        .or_else(conda)
+        .or_else(|| dpkg(Path::new("/var/lib/dpkg"), path))
+        .or_else(|| noted(binary))
 }
 
 /// The files in `folder` that have this ending.
@@ -39,7 +42,8 @@ fn wheel(folder: &Path, path: &Path) -> Option<Package> {
         let record = fs::read_to_string(info.join("RECORD")).unwrap_or_default();
         record.lines().any(|line| line.starts_with(&entry))
     };
-    let metadata = fs::read_to_string(listing(folder, "dist-info").find(lists_it)?.join("METADATA")).ok()?;
+    let metadata =
+        fs::read_to_string(listing(folder, "dist-info").find(lists_it)?.join("METADATA")).ok()?;
     Some(Package { name: field(&metadata, "Name")?, version: field(&metadata, "Version")? })
 }
 
@@ -52,7 +56,9 @@ fn conda(prefix: &Path, path: &Path) -> Option<Package> {
 
 fn dpkg(database: &Path, path: &Path) -> Option<Package> {
     // `/lib` leads to `/usr/lib`, and a package may list either.
-    let path = path.to_str().filter(|path| ["/usr/", "/lib", "/opt/"].iter().any(|it| path.starts_with(it)))?;
+    let path = path
+        .to_str()
+        .filter(|path| ["/usr/", "/lib", "/opt/"].iter().any(|it| path.starts_with(it)))?;
     let lines = [path, path.strip_prefix("/usr").unwrap_or(path)].map(|it| format!("\n{it}\n"));
     let lists_it = |list: &PathBuf| {
         let list = fs::read(list).unwrap_or_default();

@@ -11,7 +11,7 @@ use super::binary::file::path_from;
 use super::checkout::repository_around;
 use super::sources::MAX_FILE_BYTES;
 use crate::knowledge::Conventions;
-use crate::names::{file_name};
+use crate::names::file_name;
 use crate::syntax::Source;
 
 pub(super) struct Repository {
@@ -27,8 +27,10 @@ impl Repository {
         // In a worktree or a submodule, `.git` is a file that names the real one.
         let link = fs::read_to_string(root.join(".git")).unwrap_or_default();
         let git = root.join(link.strip_prefix("gitdir: ").map_or(".git", str::trim_end));
-        let index = gix_index::File::at(git.join("index"), Kind::Sha1, true, Default::default()).ok()?;
-        let tracked: BTreeSet<_> = index.entries().iter().map(|it| path_from(it.path(&index))).collect();
+        let index =
+            gix_index::File::at(git.join("index"), Kind::Sha1, true, Default::default()).ok()?;
+        let tracked: BTreeSet<_> =
+            index.entries().iter().map(|it| path_from(it.path(&index))).collect();
         (!tracked.is_empty()).then(|| Self { root: root.to_owned(), tracked })
     }
 
@@ -43,7 +45,12 @@ impl Repository {
 
     /// Whether the project's own files define one of these functions, or build a library of this
     /// name. Generated code and macros leave only the second sign.
-    pub(super) fn builds(&self, library: &str, functions: &[&str], conventions: &Conventions) -> bool {
+    pub(super) fn builds(
+        &self,
+        library: &str,
+        functions: &[&str],
+        conventions: &Conventions,
+    ) -> bool {
         let Ok(finder) = AhoCorasick::new(functions) else { return true };
         self.tracked.iter().any(|path| {
             let name = path.to_string_lossy();
@@ -52,8 +59,13 @@ impl Repository {
             let is_wanted = (is_build_file || conventions.sources.matches(name))
                 && !folders.split('/').any(|folder| conventions.third_party.matches(folder));
             let path = self.root.join(path);
-            let is_small = || path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
-            let bytes = if is_wanted && is_small() { fs::read(&path).unwrap_or_default() } else { Vec::new() };
+            let is_small =
+                || path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
+            let bytes = if is_wanted && is_small() {
+                fs::read(&path).unwrap_or_default()
+            } else {
+                Vec::new()
+            };
             let text = || String::from_utf8_lossy(&bytes).into_owned();
             if is_build_file {
                 return has_target(&text(), library, conventions);
@@ -70,8 +82,14 @@ impl Repository {
 fn has_target(text: &str, library: &str, conventions: &Conventions) -> bool {
     let bare = library.strip_prefix("lib").unwrap_or(library);
     let names = |word: &str| [library, bare].contains(&word.split('.').next().unwrap_or(word));
-    let words = Vec::from_iter(text.split(|it: char| it.is_whitespace() || "()'\",=/".contains(it)).filter(|it| !it.is_empty()));
-    let is_rule = |line: &str| line.split_once(':').is_some_and(|(target, _)| target.contains(".so") && names(file_name(target)));
+    let words = Vec::from_iter(
+        text.split(|it: char| it.is_whitespace() || "()'\",=/".contains(it))
+            .filter(|it| !it.is_empty()),
+    );
+    let is_rule = |line: &str| {
+        line.split_once(':')
+            .is_some_and(|(target, _)| target.contains(".so") && names(file_name(target)))
+    };
     let mut declared = words.windows(3).filter(|it| conventions.library_targets.matches(it[0]));
     declared.any(|it| names(it[1]) || it[1] == "name" && names(it[2])) || text.lines().any(is_rule)
 }

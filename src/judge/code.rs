@@ -41,7 +41,8 @@ impl<'r, 'e> Code<'r, 'e> {
         let all = frames.into_iter().chain(resolved.values().flatten()).map(|frame| &**frame);
         let all = Vec::from_iter(all);
         let origins = origins::of(&all, evidence);
-        let programs = all.iter().filter(|it| it.module.as_deref().is_some_and(|it| !is_library(it)));
+        let programs =
+            all.iter().filter(|it| it.module.as_deref().is_some_and(|it| !is_library(it)));
         let programs = programs.map(|&frame| (frame.module.clone(), frame.clone())).collect();
         let project = Project::infer(rules, &evidence.project_roots(), origins, all.into_iter());
         Self { rules, attribution: Attribution::new(rules, project, resolved), programs, evidence }

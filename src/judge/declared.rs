@@ -15,34 +15,45 @@ pub(super) fn consult(stack: &mut StackFacts<'_>, code: &Code<'_, '_>) {
         stack.facts.add(Sign::InPackage, true);
         shown.version = Some(package.version.clone());
         // By a name that is its package's, a result shows that the log alone gave another.
-        shown.package = Some(package.name.clone()).filter(|name| known.is_none() || *name != shown.name);
+        shown.package =
+            Some(package.name.clone()).filter(|name| known.is_none() || *name != shown.name);
         shown.name = known.map_or(package.name.clone(), |it| it.name().to_owned());
     }
     let frame = frame.clone();
     let entry = stack.value("entry").filter(|_| stack.facts.has(Sign::ProjectCalled));
-    if let Some((entry, interface)) = entry.map(str::to_owned).zip(Interface::of(&frame, stack, code)) {
+    if let Some((entry, interface)) =
+        entry.map(str::to_owned).zip(Interface::of(&frame, stack, code))
+    {
         read_call(&entry, &interface, stack, code);
     }
 }
 
-fn read_call(entry: &str, interface: &Interface<'_>, stack: &mut StackFacts<'_>, code: &Code<'_, '_>) {
+fn read_call(
+    entry: &str,
+    interface: &Interface<'_>,
+    stack: &mut StackFacts<'_>,
+    code: &Code<'_, '_>,
+) {
     let release = release(entry, stack.value("release"), interface);
     let gives = interface.gifts(entry).iter().any(|it| it.stars > 0 && !it.is_const);
     stack.facts.add(Sign::EntryGives, gives);
     stack.facts.add(Sign::ResultStored, stores_result(entry, stack, code));
 
-    let programs = code.programs.values().map(|it| code.evidence.imports(&*code.evidence.binary(it)?));
+    let programs =
+        code.programs.values().map(|it| code.evidence.imports(&*code.evidence.binary(it)?));
     let imports = programs.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty());
     // Through `dlsym`, a program can call anything.
     if let Some(all) = imports.filter(|all| all.iter().all(|it| !it.contains("dlsym"))) {
         let is_imported = |name: &str| all.iter().any(|it| it.contains(name));
-        let is_uncalled = |name: &String| interface.exports().any(|it| it == name) && !is_imported(name);
+        let is_uncalled =
+            |name: &String| interface.exports().any(|it| it == name) && !is_imported(name);
         stack.facts.add(Sign::ReleaseUncalled, release.as_ref().is_some_and(is_uncalled));
         let gives_nothing = |name: &str| {
             let prototypes = interface.prototypes(name);
             // A method has its object, and an integer may be a handle.
             let is_mute = |it: &Prototype| it.hands_nothing() && !name.contains("::");
-            let has_taker = interface.gifts(name).iter().any(|it| !interface.takers(it, name).is_empty());
+            let has_taker =
+                interface.gifts(name).iter().any(|it| !interface.takers(it, name).is_empty());
             let is_undone = interface.partner(name).is_none_or(is_imported);
             !prototypes.is_empty() && prototypes.iter().all(is_mute) && !has_taker && is_undone
         };
@@ -56,7 +67,11 @@ fn read_call(entry: &str, interface: &Interface<'_>, stack: &mut StackFacts<'_>,
 }
 
 /// The call to advise for what `maker` gives: the `known` one if it exists, or else one that does.
-pub(super) fn release(maker: &str, known: Option<&str>, interface: &Interface<'_>) -> Option<String> {
+pub(super) fn release(
+    maker: &str,
+    known: Option<&str>,
+    interface: &Interface<'_>,
+) -> Option<String> {
     // A pattern such as `acme_*_free` can spell a function that the library does not have.
     let is_spelt = |known: &str| !interface.offers(known) && interface.is_spelt_from(known, maker);
     known.filter(|it| !is_spelt(it)).or_else(|| interface.release(maker)).map(str::to_owned)
@@ -65,8 +80,10 @@ pub(super) fn release(maker: &str, known: Option<&str>, interface: &Interface<'_
 fn stores_result(entry: &str, stack: &StackFacts<'_>, code: &Code<'_, '_>) -> bool {
     let stores = || {
         let frame = &stack.frames[stack.project?];
-        let (source, line) = (code.sources().get(&frame.statement.as_ref()?.path)?, frame.symbol.line?);
-        let mut calls = source.function_at(line)?.all(Kind::Call).filter(|it| it.callee() == Some(entry));
+        let (source, line) =
+            (code.sources().get(&frame.statement.as_ref()?.path)?, frame.symbol.line?);
+        let mut calls =
+            source.function_at(line)?.all(Kind::Call).filter(|it| it.callee() == Some(entry));
         calls.find(|call| (call.line()..=call.last_line()).contains(&line))?.assigned_to()
     };
     stores().is_some()

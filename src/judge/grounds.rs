@@ -75,7 +75,8 @@ fn signs(premises: &Premises<'_>, rule: &Rule) -> impl Iterator<Item = Sign> {
         signs.extend(blames_library.then_some(Sign::LiesApart));
     }
     // What the machine shows of the library takes the place of guesses from its path.
-    let shown = [Sign::InPackage, Sign::NotBuiltHere].into_iter().find(|&it| premises.facts.has(it));
+    let shown =
+        [Sign::InPackage, Sign::NotBuiltHere].into_iter().find(|&it| premises.facts.has(it));
     if let Some(shown) = shown.filter(|_| blames_library) {
         signs.retain(|sign| !matches!(sign, Sign::LiesApart | Sign::Packaged));
         signs.push(shown);

@@ -19,12 +19,18 @@ pub(super) struct Interface<'r> {
 
 impl<'r> Interface<'r> {
     /// That of the library in which `function` lies, as the project's files on `caller` include it.
-    pub(super) fn of(function: &Symbol, caller: &StackFacts<'_>, code: &Code<'r, '_>) -> Option<Self> {
+    pub(super) fn of(
+        function: &Symbol,
+        caller: &StackFacts<'_>,
+        code: &Code<'r, '_>,
+    ) -> Option<Self> {
         let binary = code.evidence.binary(function)?;
         let name = base_name(function.function.as_deref().unwrap_or_default());
         let sources = caller.frames.iter().filter_map(|frame| frame.statement.as_ref()).take(3);
-        let all = Vec::from_iter(sources.filter_map(|it| code.evidence.declarations(&it.path, &binary)));
-        let declarations = all.iter().find(|it| !it.prototypes(&name).is_empty()).or(all.first()).cloned();
+        let all =
+            Vec::from_iter(sources.filter_map(|it| code.evidence.declarations(&it.path, &binary)));
+        let declarations =
+            all.iter().find(|it| !it.prototypes(&name).is_empty()).or(all.first()).cloned();
         Some(Self { conventions: &code.rules.entries.conventions, binary, declarations })
     }
 
@@ -53,11 +59,16 @@ impl<'r> Interface<'r> {
         };
         // A plain `int` among many parameters is seldom a handle.
         let most = if gift.name.is_empty() { 2 } else { 3 };
-        let fits = |it: &Prototype| !it.result.may_point() && it.parameters.len() <= most && it.parameters.iter().any(takes);
-        let takers = self.exports().filter(|&name| name != maker && self.prototypes(name).iter().any(fits));
+        let fits = |it: &Prototype| {
+            !it.result.may_point() && it.parameters.len() <= most && it.parameters.iter().any(takes)
+        };
+        let takers =
+            self.exports().filter(|&name| name != maker && self.prototypes(name).iter().any(fits));
         let mut takers = self.binary.freeing(takers.collect(), self.conventions);
         let arity = |name: &str| self.prototypes(name).first().map(|it| it.parameters.len());
-        takers.sort_by_key(|name| (!self.is_release(name), arity(name), Reverse(shared_words(name, maker)), name.len()));
+        takers.sort_by_key(|name| {
+            (!self.is_release(name), arity(name), Reverse(shared_words(name, maker)), name.len())
+        });
         takers
     }
 
@@ -66,12 +77,16 @@ impl<'r> Interface<'r> {
         let gifts = self.gifts(maker);
         let by_type = |gift: &Type| {
             let is_text = gift.base == Base::Character && gift.stars == 1;
-            let takers = if is_text { self.text_takers(gift, maker) } else { self.takers(gift, maker) };
+            let takers =
+                if is_text { self.text_takers(gift, maker) } else { self.takers(gift, maker) };
             let is_sure = |it: &&str| self.is_release(it) || takers.len() == 1;
             takers.first().copied().filter(is_sure)
         };
         let mut pointers = gifts.iter().filter(|it| it.may_point());
-        pointers.clone().find_map(by_type).or_else(|| self.partner(maker).filter(|_| pointers.all(|it| it.base == Base::Unknown)))
+        pointers
+            .clone()
+            .find_map(by_type)
+            .or_else(|| self.partner(maker).filter(|_| pointers.all(|it| it.base == Base::Unknown)))
     }
 
     /// Text goes back through a function that takes nothing else.

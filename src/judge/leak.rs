@@ -65,7 +65,11 @@ pub(super) fn judge<'r>(
     let (held, likely) = (holders::of(&leaks.records, &judged, &order), Leaders::new(&judged));
     let leader_of = |at: usize| match held[at] {
         Some(leader) => Some(leader).filter(|&leader| leader != at),
-        None if leaks.records[at].proof.is_some() || judged[at].stack.facts.has(Sign::Remembered) => None,
+        None if leaks.records[at].proof.is_some()
+            || judged[at].stack.facts.has(Sign::Remembered) =>
+        {
+            None
+        }
         None => likely.of(&judged[at], &judged, &rules.entries.conventions.counted),
     };
     order.sort_by_key(|&at| held[at].is_some_and(|leader| leader != at));
@@ -80,7 +84,11 @@ pub(super) fn judge<'r>(
             *group_at.entry((place(record), cause)).or_insert_with(|| {
                 let finding =
                     Finding { diagnosis, ..report.finding(&leaks.records[at], record, code) };
-                groups.push(Group { finding, members: Vec::new(), values: record.stack.values.clone() });
+                groups.push(Group {
+                    finding,
+                    members: Vec::new(),
+                    values: record.stack.values.clone(),
+                });
                 groups.len() - 1
             })
         });
@@ -94,7 +102,11 @@ pub(super) fn judge<'r>(
     // Records that the log lacks must not pass for the vendor's because the others are.
     let all_vendors = groups.iter().all(|group| group.finding.verdict == Verdict::VendorLeak);
     if groups.is_empty() || leaks.partial && all_vendors {
-        groups.push(Group { finding: report.unseen(code), members: Vec::new(), values: Vec::new() });
+        groups.push(Group {
+            finding: report.unseen(code),
+            members: Vec::new(),
+            values: Vec::new(),
+        });
     }
     groups
 }
@@ -112,7 +124,11 @@ impl<'l> LeakReport<'l> {
         Self { leaks, is_cycle, message_rules: rules.matching_message(leaks.tool, "") }
     }
 
-    fn judge_each<'r>(&self, code: &mut Code<'r, '_>, allocations: &mut Allocations<'r>) -> Vec<Judged<'r>> {
+    fn judge_each<'r>(
+        &self,
+        code: &mut Code<'r, '_>,
+        allocations: &mut Allocations<'r>,
+    ) -> Vec<Judged<'r>> {
         let tool = self.leaks.tool;
         let judge = |leak: &Leak| {
             let read = || {
@@ -121,8 +137,13 @@ impl<'l> LeakReport<'l> {
                 declared::consult(&mut stack, code);
                 Rc::new(stack)
             };
-            let mut stack = Rc::clone(allocations.entry((leak.frames.clone(), tool)).or_insert_with(read));
-            if let Some(proof) = leak.proof.as_ref().filter(|_| !stack.facts.has(Sign::InCheckout) || !stack.facts.has(Sign::InProject)) {
+            let mut stack =
+                Rc::clone(allocations.entry((leak.frames.clone(), tool)).or_insert_with(read));
+            if let Some(proof) = leak
+                .proof
+                .as_ref()
+                .filter(|_| !stack.facts.has(Sign::InCheckout) || !stack.facts.has(Sign::InProject))
+            {
                 traced::consult(proof, Rc::make_mut(&mut stack), code);
             }
             if let Some(remembered) = leak.remembered.filter(|_| !stack.facts.has(Sign::Traced)) {

@@ -16,13 +16,15 @@ pub(super) fn of(frames: &[&Symbol], evidence: &dyn Evidence) -> Origins {
     modules.extend(frames.iter().filter_map(|&frame| Some((frame.module.as_deref()?, frame))));
     let programs = Vec::from_iter(modules.iter().filter(|(path, _)| !is_library(path)));
     // A build by hand leaves no marker, but keeps what it makes together.
-    let builds = Vec::from_iter(programs.iter().map(|(path, _)| folder(&normal_path(path)).to_owned()));
+    let builds =
+        Vec::from_iter(programs.iter().map(|(path, _)| folder(&normal_path(path)).to_owned()));
     let is_built = |path: &str| builds.iter().any(|build| below(build, path).is_some());
 
     let mut origins = Origins::default();
     for (module, frame) in modules.iter().filter(|(path, _)| is_library(path)) {
         let (path, Some(binary)) = (normal_path(module), evidence.binary(frame)) else { continue };
-        let is_guess = binary.origin == Some(Origin::Elsewhere) && is_built(&path) && !evidence.tracks(&path);
+        let is_guess =
+            binary.origin == Some(Origin::Elsewhere) && is_built(&path) && !evidence.tracks(&path);
         origins.extend(binary.origin.filter(|_| !is_guess).map(|it| (path, it == Origin::Project)));
     }
 
@@ -40,7 +42,8 @@ pub(super) fn of(frames: &[&Symbol], evidence: &dyn Evidence) -> Origins {
     let folders: BTreeSet<_> = called.map(|(file, _)| folder(file)).collect();
     let files: BTreeSet<_> = files.iter().map(|&(file, _)| file).collect();
     if !folders.is_empty() && files.iter().any(|file| evidence.tracks(&normal_path(file))) {
-        let theirs = files.iter().filter(|file| folders.contains(folder(file))).map(|it| normal_path(it));
+        let theirs =
+            files.iter().filter(|file| folders.contains(folder(file))).map(|it| normal_path(it));
         let theirs = theirs.filter(|file| !is_built(file) && evidence.lies_outside(file));
         origins.extend(theirs.map(|file| (file, false)));
     }

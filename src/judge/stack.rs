@@ -142,7 +142,17 @@ pub(super) fn read<'r>(
     if let Some((frames, entry)) = Arc::get_mut(&mut frames).zip(entry) {
         frames[entry].one_time |= facts.has(Sign::EntrySetsUp) && owners[entry].known.is_none();
     }
-    StackFacts { frames, facts, project, receiver: None, inner, outer, evidence_frames, values, truncated }
+    StackFacts {
+        frames,
+        facts,
+        project,
+        receiver: None,
+        inner,
+        outer,
+        evidence_frames,
+        values,
+        truncated,
+    }
 }
 
 struct Stack<'a, 'r> {

@@ -33,15 +33,23 @@ pub(crate) enum Firmness {
 }
 
 /// One for each record of `leaks`.
-pub(crate) fn standings(leaks: &Leaks, rules: &Rules, evidence: &mut dyn Evidence) -> Vec<Standing> {
-    let Some(signature) = Signature::of(&Body::Leaks(leaks.clone()), rules) else { return Vec::new() };
+pub(crate) fn standings(
+    leaks: &Leaks,
+    rules: &Rules,
+    evidence: &mut dyn Evidence,
+) -> Vec<Standing> {
+    let Some(signature) = Signature::of(&Body::Leaks(leaks.clone()), rules) else {
+        return Vec::new();
+    };
     let Signature::Leaks(report) = &signature else { return Vec::new() };
     let mut code = Code::new(rules, evidence, signature.symbols());
     let mut amounts = vec![Losses::default(); leaks.records.len()];
     amounts.iter_mut().zip(&leaks.records).for_each(|(amount, leak)| amount.add(leak));
 
     let mut standings = Vec::new();
-    for Group { finding, members, values } in leak::judge(report, &amounts, &mut code, &mut Allocations::default()) {
+    for Group { finding, members, values } in
+        leak::judge(report, &amounts, &mut code, &mut Allocations::default())
+    {
         let value = |name| values.iter().find(|(key, _)| *key == name).map(|(_, it)| it.clone());
         standings.extend(members.iter().zip(finding.records()).map(|(&at, record)| {
             let standing = Standing {
@@ -49,7 +57,8 @@ pub(crate) fn standings(leaks: &Leaks, rules: &Rules, evidence: &mut dyn Evidenc
                 firmness: firmness(&finding),
                 depth: depth(&leaks.records[at], record),
                 vendor: finding.vendor.clone(),
-                is_traced: rests_on(&finding, Sign::Handed) || rests_on(&finding, Sign::NeverHanded),
+                is_traced: rests_on(&finding, Sign::Handed)
+                    || rests_on(&finding, Sign::NeverHanded),
                 entry: value("entry"),
                 release: value("release"),
             };
@@ -61,11 +70,17 @@ pub(crate) fn standings(leaks: &Leaks, rules: &Rules, evidence: &mut dyn Evidenc
 }
 
 /// Whose code the `module` is that `program` loads. A test framework counts as the system's.
-pub(crate) fn owner_of(module: &str, program: &str, rules: &Rules, evidence: &mut dyn Evidence) -> Owner {
+pub(crate) fn owner_of(
+    module: &str,
+    program: &str,
+    rules: &Rules,
+    evidence: &mut dyn Evidence,
+) -> Owner {
     if rules.vendors().by_module(module).iter().any(|(_, it)| it.role() == Role::Harness) {
         return Owner::System;
     }
-    let frames = [module, program].map(|path| Arc::new(Symbol { module: Some(path.into()), ..Symbol::default() }));
+    let frames = [module, program]
+        .map(|path| Arc::new(Symbol { module: Some(path.into()), ..Symbol::default() }));
     Code::new(rules, evidence, frames.iter()).stack(&frames[..1], false).frames[0].owner
 }
 
@@ -74,9 +89,12 @@ fn rests_on(finding: &Finding, sign: Sign) -> bool {
 }
 
 fn firmness(finding: &Finding) -> Firmness {
-    let is_guess = finding.confidence != Confidence::High || finding.facts.iter().any(|it| it.basis == Basis::Name);
+    let is_guess = finding.confidence != Confidence::High
+        || finding.facts.iter().any(|it| it.basis == Basis::Name);
     // A file that the checkout lacks may be that of a library with debug information.
-    let is_presumed = rests_on(finding, Sign::InProject) && finding.location.file.is_some() && !rests_on(finding, Sign::InCheckout);
+    let is_presumed = rests_on(finding, Sign::InProject)
+        && finding.location.file.is_some()
+        && !rests_on(finding, Sign::InCheckout);
     match finding.verdict {
         Verdict::NeedsReview => Firmness::Guessed,
         _ if is_guess => Firmness::Guessed,
@@ -87,7 +105,16 @@ fn firmness(finding: &Finding) -> Firmness {
 
 fn depth(leak: &Leak, record: &Record) -> usize {
     let owned = || record.stacks.iter().flat_map(|stack| stack.frames.iter());
-    let own = owned().find(|frame| frame.owner == Owner::Project).map(|it| it.bare.as_ref().unwrap_or(&it.symbol));
-    let ends = |(at, symbol): (usize, &Arc<Symbol>)| own == Some(symbol) || at > 1 && **symbol == Symbol::default();
-    leak.frames.iter().map(|frame| &frame.symbol).enumerate().position(ends).unwrap_or(leak.frames.len())
+    let own = owned()
+        .find(|frame| frame.owner == Owner::Project)
+        .map(|it| it.bare.as_ref().unwrap_or(&it.symbol));
+    let ends = |(at, symbol): (usize, &Arc<Symbol>)| {
+        own == Some(symbol) || at > 1 && **symbol == Symbol::default()
+    };
+    leak.frames
+        .iter()
+        .map(|frame| &frame.symbol)
+        .enumerate()
+        .position(ends)
+        .unwrap_or(leak.frames.len())
 }

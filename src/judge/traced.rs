@@ -54,7 +54,8 @@ pub(super) fn consult<'r>(proof: &Proof, stack: &mut StackFacts<'r>, code: &mut 
 
 /// The sanitizer knows no name for a frame in an unloaded library, so no suppression can have one.
 fn forget_names(unloaded: &[String], stack: &mut StackFacts<'_>) {
-    let is_gone = |frame: &OwnedFrame| frame.symbol.module.as_ref().is_some_and(|it| unloaded.contains(it));
+    let is_gone =
+        |frame: &OwnedFrame| frame.symbol.module.as_ref().is_some_and(|it| unloaded.contains(it));
     let forget = |frame: &OwnedFrame| match is_gone(frame) {
         true => OwnedFrame { bare: Some(Arc::default()), ..frame.clone() },
         false => frame.clone(),
@@ -91,11 +92,13 @@ impl<'t, 'r> Trace<'t, 'r> {
         let before = &stack.frames[..stack.project.unwrap_or(stack.frames.len())];
         let theirs = before.iter().filter(|frame| frame.vendor.is_some());
         let libraries = Vec::from_iter(theirs.map(|frame| frame.symbol.module.clone()));
-        let mut this = Self { traced, birth: birth(traced, stack), interfaces: HashMap::default(), libraries };
+        let mut this =
+            Self { traced, birth: birth(traced, stack), interfaces: HashMap::default(), libraries };
         let moved = traced.moves.iter().filter_map(|it| it.callee);
         for at in Vec::from_iter(moved.chain(this.suspects()).chain(this.table_passers())) {
             let Callee { function, site, is_callback, .. } = &traced.callees[at];
-            let caller = code.stack(&[Arc::clone(if *is_callback { function } else { site })], false);
+            let caller =
+                code.stack(&[Arc::clone(if *is_callback { function } else { site })], false);
             let caller = if caller.project.is_some() { &caller } else { stack };
             this.interfaces.extend(Interface::of(function, caller, code).map(|it| (at, it)));
         }
@@ -108,7 +111,8 @@ impl<'t, 'r> Trace<'t, 'r> {
 
     /// The callees in the record's libraries.
     fn neighbours(&self) -> impl Iterator<Item = usize> {
-        (0..self.traced.callees.len()).filter(|&at| self.libraries.contains(&self.callee(at).function.module))
+        (0..self.traced.callees.len())
+            .filter(|&at| self.libraries.contains(&self.callee(at).function.module))
     }
 
     /// The callees that could have given a handle for the block.
@@ -121,7 +125,8 @@ impl<'t, 'r> Trace<'t, 'r> {
     }
 
     fn table_passers(&self) -> impl Iterator<Item = usize> {
-        self.neighbours().filter(|&at| self.callee(at).gives_table || self.callee(at).takes_table.is_some())
+        self.neighbours()
+            .filter(|&at| self.callee(at).gives_table || self.callee(at).takes_table.is_some())
     }
 
     fn prototypes(&self, at: usize) -> Vec<Prototype> {
@@ -147,7 +152,9 @@ impl<'t, 'r> Trace<'t, 'r> {
         let (mut doubt, mut lost) = (None, None);
         for &seen in &self.traced.moves {
             match self.read_move(seen) {
-                Some(Reading::Handed(clause, giver)) => return Some(self.released().unwrap_or(Reading::Handed(clause, giver))),
+                Some(Reading::Handed(clause, giver)) => {
+                    return Some(self.released().unwrap_or(Reading::Handed(clause, giver)));
+                }
                 Some(Reading::InDoubt(clause)) => doubt = doubt.or(Some(clause)),
                 Some(Reading::NeverHanded(clause)) => lost = Some(clause),
                 None => {}
@@ -168,8 +175,12 @@ impl<'t, 'r> Trace<'t, 'r> {
         use Reading::{Handed, InDoubt, NeverHanded};
         let Some(at) = callee else {
             return Some(match way {
-                Way::DroppedFromOwn | Way::DroppedFromHanded => Handed("your code freed a block that still held it".into(), None),
-                Way::Unloaded => NeverHanded("the library's variables still held it when it was unloaded".into()),
+                Way::DroppedFromOwn | Way::DroppedFromHanded => {
+                    Handed("your code freed a block that still held it".into(), None)
+                }
+                Way::Unloaded => {
+                    NeverHanded("the library's variables still held it when it was unloaded".into())
+                }
                 _ => return None,
             });
         };
@@ -181,16 +192,24 @@ impl<'t, 'r> Trace<'t, 'r> {
             Way::Returned if declares(&|it| it.result.may_point()) == Some(false) => {
                 let is_wide = declares(&|it| it.result.is_integer()) == Some(true);
                 let is_used = self.was(Way::Passed);
-                (is_wide && !is_used).then(|| InDoubt(format!("{name} returned its address as an integer")))
+                (is_wide && !is_used)
+                    .then(|| InDoubt(format!("{name} returned its address as an integer")))
             }
-            Way::Returned if declares(&|it| !it.result.is_const || it.result.base == Base::Opaque && self.has_release(at)) == Some(false) => {
+            Way::Returned
+                if declares(&|it| {
+                    !it.result.is_const || it.result.base == Base::Opaque && self.has_release(at)
+                }) == Some(false) =>
+            {
                 lent(format!("{name} returned it as a pointer to const, which may be only lent"))
             }
             Way::Returned => Some(Handed(format!("{name} returned it to your code"), callee)),
             Way::ReturnedSecond => (declares(&|it| it.result.is_aggregate()) == Some(true))
                 .then(|| Handed(format!("{name} returned it to your code in a struct"), callee)),
-            Way::Stored if declares(&|it| it.gives().any(|it| it.may_point())) == Some(true)
-                && declares(&|it| it.gives().any(|it| it.may_point() && !it.is_const)) == Some(false) => {
+            Way::Stored
+                if declares(&|it| it.gives().any(|it| it.may_point())) == Some(true)
+                    && declares(&|it| it.gives().any(|it| it.may_point() && !it.is_const))
+                        == Some(false) =>
+            {
                 lent(format!("{name} stored it as a pointer to const, which may be only lent"))
             }
             Way::Stored => Some(Handed(format!("{name} stored it in memory of yours"), callee)),
@@ -199,21 +218,43 @@ impl<'t, 'r> Trace<'t, 'r> {
             Way::Passed if self.callee(at).is_callback => {
                 let prototypes = self.prototypes(at);
                 let mut parameters = prototypes.iter().filter_map(|it| it.parameters.get(position));
-                let is_real = if prototypes.is_empty() { position < 6 } else { parameters.any(Type::may_point) };
-                is_real.then(|| InDoubt(format!("the library passed it to your callback {name}, which may own it or not")))
+                let is_real = if prototypes.is_empty() {
+                    position < 6
+                } else {
+                    parameters.any(Type::may_point)
+                };
+                is_real.then(|| {
+                    InDoubt(format!(
+                        "the library passed it to your callback {name}, which may own it or not"
+                    ))
+                })
             }
             // A pointer that was only lent is no more the program's for being used.
-            Way::Passed if self.was(Way::Returned) && !self.is_integer_handle() || self.was(Way::Stored) => None,
-            Way::Passed => (declares(&|it| it.is_variadic || position < it.parameters.len() + usize::from(name.contains("::"))) != Some(false))
-                .then(|| Handed(format!("your code passed it to {name}"), None)),
-            Way::DroppedFromOwn => Some(InDoubt(format!("a block of yours still held it when {name} freed that"))),
+            Way::Passed
+                if self.was(Way::Returned) && !self.is_integer_handle()
+                    || self.was(Way::Stored) =>
+            {
+                None
+            }
+            Way::Passed => (declares(&|it| {
+                it.is_variadic || position < it.parameters.len() + usize::from(name.contains("::"))
+            }) != Some(false))
+            .then(|| Handed(format!("your code passed it to {name}"), None)),
+            Way::DroppedFromOwn => {
+                Some(InDoubt(format!("a block of yours still held it when {name} freed that")))
+            }
             Way::DroppedFromHanded => Some(self.read_drop(at)),
             Way::DroppedFromPrivate | Way::Unloaded => None,
         }
     }
 
     fn is_integer_handle(&self) -> bool {
-        let returners = self.traced.moves.iter().filter(|it| it.way == Way::Returned).filter_map(|it| it.callee);
+        let returners = self
+            .traced
+            .moves
+            .iter()
+            .filter(|it| it.way == Way::Returned)
+            .filter_map(|it| it.callee);
         returners.into_iter().all(|at| self.declares(at, |it| it.result.may_point()) == Some(false))
     }
 
@@ -233,8 +274,12 @@ impl<'t, 'r> Trace<'t, 'r> {
         let takers = interface.takers(object, name);
         let uncalled = takers.iter().find(|it| interface.is_release(it) && self.calls_of(it) == 0);
         match (object.base, uncalled) {
-            _ if object.is_untyped() => Reading::Handed(format!("your code gave {name} a block that still held it"), None),
-            (_, Some(other)) => Reading::InDoubt(format!("{clause}, and your code never called {other}")),
+            _ if object.is_untyped() => {
+                Reading::Handed(format!("your code gave {name} a block that still held it"), None)
+            }
+            (_, Some(other)) => {
+                Reading::InDoubt(format!("{clause}, and your code never called {other}"))
+            }
             (Base::Opaque, None) => Reading::NeverHanded(clause),
             _ => Reading::InDoubt(format!("{clause}, in a member that your code can reach")),
         }
@@ -242,10 +287,16 @@ impl<'t, 'r> Trace<'t, 'r> {
 
     /// A block that the project did release, and that the library's own cache kept.
     fn released(&self) -> Option<Reading> {
-        let is_release = |at: usize| self.interfaces.get(&at).is_some_and(|it| it.is_release(self.callee(at).name()));
-        let mut passes = self.traced.moves.iter().filter(|it| it.way == Way::Passed && it.position == 0);
+        let is_release = |at: usize| {
+            self.interfaces.get(&at).is_some_and(|it| it.is_release(self.callee(at).name()))
+        };
+        let mut passes =
+            self.traced.moves.iter().filter(|it| it.way == Way::Passed && it.position == 0);
         let release = passes.find_map(|it| it.callee.filter(|&at| is_release(at)))?;
-        let clause = format!("your code got it and passed it to {}, but the library kept it too", self.callee(release).name());
+        let clause = format!(
+            "your code got it and passed it to {}, but the library kept it too",
+            self.callee(release).name()
+        );
         self.was(Way::Unloaded).then_some(Reading::InDoubt(clause))
     }
 
@@ -253,16 +304,23 @@ impl<'t, 'r> Trace<'t, 'r> {
         if let Birth::Call(at) = self.birth
             && !self.callee(at).always_returned
         {
-            return Some(format!("{} allocated it, and did not always return", self.callee(at).name()));
+            return Some(format!(
+                "{} allocated it, and did not always return",
+                self.callee(at).name()
+            ));
         }
         let is_real = |&at: &usize| {
             let Callee { takes_table, gives_table, .. } = *self.callee(at);
-            let takes = |position| self.declares(at, |it| position <= it.parameters.len() && !it.hands_nothing());
+            let takes = |position| {
+                self.declares(at, |it| position <= it.parameters.len() && !it.hands_nothing())
+            };
             gives_table && self.declares(at, |it| it.result.stars > 0) != Some(false)
                 || takes_table.is_some_and(|position| takes(position) != Some(false))
         };
         let passer = self.table_passers().find(is_real).map(|at| self.callee(at).name());
-        let table = passer.map(|name| format!("{name} passed a table of functions, and calls through that are not seen"));
+        let table = passer.map(|name| {
+            format!("{name} passed a table of functions, and calls through that are not seen")
+        });
         table.or(self.traced.gap.map(str::to_owned))
     }
 
@@ -291,7 +349,13 @@ impl<'t, 'r> Trace<'t, 'r> {
     }
 
     /// Words the finding after one call of a callee, which the stack may not show.
-    fn name_call(&self, at: usize, site: Option<&Arc<Symbol>>, stack: &mut StackFacts<'r>, code: &mut Code<'r, '_>) {
+    fn name_call(
+        &self,
+        at: usize,
+        site: Option<&Arc<Symbol>>,
+        stack: &mut StackFacts<'r>,
+        code: &mut Code<'r, '_>,
+    ) {
         let name = self.callee(at).name();
         if self.birth != Birth::Call(at) || stack.project.is_none() {
             let receiver = code.stack(site.map(std::slice::from_ref).unwrap_or_default(), false);
@@ -299,7 +363,10 @@ impl<'t, 'r> Trace<'t, 'r> {
             stack.receiver = receiver.project_frame().cloned();
         }
         let known = stack.value("release").filter(|_| stack.value("entry") == Some(name));
-        let release = self.interfaces.get(&at).map_or(known.map(str::to_owned), |it| declared::release(name, known, it));
+        let release = self
+            .interfaces
+            .get(&at)
+            .map_or(known.map(str::to_owned), |it| declared::release(name, known, it));
         stack.set("release", release);
         stack.set("entry", Some(name.to_owned()));
     }

@@ -45,13 +45,15 @@ impl Proven {
         let is_sized = self.has_size(leak.bytes, leak.blocks) && leak.blocks <= self.blocks;
         (is_sized && self.indirect == (leak.loss == Loss::Indirect)).then_some(())?;
         let mut frames = past_allocator(&leak.frames);
-        let mut depths = self.stack.iter().map(|ours| frames.next().filter(|(_, it)| spell(it) == *ours));
+        let mut depths =
+            self.stack.iter().map(|ours| frames.next().filter(|(_, it)| spell(it) == *ours));
         depths.try_fold(None, |_, found| Some(Some(found?.0 + 1)))?
     }
 
     /// Whether a record could fit both.
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
-        (&self.stack, self.indirect) == (&other.stack, other.indirect) && self.has_size(other.bytes, other.blocks)
+        (&self.stack, self.indirect) == (&other.stack, other.indirect)
+            && self.has_size(other.bytes, other.blocks)
     }
 
     fn has_size(&self, bytes: u64, blocks: u64) -> bool {

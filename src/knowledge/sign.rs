@@ -201,10 +201,19 @@ impl Sign {
             | Self::Remembered
             | Self::RememberedHanded
             | Self::RunOnce => Basis::Knowledge,
-            Self::InCheckout | Self::NotBuiltHere | Self::EntryGives | Self::ResultStored | Self::GivesNothing => Basis::Source,
+            Self::InCheckout
+            | Self::NotBuiltHere
+            | Self::EntryGives
+            | Self::ResultStored
+            | Self::GivesNothing => Basis::Source,
             Self::InPackage => Basis::Package,
             Self::ReleaseUncalled => Basis::Binary,
-            Self::Traced | Self::Handed | Self::NeverHanded | Self::InDoubt | Self::RerunFailed | Self::LikeTraced => Basis::Experiment,
+            Self::Traced
+            | Self::Handed
+            | Self::NeverHanded
+            | Self::InDoubt
+            | Self::RerunFailed
+            | Self::LikeTraced => Basis::Experiment,
             _ => Basis::Log,
         }
     }

@@ -80,6 +80,8 @@ impl Proof {
     /// The places in the project's code that it names.
     pub(crate) fn sites(&self) -> impl Iterator<Item = &Arc<Symbol>> {
         let traced = if let Self::Traced(traced) = self { Some(traced) } else { None };
-        traced.into_iter().flat_map(|it| it.handed_at.iter().chain(&it.born_at).chain(it.callees.iter().map(|it| &it.site)))
+        traced.into_iter().flat_map(|it| {
+            it.handed_at.iter().chain(&it.born_at).chain(it.callees.iter().map(|it| &it.site))
+        })
     }
 }

@@ -50,7 +50,10 @@ pub(super) enum Visit {
     Start(Box<Arrival>),
     /// It will start once more, and counts then.
     Restart(Opened),
-    Load { start: usize, library: Opened },
+    Load {
+        start: usize,
+        library: Opened,
+    },
 }
 
 impl Visit {
@@ -58,7 +61,9 @@ impl Visit {
     pub(super) fn is_urgent(&self) -> bool {
         match self {
             Self::Start(arrival) => matches!(arrival.program, Opened::New(..)),
-            Self::Restart(file) | Self::Load { library: file, .. } => matches!(file, Opened::New(..)),
+            Self::Restart(file) | Self::Load { library: file, .. } => {
+                matches!(file, Opened::New(..))
+            }
         }
     }
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::ffi::{OsString, c_int};
-use std::path::PathBuf;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
@@ -57,7 +57,8 @@ impl<'a> Child<'a> {
         let leads_group = signals.are_caught() && system::give_own_group(&mut command);
         let handle = command.spawn().map_err(|error| Reason::Start(name.clone(), error))?;
         let (pending, ended, deadlocks, hung) = Default::default();
-        let process = Process { name, handle, signals, leads_group, pending, ended, deadlocks, hung };
+        let process =
+            Process { name, handle, signals, leads_group, pending, ended, deadlocks, hung };
         Ok(Self { output: pipe_of(reader), process, stragglers })
     }
 

@@ -35,10 +35,15 @@ impl Watch {
         }
         let looks = |pid| self.waiting.iter().find(|it| it.0 == pid).map_or(0, |it| it.1);
         let all = procfs::marked_with(self.folder.as_os_str().as_encoded_bytes());
-        self.waiting = all.into_iter().filter(|&pid| waits_in_libgcc(pid)).map(|pid| (pid, looks(pid) + 1)).collect();
+        self.waiting = all
+            .into_iter()
+            .filter(|&pid| waits_in_libgcc(pid))
+            .map(|pid| (pid, looks(pid) + 1))
+            .collect();
         self.due = Instant::now() + INTERVAL;
         let hung = self.waiting.iter().filter(|&&(_, looks)| looks >= LOOKS);
-        hung.filter_map(|&(pid, _)| procfs::link(pid, "exe").inspect(|_| child::kill_by_id(pid))).collect()
+        hung.filter_map(|&(pid, _)| procfs::link(pid, "exe").inspect(|_| child::kill_by_id(pid)))
+            .collect()
     }
 }
 
@@ -51,7 +56,9 @@ pub(super) fn problem(program: &Path) -> Problem {
 
 /// Whether a thread sleeps in a system call whose first argument is one of libgcc's variables.
 fn waits_in_libgcc(pid: u32) -> bool {
-    let text = |entry: &str| String::from_utf8_lossy(&procfs::read(pid, entry).unwrap_or_default()).into_owned();
+    let text = |entry: &str| {
+        String::from_utf8_lossy(&procfs::read(pid, entry).unwrap_or_default()).into_owned()
+    };
     let number = |hex: &str| u64::from_str_radix(hex.trim_start_matches("0x"), 16).ok();
     let maps = text("maps");
     let ranges = maps.lines().filter(|line| line.contains("/libgcc_s")).filter_map(|line| {
@@ -60,7 +67,9 @@ fn waits_in_libgcc(pid: u32) -> bool {
     });
     let ranges = Vec::from_iter(ranges);
     let threads = procfs::path(pid, "task").read_dir().into_iter().flatten().flatten();
-    let calls = threads.map(|thread| text(&format!("task/{}/syscall", thread.file_name().display())));
+    let calls =
+        threads.map(|thread| text(&format!("task/{}/syscall", thread.file_name().display())));
     let mut addresses = calls.filter_map(|call| number(call.split(' ').nth(1)?));
-    !ranges.is_empty() && addresses.any(|address| ranges.iter().any(|range| range.contains(&address)))
+    !ranges.is_empty()
+        && addresses.any(|address| ranges.iter().any(|range| range.contains(&address)))
 }

@@ -4,31 +4,31 @@ use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::census::Census;
 use super::child::{self, Child};
 use super::deadlock::Watch;
-use super::launch::Launch;
-use super::prove::{Laboratory, Memory, Prover, Reports, subjects};
-use super::tracer::Tracer;
 use super::display::Display;
 use super::error::{Error, Reason};
 use super::excuse::Inquest;
 use super::folder::Folder;
 use super::harvest::{Harvest, OUTPUT, Sources};
 use super::job::{Job, Ran};
+use super::launch::Launch;
 use super::lineage::Lineage;
 use super::options::Options;
 use super::programs::Programs;
+use super::prove::{Laboratory, Memory, Prover, Reports, subjects};
 use super::reception::Reception;
 use super::routing::Routing;
 use super::runner::{Runners, shorten};
 use super::signals::Signals;
 use super::stragglers::Stragglers;
+use super::tracer::Tracer;
 use super::transcript::Console;
 use super::witness::Witness;
 use crate::evidence::Environment;
@@ -58,7 +58,8 @@ impl Job {
     /// As [`Self::run`], for a caller to whom a failure is no news.
     pub(crate) fn run_on_trial(&self, triage: &Triage<'_>) -> Result<Ran, Error> {
         let environment = Environment::of_process();
-        let (mut triage, leaks) = (triage.for_run(environment.clone()), Arc::new(Reports::default()));
+        let (mut triage, leaks) =
+            (triage.for_run(environment.clone()), Arc::new(Reports::default()));
         if self.proving {
             let leaks = Arc::clone(&leaks);
             triage.amend = Some(Box::new(move |report| leaks.note(report)));
@@ -68,9 +69,11 @@ impl Job {
         let options = Options::of_user(&environment, &words);
         let mut runners = Runners::expected_from(&words, folder.start);
         runners.console = self.excusing.then(Console::default);
-        let signals = if self.forwards_signals { child::catch_signals()? } else { Signals::default() };
+        let signals =
+            if self.forwards_signals { child::catch_signals()? } else { Signals::default() };
         let (triage, environment) = (&triage, &environment);
-        let run = Run { job: self, triage, environment, folder, words, witness, options, signals, leaks };
+        let run =
+            Run { job: self, triage, environment, folder, words, witness, options, signals, leaks };
         Ok(run.complete(runners)?)
     }
 }
@@ -108,7 +111,8 @@ impl Run<'_> {
     fn complete(&self, mut runners: Runners) -> Result<Ran, Reason> {
         let display = Display::new(self.job.shown_on);
         let start = Instant::now();
-        let Watched { printed, problems, census, lineage, exit, asan_option, static_tls } = self.watch(&mut runners, &display)?;
+        let Watched { printed, problems, census, lineage, exit, asan_option, static_tls } =
+            self.watch(&mut runners, &display)?;
         let taken = start.elapsed();
         let Self { triage, folder, job, .. } = *self;
         let (log_paths, transcripts) = (self.options.log_paths(), job.excusing);
@@ -123,7 +127,8 @@ impl Run<'_> {
         let mut harvest = sources.harvest(printed, census, lineage)?;
         let mut memory = Memory::default();
         if job.proving {
-            (harvest, memory) = self.prove(harvest, sources, self.laboratory(taken, asan_option, static_tls))?;
+            (harvest, memory) =
+                self.prove(harvest, sources, self.laboratory(taken, asan_option, static_tls))?;
         }
         harvest.report.problems.extend(problems);
         harvest.report.passed_tests.append(&mut runners.passed_cases);
@@ -138,7 +143,12 @@ impl Run<'_> {
     }
 
     /// `taken` is how long the command ran.
-    fn laboratory(&self, taken: Duration, option: Option<&'static str>, static_tls: u64) -> Laboratory<'_> {
+    fn laboratory(
+        &self,
+        taken: Duration,
+        option: Option<&'static str>,
+        static_tls: u64,
+    ) -> Laboratory<'_> {
         let usual = (20 * taken).as_secs().clamp(20, 600);
         Laboratory {
             triage: self.triage,
@@ -154,9 +164,17 @@ impl Run<'_> {
     }
 
     /// The harvest once more, with what reruns show in the place of the leaks in doubt.
-    fn prove(&self, harvest: Harvest, sources: Sources<'_>, laboratory: Laboratory<'_>) -> Result<(Harvest, Memory), Reason> {
+    fn prove(
+        &self,
+        harvest: Harvest,
+        sources: Sources<'_>,
+        laboratory: Laboratory<'_>,
+    ) -> Result<(Harvest, Memory), Reason> {
         let Self { job, options, .. } = self;
-        let ours = options.variables(false, &job.overrides, None)?.into_iter().map(|(name, it)| (name.into(), it));
+        let ours = options
+            .variables(false, &job.overrides, None)?
+            .into_iter()
+            .map(|(name, it)| (name.into(), it));
         let command = Launch {
             program: job.command[0].clone(),
             arguments: job.command.clone(),
@@ -164,7 +182,9 @@ impl Run<'_> {
             variables: std::env::vars_os().chain(ours).collect(),
         };
         let mut prover = Prover::new(laboratory);
-        subjects(self.leaks.take(), &harvest, &command).into_iter().for_each(|it| prover.settle(it));
+        subjects(self.leaks.take(), &harvest, &command)
+            .into_iter()
+            .for_each(|it| prover.settle(it));
         let (note, Prover { amendments, memory, .. }) = (prover.note(), prover);
         if amendments.is_empty() {
             return Ok((harvest, memory));
@@ -178,11 +198,7 @@ impl Run<'_> {
     }
 
     /// Runs the command, and gives the result of its output.
-    fn watch(
-        &self,
-        runners: &mut Runners,
-        display: &Display,
-    ) -> Result<Watched, Reason> {
+    fn watch(&self, runners: &mut Runners, display: &Display) -> Result<Watched, Reason> {
         let Self { job, folder, witness, signals, .. } = self;
         let mut routing =
             Routing::new(folder, witness.is_some(), job.excusing).map_err(Reason::Folder)?;
@@ -190,7 +206,11 @@ impl Run<'_> {
         let (pipe, names_tests) = (io::pipe()?, runners.name_the_tests(&self.words));
         let mut lineage = Lineage::new(folder.path(), child::name_of(&pipe.0), names_tests);
         lineage.keeps_launches = job.proving;
-        let mut copy = job.proving.then(|| File::create(folder.path().join(COPY))).transpose().map_err(Reason::Folder)?;
+        let mut copy = job
+            .proving
+            .then(|| File::create(folder.path().join(COPY)))
+            .transpose()
+            .map_err(Reason::Folder)?;
         let mut reception = Reception::new(routing, lineage);
         let may_redirect = witness.is_some() || !self.options.has("log_path") && !names_tests;
         Routing::switch(folder, may_redirect);
@@ -229,7 +249,15 @@ impl Run<'_> {
         let unrouted =
             routing.failure.map(|error| format!("cannot give a process its options: {error}"));
         problems.extend(unrouted.map(|it| Problem::error(folder.path().display().to_string(), it)));
-        Ok(Watched { printed, problems, census, lineage, exit, asan_option: shadow_gap.given(), static_tls })
+        Ok(Watched {
+            printed,
+            problems,
+            census,
+            lineage,
+            exit,
+            asan_option: shadow_gap.given(),
+            static_tls,
+        })
     }
 
     fn variables(

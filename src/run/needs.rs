@@ -28,10 +28,16 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub(super) fn needs(&mut self, path: &Path, program: &Opened, environment: &Environment) -> Needs {
+    pub(super) fn needs(
+        &mut self,
+        path: &Path,
+        program: &Opened,
+        environment: &Environment,
+    ) -> Needs {
         if let Opened::New(number, _, Some(file)) = program {
             let read = |bytes: &[u8]| Outline::read(bytes, &RUNTIMES.cuda, shadow_gap::OPTION);
-            self.programs.extend(file::map_open(file).and_then(|it| read(&it)).map(|it| (*number, it)));
+            self.programs
+                .extend(file::map_open(file).and_then(|it| read(&it)).map(|it| (*number, it)));
         }
         let lists = ["LD_PRELOAD", "LD_LIBRARY_PATH"].map(|name| environment.text(name));
         let is_of_interest = lists[0].is_some() || !file::is_system(path);
@@ -50,6 +56,11 @@ impl Survey {
             }
         });
         let uses_cuda = outline.uses_gpu || libraries.uses_cuda;
-        Needs { has_asan: outline.has_asan, uses_cuda, protects_gap: outline.sets_option, ..libraries }
+        Needs {
+            has_asan: outline.has_asan,
+            uses_cuda,
+            protects_gap: outline.sets_option,
+            ..libraries
+        }
     }
 }

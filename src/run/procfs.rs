@@ -49,8 +49,14 @@ pub(super) fn words(pid: u32) -> Vec<String> {
 
 /// Its working folder, and those of its variables that bear on sanitizers and tests.
 pub(super) fn environment(pid: u32) -> Environment {
-    const NAMES: [&str; 5] =
-        ["LD_PRELOAD", "LD_LIBRARY_PATH", "PYTEST_CURRENT_TEST", "HOME", "TMPDIR"];
+    const NAMES: [&str; 6] = [
+        "LD_PRELOAD",
+        "LD_LIBRARY_PATH",
+        "GLIBC_TUNABLES",
+        "PYTEST_CURRENT_TEST",
+        "HOME",
+        "TMPDIR",
+    ];
     let mut environment = Environment::default().in_folder(link(pid, "cwd"));
     let variables = read(pid, "environ").unwrap_or_default();
     for variable in strings(&variables) {

@@ -9,9 +9,9 @@ use std::{io, mem, thread};
 
 use super::census::{Arrival, Census, Files, Visit, preloaded};
 use super::lineage::Lineage;
+use super::needs::Survey;
 use super::procfs;
 use super::routing::{Route, Routing};
-use super::needs::Survey;
 use super::shadow_gap::ShadowGap;
 use super::witness::{Answer, Call, Witness};
 use crate::evidence::Environment;
@@ -96,7 +96,8 @@ impl<'f> Reception<'f> {
         let (environment, stderr) = (procfs::environment(pid), procfs::link(pid, "fd/2"));
         let name = file_name(&path.to_string_lossy()).to_owned();
         let program = files.open(path.clone(), &procfs::path(pid, "exe"));
-        let (mut needs, preloaded) = (survey.needs(&path, &program, &environment), preloaded(&environment));
+        let (mut needs, preloaded) =
+            (survey.needs(&path, &program, &environment), preloaded(&environment));
         needs.has_asan |= preloaded.contains(&Tool::Asan);
         *static_tls = needs.static_tls.max(*static_tls);
         if let Some(restart) = Answer::for_static_tls(needs.static_tls, &environment) {

@@ -25,8 +25,15 @@ pub(super) struct ShadowGap {
 
 impl ShadowGap {
     /// The option to give the process whose start has this number.
-    pub(super) fn option(&mut self, start: usize, program: &Path, needs: Needs, variables: &Variables) -> Option<&'static str> {
-        if !needs.has_asan || needs.protects_gap || variables.get("ASAN_OPTIONS", OPTION).is_some() {
+    pub(super) fn option(
+        &mut self,
+        start: usize,
+        program: &Path,
+        needs: Needs,
+        variables: &Variables,
+    ) -> Option<&'static str> {
+        if !needs.has_asan || needs.protects_gap || variables.get("ASAN_OPTIONS", OPTION).is_some()
+        {
             return None;
         }
         if needs.uses_cuda {

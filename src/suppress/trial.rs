@@ -78,7 +78,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Fails unless the sanitizer checked this run.
-    pub(super) fn require_sanitizer(&mut self, Ran { report, exit }: &Ran) -> Result<()> {
+    pub(super) fn require_sanitizer(&mut self, Ran { report, exit, .. }: &Ran) -> Result<()> {
         let (tool, runtime) = (self.dialect.tool(), self.dialect.runtime());
         if report.findings.iter().any(|it| it.tool == tool && !it.records().is_empty()) {
             return Ok(());

@@ -91,7 +91,7 @@ impl<'a> Proven<'a> {
     /// Runs with `extra` beside the proven rules, and gives a finding that vanished, if one did.
     fn attempt(&mut self, extra: &[&Rule]) -> Result<Option<String>> {
         let rules = [&self.existing[..], &self.plan.rules(), extra].concat();
-        let Ran { report, exit } = self.trials.run(&rules)?;
+        let Ran { report, exit, .. } = self.trials.run(&rules)?;
         if exit != self.status && !exit.success() {
             return Err(Error(Reason::FailedWithRules(exit, self.status)));
         }

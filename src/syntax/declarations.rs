@@ -47,7 +47,9 @@ impl Declarations {
                     }
                 }
                 "}" => pending = heads.pop().unwrap_or_default(),
-                ":" if matches!(pending[..], [.., "public" | "private" | "protected"]) => pending.clear(),
+                ":" if matches!(pending[..], [.., "public" | "private" | "protected"]) => {
+                    pending.clear()
+                }
                 _ => pending.push(token),
             }
         }
@@ -56,7 +58,12 @@ impl Declarations {
     /// Notes the type whose body opens, and gives the words that stand for it after that body.
     fn define<'t>(&mut self, mut head: Vec<&'t str>, kind: usize) -> Vec<&'t str> {
         let base = if head.contains(&"enum") { Base::Plain } else { Base::Open };
-        let name = head[kind + 1..].iter().take_while(|it| is_name(it)).filter(|it| **it != "final").last().copied();
+        let name = head[kind + 1..]
+            .iter()
+            .take_while(|it| is_name(it))
+            .filter(|it| **it != "final")
+            .last()
+            .copied();
         if let Some(name) = name {
             self.tags.insert(name.into(), base);
             self.classes.insert(name.into());
@@ -75,7 +82,10 @@ impl Declarations {
             _ => {
                 let names = (0..words.len()).filter(|&at| parameters(&words, at).is_some());
                 for at in names.filter(|&at| is_name(words[at])) {
-                    self.functions.entry(words[at].into()).or_default().push((self.statements.len(), at));
+                    self.functions
+                        .entry(words[at].into())
+                        .or_default()
+                        .push((self.statements.len(), at));
                 }
                 if words.contains(&"(") {
                     self.statements.push(words.iter().map(|&it| it.into()).collect());
@@ -103,7 +113,9 @@ impl Declarations {
     }
 
     fn alias(&mut self, name: &str, words: &[&str]) {
-        self.aliases.entry(name.into()).or_insert_with(|| words.iter().map(|&it| it.into()).collect());
+        self.aliases
+            .entry(name.into())
+            .or_insert_with(|| words.iter().map(|&it| it.into()).collect());
     }
 
     /// What is declared under the last name of a function. C++ may have several.
@@ -120,7 +132,11 @@ impl Declarations {
             };
             let is_variadic = list.last().is_some_and(|last| last.first() == Some(&"."));
             let list = list.iter().filter(|it| !matches!(it, [] | ["void"] | [".", ..]));
-            Some(Prototype { result, parameters: list.map(|it| self.parameter(it)).collect(), is_variadic })
+            Some(Prototype {
+                result,
+                parameters: list.map(|it| self.parameter(it)).collect(),
+                is_variadic,
+            })
         };
         places.filter_map(read).collect()
     }
@@ -147,7 +163,8 @@ impl Declarations {
         let outside = &words[words.iter().rposition(|&it| it == ">").unwrap_or(0)..];
         if let Some(last) = outside.iter().rposition(is_star) {
             let before = outside[..last].iter().rposition(is_star);
-            let pointee = before.map_or(&words[..words.len() - outside.len() + last], |at| &outside[at..last]);
+            let pointee = before
+                .map_or(&words[..words.len() - outside.len() + last], |at| &outside[at..last]);
             it.is_const = pointee.contains(&"const") || it.stars == 0 && it.is_const;
             it.stars += outside.iter().filter(|it| is_star(it)).count();
         }
@@ -156,10 +173,13 @@ impl Declarations {
 
     /// The type that `words` start with, if they do.
     fn named(&self, words: &[&str], depth: usize) -> Option<Type> {
-        let tagged = |name: &str| Type::of(self.tags.get(name).copied().unwrap_or(Base::Opaque), name);
+        let tagged =
+            |name: &str| Type::of(self.tags.get(name).copied().unwrap_or(Base::Opaque), name);
         let base = match *words {
             ["("] => Base::Function,
-            ["enum", ..] | ["bool" | "_Bool" | "float" | "double" | "size_t" | "ssize_t", ..] => Base::Plain,
+            ["enum", ..] | ["bool" | "_Bool" | "float" | "double" | "size_t" | "ssize_t", ..] => {
+                Base::Plain
+            }
             [word, "{", ..] if is_tag_word(word) => Base::Open,
             [word, name, ..] if is_tag_word(word) => return Some(tagged(name)),
             ["void", ..] => Base::Void,
@@ -173,7 +193,9 @@ impl Declarations {
                 };
                 let mut it = self.type_of(&Vec::from_iter(alias.iter().map(|it| &**it)), depth + 1);
                 // `gpointer` and `gint` only rename, while `typedef int job_id` makes a type.
-                let renames = ["int", "long", "pointer", "void"].iter().any(|it| name.to_lowercase().contains(it));
+                let renames = ["int", "long", "pointer", "void"]
+                    .iter()
+                    .any(|it| name.to_lowercase().contains(it));
                 if it.name.is_empty() && it.base != Base::Character && !renames {
                     name.clone_into(&mut it.name);
                 }
@@ -304,6 +326,9 @@ mod tests {
     #[test]
     fn only_a_function_of_plain_inputs_hands_nothing() {
         let names = ["warm_up", "Engine", "submit", "fill", "pool_drop", "parts"];
-        assert_eq!(names.map(|it| prototype(it).hands_nothing()), [true, true, false, false, false, false]);
+        assert_eq!(
+            names.map(|it| prototype(it).hands_nothing()),
+            [true, true, false, false, false, false]
+        );
     }
 }

@@ -57,8 +57,7 @@ impl<'r> Triage<'r> {
     /// Marks each finding of `report` as new or known, and lists those of `baseline` that are gone
     /// or that it could not have shown. It returns the baseline without the gone ones.
     pub fn compare(&self, report: &mut Report, baseline: &Baseline) -> Baseline {
-        baseline
-            .apply(report, Some(&mut self.machine.inquiry(&self.rules.entries.conventions)))
+        baseline.apply(report, Some(&mut self.machine.inquiry(&self.rules.entries.conventions)))
     }
 
     /// A like triage, for the output of programs that have just run in `environment`. Their binaries

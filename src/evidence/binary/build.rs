@@ -89,8 +89,11 @@ impl Build {
         let mut is_pie = false;
         if elf.has_code {
             (build.links, is_pie) = Links::of(&object)?;
-            let variables = object.sections().filter(|it| matches!(it.kind(), SectionKind::Tls | SectionKind::UninitializedTls));
-            build.static_tls = variables.map(|it| it.size()).filter(|_| build.links.has_static_tls).sum();
+            let variables = object
+                .sections()
+                .filter(|it| matches!(it.kind(), SectionKind::Tls | SectionKind::UninitializedTls));
+            build.static_tls =
+                variables.map(|it| it.size()).filter(|_| build.links.has_static_tls).sum();
         }
         // Some libraries can be run, and older linkers do not mark a PIE.
         is_pie |= object.section_by_name(".interp").is_some() && build.links.soname.is_none();

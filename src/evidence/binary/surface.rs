@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
-use object::{Architecture, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget, SymbolKind};
+use object::{
+    Architecture, Object, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget,
+    SymbolKind,
+};
 
 use crate::knowledge::Globs;
 use crate::names::{demangle, qualified_name};
@@ -66,7 +69,8 @@ pub(crate) struct Frees<'a, 'd> {
 impl<'a, 'd> Frees<'a, 'd> {
     /// `deallocators` are the symbols that free. `None` for another processor.
     pub(crate) fn new(object: &'a object::File<'d>, deallocators: &Globs) -> Option<Self> {
-        let defined = object.dynamic_symbols().chain(object.symbols()).filter(|it| it.is_definition());
+        let defined =
+            object.dynamic_symbols().chain(object.symbols()).filter(|it| it.is_definition());
         let (mut ends, mut addresses) = (HashMap::default(), HashMap::default());
         for symbol in defined {
             ends.insert(symbol.address(), symbol.address().saturating_add(symbol.size()));
@@ -108,13 +112,15 @@ impl<'a, 'd> Frees<'a, 'd> {
                 return self.slots.get(&target).copied();
             }
             let is_outside = !(start..start + code.len() as u64).contains(&target);
-            self.through_plt(target).or((is_outside && !self.is_plt(target)).then_some(Some(target)))
+            self.through_plt(target)
+                .or((is_outside && !self.is_plt(target)).then_some(Some(target)))
         };
         (0..code.len()).filter_map(callee).collect()
     }
 
     fn is_plt(&self, address: u64) -> bool {
-        let mut plts = self.object.sections().filter(|it| it.name().is_ok_and(|it| it.starts_with(".plt")));
+        let mut plts =
+            self.object.sections().filter(|it| it.name().is_ok_and(|it| it.starts_with(".plt")));
         plts.any(|it| (it.address()..it.address() + it.size()).contains(&address))
     }
 
@@ -126,7 +132,8 @@ impl<'a, 'd> Frees<'a, 'd> {
     }
 
     fn code(&self, start: u64, length: u64) -> &'d [u8] {
-        let mut sections = self.object.sections().filter(|it| it.kind() == object::SectionKind::Text);
+        let mut sections =
+            self.object.sections().filter(|it| it.kind() == object::SectionKind::Text);
         let rest = sections.find_map(|it| {
             let offset = start.checked_sub(it.address()).filter(|&offset| offset < it.size())?;
             it.data().ok()?.get(offset as usize..)

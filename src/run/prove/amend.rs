@@ -21,7 +21,9 @@ pub(super) fn by_site(report: &Leaks) -> BTreeMap<Site, Vec<usize>> {
 }
 
 fn blocks_by_site(report: &Leaks) -> BTreeMap<Site, u64> {
-    let count = |(site, records): (Site, Vec<usize>)| (site, records.iter().map(|&at| report.records[at].blocks).sum());
+    let count = |(site, records): (Site, Vec<usize>)| {
+        (site, records.iter().map(|&at| report.records[at].blocks).sum())
+    };
     by_site(report).into_iter().map(count).collect()
 }
 
@@ -29,7 +31,8 @@ fn blocks_by_site(report: &Leaks) -> BTreeMap<Site, u64> {
 pub(super) fn distance(first: &Leaks, again: &Leaks) -> (usize, u64) {
     let (first, mut again) = (blocks_by_site(first), blocks_by_site(again));
     let lacking = first.keys().filter(|site| !again.contains_key(site)).count();
-    let differences: u64 = first.iter().map(|(site, blocks)| blocks.abs_diff(again.remove(site).unwrap_or(0))).sum();
+    let differences: u64 =
+        first.iter().map(|(site, blocks)| blocks.abs_diff(again.remove(site).unwrap_or(0))).sum();
     (lacking, differences + again.values().sum::<u64>())
 }
 
@@ -51,7 +54,17 @@ pub(super) fn replaced(first: &Leaks, again: &Leaks) -> Leaks {
     };
     let lacking = first.records.iter().filter(|it| !after.contains_key(&allocation_site(it)));
     let records = again.records.iter().map(replace).chain(lacking.cloned()).collect();
-    with_records(&Leaks { omits: false, omitted: None, cut: false, garbled: false, total: None, ..first.clone() }, records)
+    with_records(
+        &Leaks {
+            omits: false,
+            omitted: None,
+            cut: false,
+            garbled: false,
+            total: None,
+            ..first.clone()
+        },
+        records,
+    )
 }
 
 /// `report` with other records. If it lacked none before, it lacks none now.

@@ -13,10 +13,10 @@ use crate::knowledge::RUNTIMES;
 use crate::model::Tool;
 use crate::model::event::{Body, Leaks};
 use crate::run::deadlock::Watch;
+use crate::run::folder::{EVERYONE_WRITES, set_mode};
 use crate::run::launch::Launch;
 use crate::run::signals::Signals;
 use crate::run::tracer::{Trace, Tracer};
-use crate::run::folder::{EVERYONE_WRITES, set_mode};
 use crate::run::{child, procfs, witness};
 use crate::triage::Triage;
 
@@ -56,17 +56,26 @@ pub(in crate::run) struct Laboratory<'a> {
 
 impl Laboratory<'_> {
     /// The leak reports of the processes, each record with its proof where they were traced.
-    pub(super) fn run(&mut self, launch: &Launch, conditions: Conditions) -> Result<Vec<Leaks>, Failure> {
+    pub(super) fn run(
+        &mut self,
+        launch: &Launch,
+        conditions: Conditions,
+    ) -> Result<Vec<Leaks>, Failure> {
         self.runs += 1;
         let folder = self.folder.join(format!("rerun-{}", self.runs));
-        let unstarted = |error: io::Error| Failure::Other(format!("it could not be started ({error})"));
-        fs::create_dir(&folder).and_then(|()| set_mode(&folder, EVERYONE_WRITES)).map_err(unstarted)?;
+        let unstarted =
+            |error: io::Error| Failure::Other(format!("it could not be started ({error})"));
+        fs::create_dir(&folder)
+            .and_then(|()| set_mode(&folder, EVERYONE_WRITES))
+            .map_err(unstarted)?;
         let mut command = self.prepared(launch, conditions, &folder).command();
         child::isolate(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()));
         let mut process = command.spawn().map_err(unstarted)?;
         let ending = self.watch(&mut process, &folder);
         child::kill(&mut process);
-        procfs::marked_with(folder.as_os_str().as_encoded_bytes()).into_iter().for_each(child::kill_by_id);
+        procfs::marked_with(folder.as_os_str().as_encoded_bytes())
+            .into_iter()
+            .for_each(child::kill_by_id);
         // It fails only for a process that has been waited for.
         let _ = process.wait();
 
@@ -74,14 +83,16 @@ impl Laboratory<'_> {
         if let Some(trace) = traces.iter().find(|trace| trace.end.status != 0) {
             return Err(Failure::Other(format!("it failed (exit status: {})", trace.end.status)));
         }
-        let mut files = Vec::from_iter(folder.read_dir().map_err(unstarted)?.flatten().map(|it| it.path()));
+        let mut files =
+            Vec::from_iter(folder.read_dir().map_err(unstarted)?.flatten().map(|it| it.path()));
         files.sort();
         let mut reports = Vec::from_iter(files.iter().flat_map(|file| leaks_in(file, self.triage)));
         if reports.is_empty() && !exit.success() {
             return Err(Failure::Other(format!("it failed ({exit})")));
         }
         for report in &mut reports {
-            let trace = traces.iter().find(|trace| report.pid.map(u64::from) == Some(trace.end.pid));
+            let trace =
+                traces.iter().find(|trace| report.pid.map(u64::from) == Some(trace.end.pid));
             trace.into_iter().for_each(|trace| annotate(report, trace, self.triage));
         }
         // The run's folder goes in the end anyway.
@@ -91,35 +102,58 @@ impl Laboratory<'_> {
 
     fn prepared(&self, launch: &Launch, conditions: Conditions, folder: &Path) -> Launch {
         let mut launch = launch.clone();
-        let mut options = OsString::from(format!("{OPTIONS}:fast_unwind_on_malloc={}:", u8::from(!conditions.whole_stacks)));
+        let mut options = OsString::from(format!(
+            "{OPTIONS}:fast_unwind_on_malloc={}:",
+            u8::from(!conditions.whole_stacks)
+        ));
         options.push(if conditions.ignores_stacks { "use_stacks=0:use_registers=0:" } else { "" });
         options.push(assignment("log_path", folder.join(PREFIX).as_os_str()).unwrap_or_default());
         // A runtime reads several variables, and the last wins.
-        for sanitizer in [Tool::Asan, Tool::Lsan, Tool::Ubsan].into_iter().filter_map(|it| RUNTIMES.of_tool(it)) {
+        for sanitizer in
+            [Tool::Asan, Tool::Lsan, Tool::Ubsan].into_iter().filter_map(|it| RUNTIMES.of_tool(it))
+        {
             launch.append(&sanitizer.variable, self.options);
             launch.append(&sanitizer.variable, &options);
         }
         launch.variables.remove(std::ffi::OsStr::new("LD_AUDIT"));
         let tracer = self.tracer.iter().map(|it| it.library().as_os_str());
-        self.audit.as_deref().into_iter().chain(tracer).for_each(|it| launch.append("LD_AUDIT", it));
-        launch.append(witness::TUNABLE.0, format!("{}{:#x}", witness::TUNABLE.1, self.static_tls + 1024));
+        self.audit
+            .as_deref()
+            .into_iter()
+            .chain(tracer)
+            .for_each(|it| launch.append("LD_AUDIT", it));
+        launch.append(
+            witness::TUNABLE.0,
+            format!("{}{:#x}", witness::TUNABLE.1, self.static_tls + 1024),
+        );
         launch
     }
 
-    fn watch(&mut self, process: &mut std::process::Child, folder: &Path) -> Result<(ExitStatus, Vec<Trace>), Failure> {
+    fn watch(
+        &mut self,
+        process: &mut std::process::Child,
+        folder: &Path,
+    ) -> Result<(ExitStatus, Vec<Trace>), Failure> {
         let (start, mut deadlocks, mut traces) = (Instant::now(), Watch::new(folder), Vec::new());
         let leaked = |pid| {
-            let records = leaks_in(&folder.join(format!("{PREFIX}.{pid}")), self.triage).into_iter().flat_map(|it| it.records);
+            let records = leaks_in(&folder.join(format!("{PREFIX}.{pid}")), self.triage)
+                .into_iter()
+                .flat_map(|it| it.records);
             records.flat_map(|it| it.objects).map(|it| (it.address.0, it.size)).collect()
         };
         loop {
             traces.extend(self.tracer.iter_mut().flat_map(|it| it.serve(self.triage, &leaked)));
             match process.try_wait() {
                 Ok(Some(exit)) => return Ok((exit, traces)),
-                _ if self.signals.interrupted() => return Err(Failure::Other("it was interrupted".into())),
+                _ if self.signals.interrupted() => {
+                    return Err(Failure::Other("it was interrupted".into()));
+                }
                 _ if !deadlocks.kill_hung().is_empty() => return Err(Failure::Deadlock),
                 _ if start.elapsed() > self.timeout => {
-                    return Err(Failure::Other(format!("it did not end within its time limit of {} s", self.timeout.as_secs_f64())));
+                    return Err(Failure::Other(format!(
+                        "it did not end within its time limit of {} s",
+                        self.timeout.as_secs_f64()
+                    )));
                 }
                 _ => thread::sleep(Duration::from_micros(500)),
             }

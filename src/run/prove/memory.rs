@@ -48,17 +48,21 @@ impl Memory {
         }
         // A cut stack may stand for several whole ones. Its size tells which, or else they must agree.
         for printed in printed {
-            let has_size = |(it, _): &&(&Leak, _)| (it.bytes, it.blocks) == (printed.bytes, printed.blocks);
+            let has_size =
+                |(it, _): &&(&Leak, _)| (it.bytes, it.blocks) == (printed.bytes, printed.blocks);
             let is_told = traced.iter().any(|it| has_size(&it));
-            let standings = Vec::from_iter(traced.iter().filter(|it| !is_told || has_size(it)).map(|it| it.1));
-            let agree = standings.windows(2).all(|it| it[0].verdict == it[1].verdict && it[1].is_traced);
+            let standings =
+                Vec::from_iter(traced.iter().filter(|it| !is_told || has_size(it)).map(|it| it.1));
+            let agree =
+                standings.windows(2).all(|it| it[0].verdict == it[1].verdict && it[1].is_traced);
             self.add(printed.clone(), standings.first().copied().filter(|_| agree));
         }
     }
 
     fn add(&mut self, mut record: Proven, standing: Option<&Standing>) {
         let standing = standing.filter(|it| it.is_traced && !record.stack.is_empty());
-        let Some((standing, vendor)) = standing.and_then(|it| Some((it, it.vendor.clone()?))) else {
+        let Some((standing, vendor)) = standing.and_then(|it| Some((it, it.vendor.clone()?)))
+        else {
             return self.open.push(record);
         };
         if standing.verdict != Verdict::VendorLeak {
@@ -76,24 +80,39 @@ impl Memory {
     /// be taken for one with another verdict is left out.
     pub(crate) fn added_to(&self, earlier: &str, rules: &Rules) -> Result<String, toml::de::Error> {
         let File { vendor } = toml::from_str(earlier)?;
-        let mut entries: BTreeMap<_, _> = vendor.into_iter().map(|it| (it.id.clone(), it)).collect();
+        let mut entries: BTreeMap<_, _> =
+            vendor.into_iter().map(|it| (it.id.clone(), it)).collect();
         for (vendor, record) in &self.proven {
             let known = rules.entries.vendors.iter().find(|it| it.name() == vendor.logged_name());
             let id = known.map_or(vendor.logged_name(), |it| &it.id);
-            let entry = entries.entry(id.to_owned()).or_insert_with(|| Entry { id: id.to_owned(), ..Entry::default() });
+            let entry = entries
+                .entry(id.to_owned())
+                .or_insert_with(|| Entry { id: id.to_owned(), ..Entry::default() });
             if known.is_none() {
                 entry.modules.extend(vendor.module.as_deref().and_then(pattern));
-                entry.checked = vendor.package.as_ref().zip(vendor.version.as_ref()).map(|(it, version)| format!("{it} {version}"));
+                entry.checked = vendor
+                    .package
+                    .as_ref()
+                    .zip(vendor.version.as_ref())
+                    .map(|(it, version)| format!("{it} {version}"));
             }
             entry.proven.push(record.clone());
         }
 
         let all = Vec::from_iter(entries.values().flat_map(|it| it.proven.clone()));
         let mut by_stack = BTreeMap::<_, Vec<_>>::new();
-        all.iter().map(|it| (it, false)).chain(self.open.iter().map(|it| (it, true))).for_each(|it| by_stack.entry(&it.0.stack).or_default().push(it));
+        all.iter()
+            .map(|it| (it, false))
+            .chain(self.open.iter().map(|it| (it, true)))
+            .for_each(|it| by_stack.entry(&it.0.stack).or_default().push(it));
         let is_needless = |record: &Proven| {
-            let mut alike = by_stack[&record.stack].iter().filter(|(other, _)| other.overlaps(record));
-            alike.any(|&(other, is_open)| is_open || other.handed_by.is_some() != record.handed_by.is_some() || other.blocks > record.blocks)
+            let mut alike =
+                by_stack[&record.stack].iter().filter(|(other, _)| other.overlaps(record));
+            alike.any(|&(other, is_open)| {
+                is_open
+                    || other.handed_by.is_some() != record.handed_by.is_some()
+                    || other.blocks > record.blocks
+            })
         };
         for entry in entries.values_mut() {
             entry.proven.retain(|record| !is_needless(record));
@@ -109,5 +128,11 @@ impl Memory {
 fn pattern(module: &str) -> Option<String> {
     let stem = library_stem(module);
     let is_plain = !module.contains(['*', '?', '[', '/']);
-    is_plain.then(|| if module[stem.len()..].starts_with(".so") { format!("{stem}.so*") } else { module.to_owned() })
+    is_plain.then(|| {
+        if module[stem.len()..].starts_with(".so") {
+            format!("{stem}.so*")
+        } else {
+            module.to_owned()
+        }
+    })
 }

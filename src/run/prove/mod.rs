@@ -33,7 +33,8 @@ const MOST_FAILURES: usize = 3;
 type Identity = (Option<u32>, Vec<(u64, u64, Option<Address>)>);
 
 fn identity(report: &Leaks) -> Identity {
-    let record = |it: &Leak| (it.bytes, it.blocks, it.frames.last().and_then(|frame| frame.address));
+    let record =
+        |it: &Leak| (it.bytes, it.blocks, it.frames.last().and_then(|frame| frame.address));
     (report.pid, report.records.iter().map(record).collect())
 }
 
@@ -50,7 +51,9 @@ impl Reports {
     }
 
     pub(super) fn take(&self) -> Vec<Leaks> {
-        std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner)).into_values().collect()
+        std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner))
+            .into_values()
+            .collect()
     }
 }
 
@@ -116,14 +119,18 @@ impl<'a> Prover<'a> {
             return cases.iter().for_each(|case| self.answer(case));
         };
         let earlier = self.failures.get(open).filter(|all| all.len() >= MOST_FAILURES);
-        let result = match earlier.filter(|_| questions().all(|it| self.failures.contains_key(it))) {
-            Some(reasons) => Err(format!("only in other tests with this leak, where {}", reasons[0])),
+        let result = match earlier.filter(|_| questions().all(|it| self.failures.contains_key(it)))
+        {
+            Some(reasons) => {
+                Err(format!("only in other tests with this leak, where {}", reasons[0]))
+            }
             None => self.rerun(launch, &cases),
         };
         match result {
             Ok(again) => cases.iter().for_each(|case| self.conclude(case, &again, &name)),
             Err(why) => {
-                questions().for_each(|it| self.failures.entry(it.clone()).or_default().push(why.clone()));
+                questions()
+                    .for_each(|it| self.failures.entry(it.clone()).or_default().push(why.clone()));
                 cases.iter().for_each(|case| self.amend(case, case.report.clone(), &why));
             }
         }
@@ -131,7 +138,11 @@ impl<'a> Prover<'a> {
 
     /// What was run again, if anything.
     pub(super) fn note(&self) -> Option<Problem> {
-        let untraced = if self.laboratory.tracer.is_some() { "" } else { ", with whole stacks only: tracing needs x86-64 Linux" };
+        let untraced = if self.laboratory.tracer.is_some() {
+            ""
+        } else {
+            ", with whole stacks only: tracing needs x86-64 Linux"
+        };
         let what = match self.counts {
             [0, _] => return None,
             [1, _] => "the 1 test or command".to_owned(),
@@ -142,7 +153,11 @@ impl<'a> Prover<'a> {
 
     fn standings(&self, report: &Leaks) -> Vec<Standing> {
         let triage = self.laboratory.triage;
-        judge::standings(report, triage.rules, &mut triage.machine.inquiry(&triage.rules.entries.conventions))
+        judge::standings(
+            report,
+            triage.rules,
+            &mut triage.machine.inquiry(&triage.rules.entries.conventions),
+        )
     }
 
     fn case(&self, report: Leaks) -> Option<Case> {
@@ -150,7 +165,9 @@ impl<'a> Prover<'a> {
         let mut questions = BTreeMap::new();
         for (site, records) in amend::by_site(&report) {
             if records.iter().any(|&at| standings[at].firmness < Firmness::Settled) {
-                let mut question = Vec::from_iter(records.iter().map(|&at| Proven::of(&report.records[at], standings[at].depth)));
+                let mut question = Vec::from_iter(
+                    records.iter().map(|&at| Proven::of(&report.records[at], standings[at].depth)),
+                );
                 question.sort();
                 questions.insert(site, question);
             }
@@ -162,13 +179,20 @@ impl<'a> Prover<'a> {
         self.counts[1] += 1;
         let mut conditions = Conditions { whole_stacks: true, ignores_stacks: false };
         loop {
-            let lacks = |again: &[Leaks], case: &Case| again.iter().all(|it| amend::distance(&case.report, it).0 > 0);
+            let lacks = |again: &[Leaks], case: &Case| {
+                again.iter().all(|it| amend::distance(&case.report, it).0 > 0)
+            };
             match self.laboratory.run(launch, conditions) {
-                Ok(again) if !conditions.ignores_stacks && cases.iter().any(|case| lacks(&again, case)) => {
+                Ok(again)
+                    if !conditions.ignores_stacks
+                        && cases.iter().any(|case| lacks(&again, case)) =>
+                {
                     conditions.ignores_stacks = true;
                 }
                 Ok(again) => return Ok(again),
-                Err(Failure::Deadlock) if conditions.whole_stacks => conditions.whole_stacks = false,
+                Err(Failure::Deadlock) if conditions.whole_stacks => {
+                    conditions.whole_stacks = false
+                }
                 Err(Failure::Deadlock) => return Err("it hung in libgcc's unwinder".into()),
                 Err(Failure::Other(why)) => return Err(why),
             }
@@ -178,18 +202,29 @@ impl<'a> Prover<'a> {
     /// `again` has the reports of the rerun of the test called `name`.
     fn conclude(&mut self, case: &Case, again: &[Leaks], name: &str) {
         let closest = again.iter().min_by_key(|it| amend::distance(&case.report, it));
-        let closest = closest.filter(|it| amend::distance(&case.report, it).0 < amend::by_site(&case.report).len());
-        let amended = closest.map_or_else(|| case.report.clone(), |it| amend::replaced(&case.report, it));
+        let closest = closest
+            .filter(|it| amend::distance(&case.report, it).0 < amend::by_site(&case.report).len());
+        let amended =
+            closest.map_or_else(|| case.report.clone(), |it| amend::replaced(&case.report, it));
         let (standings, sites) = (self.standings(&amended), amend::by_site(&amended));
         let like = Arc::new(Proof::Like(name.to_owned()));
         for (site, question) in &case.questions {
-            let traced = Vec::from_iter(sites.get(site).into_iter().flatten().map(|&at| (&amended.records[at], &standings[at])));
+            let traced = Vec::from_iter(
+                sites
+                    .get(site)
+                    .into_iter()
+                    .flatten()
+                    .map(|&at| (&amended.records[at], &standings[at])),
+            );
             self.memory.note(question, &traced);
             // A frame that the first run took for the project's must not tell for another test.
-            let is_theirs = |(_, it): &(_, &Standing)| it.verdict == Verdict::VendorLeak && it.is_traced;
+            let is_theirs =
+                |(_, it): &(_, &Standing)| it.verdict == Verdict::VendorLeak && it.is_traced;
             if traced.iter().all(is_theirs) && question.iter().all(|it| !it.stack.is_empty()) {
-                let theirs = traced.iter().map(|&(record, standing)| {
-                    Leak { frames: record.frames[..standing.depth].to_vec(), proof: Some(Arc::clone(&like)), ..record.clone() }
+                let theirs = traced.iter().map(|&(record, standing)| Leak {
+                    frames: record.frames[..standing.depth].to_vec(),
+                    proof: Some(Arc::clone(&like)),
+                    ..record.clone()
                 });
                 self.answers.insert(question.clone(), theirs.collect());
             }
@@ -201,14 +236,22 @@ impl<'a> Prover<'a> {
     fn answer(&mut self, Case { report, questions, .. }: &Case) {
         let kept = report.records.iter().filter(|it| !questions.contains_key(&allocation_site(it)));
         let line = report.records[0].line;
-        let answers = questions.values().flat_map(|it| &self.answers[it]).map(|it| Leak { line, ..it.clone() });
+        let answers = questions
+            .values()
+            .flat_map(|it| &self.answers[it])
+            .map(|it| Leak { line, ..it.clone() });
         let amended = amend::with_records(report, kept.cloned().chain(answers).collect());
         self.amendments.0.insert(identity(report), amended);
     }
 
     /// The guesses of the first run that are still in `amended` get `why` as their reason.
     fn amend(&mut self, case: &Case, mut amended: Leaks, why: &str) {
-        let guesses = case.report.records.iter().zip(&case.standings).filter(|(_, it)| it.firmness == Firmness::Guessed);
+        let guesses = case
+            .report
+            .records
+            .iter()
+            .zip(&case.standings)
+            .filter(|(_, it)| it.firmness == Firmness::Guessed);
         let guesses: HashMap<_, _> = guesses.map(|(record, _)| (record.line, record)).collect();
         amend::excuse(&mut amended, why, |record| guesses.get(&record.line) == Some(&record));
         self.amendments.0.insert(identity(&case.report), amended);

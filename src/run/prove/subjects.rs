@@ -10,17 +10,28 @@ use crate::run::harvest::Harvest;
 use crate::run::launch::Launch;
 
 /// Only a launch that was seen in a running process is used. A log's text decides nothing but the id.
-pub(in crate::run) fn subjects<'a>(reports: Vec<Leaks>, harvest: &'a Harvest, command: &'a Launch) -> Vec<Subject<'a>> {
+pub(in crate::run) fn subjects<'a>(
+    reports: Vec<Leaks>,
+    harvest: &'a Harvest,
+    command: &'a Launch,
+) -> Vec<Subject<'a>> {
     let Harvest { census, lineage, tests, identities, .. } = harvest;
-    let by_pid: HashMap<_, _> = census.starts.iter().map(|start| (start.own_pid, start.place.test)).collect();
+    let by_pid: HashMap<_, _> =
+        census.starts.iter().map(|start| (start.own_pid, start.place.test)).collect();
     let mut subjects = IndexMap::new();
     for report in reports {
         let test = report.pid.and_then(|pid| *by_pid.get(&pid)?);
         let test = test.and_then(|test| Some((test, lineage.tests[test].launch.as_ref()?)));
         let subject = subjects.entry(test.map(|(test, _)| test)).or_insert_with(|| {
-            let name = test.and_then(|(test, _)| identities[test]).map(|at| format!("the test {}", tests[at].name));
+            let name = test
+                .and_then(|(test, _)| identities[test])
+                .map(|at| format!("the test {}", tests[at].name));
             let name = name.unwrap_or_else(|| "another test".to_owned());
-            Subject { name, launch: test.map_or(command, |(_, launch)| launch), reports: Vec::new() }
+            Subject {
+                name,
+                launch: test.map_or(command, |(_, launch)| launch),
+                reports: Vec::new(),
+            }
         });
         subject.reports.push(report);
     }

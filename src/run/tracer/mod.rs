@@ -48,7 +48,11 @@ mod elsewhere {
             match *self {}
         }
 
-        pub(in crate::run) fn serve(&mut self, _: &Triage<'_>, _: &dyn Fn(u64) -> Vec<(u64, u64)>) -> Vec<Trace> {
+        pub(in crate::run) fn serve(
+            &mut self,
+            _: &Triage<'_>,
+            _: &dyn Fn(u64) -> Vec<(u64, u64)>,
+        ) -> Vec<Trace> {
             match *self {}
         }
     }

@@ -54,7 +54,11 @@ impl Tracer {
 
     /// Answers the processes that wait. `leaked` gives the address and size of each block that one
     /// has reported.
-    pub(in crate::run) fn serve(&mut self, triage: &Triage<'_>, leaked: &dyn Fn(u64) -> Vec<(u64, u64)>) -> Vec<Trace> {
+    pub(in crate::run) fn serve(
+        &mut self,
+        triage: &Triage<'_>,
+        leaked: &dyn Fn(u64) -> Vec<(u64, u64)>,
+    ) -> Vec<Trace> {
         let mut traces = Vec::new();
         while let Ok((stream, _)) = self.listener.accept() {
             let mut connection = Connection(BufReader::new(stream));
@@ -76,15 +80,23 @@ impl Tracer {
         let name = OsString::from_vec(connection.bytes(name.min(LONGEST_PATH))?);
         let program = procfs::link(pid, "exe")?;
         let has_runtime = *self.programs.entry(program.clone()).or_insert_with(|| {
-            file::map(&program).and_then(|it| Checks::read(&it)).is_ok_and(|it| !it.runtimes.is_empty())
+            file::map(&program)
+                .and_then(|it| Checks::read(&it))
+                .is_ok_and(|it| !it.runtimes.is_empty())
         });
         (has_runtime || !preloaded(&procfs::environment(pid)).is_empty()).then_some(())?;
 
-        let path = if name.is_empty() { program.clone() } else { procfs::link(pid, "cwd")?.join(name) };
+        let path =
+            if name.is_empty() { program.clone() } else { procfs::link(pid, "cwd")?.join(name) };
         let file = self.files.len();
         let layout = self.files.entry(path).or_insert_with_key(|path| {
             let mut evidence = triage.machine.inquiry(&triage.rules.entries.conventions);
-            let owner = judge::owner_of(&path.to_string_lossy(), &program.to_string_lossy(), triage.rules, &mut evidence);
+            let owner = judge::owner_of(
+                &path.to_string_lossy(),
+                &program.to_string_lossy(),
+                triage.rules,
+                &mut evidence,
+            );
             Layout::read(path, file, owner)
         });
         let (briefing, slots) = layout.as_ref()?.at(base);
@@ -92,11 +104,18 @@ impl Tracer {
         slots.into_iter().try_for_each(|slot| connection.send(&slot))
     }
 
-    fn debrief(&self, connection: &mut Connection, leaked: &dyn Fn(u64) -> Vec<(u64, u64)>) -> Option<Trace> {
+    fn debrief(
+        &self,
+        connection: &mut Connection,
+        leaked: &dyn Fn(u64) -> Vec<(u64, u64)>,
+    ) -> Option<Trace> {
         let end: End = connection.receive()?;
         let mut module = || {
             let module: Module = connection.receive()?;
-            Some((module, self.files.get_index(module.file as usize)?.0.to_string_lossy().into_owned()))
+            Some((
+                module,
+                self.files.get_index(module.file as usize)?.0.to_string_lossy().into_owned(),
+            ))
         };
         let modules = (0..end.modules).map(|_| module()).collect::<Option<_>>()?;
         let functions = (0..end.functions).map(|_| connection.receive()).collect::<Option<_>>()?;
@@ -106,7 +125,10 @@ impl Tracer {
             connection.send(&address)?;
             let block: Block = connection.receive()?;
             let content = connection.bytes(block.size.min(LONGEST_CONTENT))?;
-            blocks.extend((block.address == address).then(|| (address, (block, pointees(address, &content, &sizes)))));
+            blocks.extend(
+                (block.address == address)
+                    .then(|| (address, (block, pointees(address, &content, &sizes)))),
+            );
         }
         Some(Trace { end, modules, functions, blocks })
     }
@@ -117,9 +139,11 @@ impl Tracer {
 fn pointees(address: u64, content: &[u8], sizes: &BTreeMap<u64, u64>) -> Vec<u64> {
     let words = content.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word));
     let pointee = |word: u64| {
-        let inside = sizes.range(..=word).next_back().filter(|&(start, size)| word - start < *size.max(&1));
+        let inside =
+            sizes.range(..=word).next_back().filter(|&(start, size)| word - start < *size.max(&1));
         let is_far = (word as i64).unsigned_abs() >= NEAREST;
-        let distant = Some(address.wrapping_add(word & !1)).filter(|it| is_far && sizes.contains_key(it));
+        let distant =
+            Some(address.wrapping_add(word & !1)).filter(|it| is_far && sizes.contains_key(it));
         inside.map(|(&start, _)| start).or(distant)
     };
     words.filter_map(pointee).collect()

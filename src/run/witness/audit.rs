@@ -67,7 +67,8 @@ fn restart(power: u8) {
     // SAFETY: no thread runs yet, and each list keeps its last place for a zero. glibc reads every
     // variable of that name, so the user's own still holds.
     unsafe {
-        let (tunable, variables) = ((&raw mut TUNABLE).cast::<u8>(), (&raw mut VARIABLES).cast::<*const u8>());
+        let (tunable, variables) =
+            ((&raw mut TUNABLE).cast::<u8>(), (&raw mut VARIABLES).cast::<*const u8>());
         *tunable.add(55 - usize::from(power % 32 / 4)) += 1 << (power % 4);
         let mut count = 0;
         while !read_volatile(ENVIRONMENT.add(count)).is_null() {

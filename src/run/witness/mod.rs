@@ -44,7 +44,8 @@ impl Answer {
         /// What glibc keeps free by itself.
         const SURPLUS: u64 = 1024;
         let tunables = environment.text(TUNABLE.0).unwrap_or_default();
-        let room = tunables.rsplit(':').find_map(|it| it.strip_prefix(TUNABLE.1)?.strip_prefix("0x"));
+        let room =
+            tunables.rsplit(':').find_map(|it| it.strip_prefix(TUNABLE.1)?.strip_prefix("0x"));
         let room = room.and_then(|it| u64::from_str_radix(it, 16).ok()).unwrap_or(0);
         (bytes > SURPLUS + room && bytes < 1 << 30).then(|| Self::Restart(bytes.ilog2() as u8 + 1))
     }

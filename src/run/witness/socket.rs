@@ -88,7 +88,8 @@ impl Witness {
 pub(in crate::run) fn addressed(library: &[u8], sockets: &[PathBuf]) -> Option<Vec<u8>> {
     let mut library = library.to_vec();
     for path in sockets.iter().map(|socket| socket.as_os_str().as_bytes()) {
-        let at = memchr::memmem::find(&library, &PLACEHOLDER).filter(|_| path.len() < PLACEHOLDER.len())?;
+        let at = memchr::memmem::find(&library, &PLACEHOLDER)
+            .filter(|_| path.len() < PLACEHOLDER.len())?;
         library[at..][..PLACEHOLDER.len()].fill(0);
         library[at..][..path.len()].copy_from_slice(path);
     }

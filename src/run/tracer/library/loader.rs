@@ -124,8 +124,7 @@ pub extern "C" fn la_objclose(&position: &usize) -> c_uint {
     state::with(|state| {
         let module = state.modules.get_mut(position).filter(|it| it.side != side::NEITHER)?;
         module.is_unloaded = CLOSING;
-        let (data, mark) =
-            (module.data, Mark { way: Way::Unloaded, function: 0, position: 0 });
+        let (data, mark) = (module.data, Mark { way: Way::Unloaded, function: 0, position: 0 });
         // SAFETY: the file is still mapped.
         unsafe { words(data.start, data.end) }.for_each(|word| _ = state.heap.mark(word, mark, 0));
         Some(())
