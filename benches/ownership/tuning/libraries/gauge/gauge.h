@@ -1,0 +1,3 @@
+#pragma once
+void gauge_init(void);
+void gauge_report(int value);

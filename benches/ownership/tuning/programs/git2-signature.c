@@ -1,0 +1,17 @@
+#include <git2.h>
+#include <stdio.h>
+
+static void print_author(void) {
+    git_signature *author;
+    if (git_signature_new(&author, "Ada", "ada@example.org", 0, 0)) return;
+    puts(author->name);
+#ifdef MENDED
+    git_signature_free(author);
+#endif
+}
+
+int main(void) {
+    git_libgit2_init();
+    print_author();
+    git_libgit2_shutdown();
+}

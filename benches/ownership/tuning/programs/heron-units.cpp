@@ -1,0 +1,4 @@
+#include <heron.h>
+#include <iostream>
+
+int main() { std::cout << heron::unitCount() << " units\n"; }

@@ -1,0 +1,7 @@
+#include <kx.h>
+#include <stdio.h>
+
+int main(void) {
+    kx_h8(3);
+    puts("done");
+}
