@@ -1,9 +1,9 @@
 #include <git2.h>
 #include <stdio.h>
 
-static void print_author(void) {
+static void print_author(const char *name) {
     git_signature *author;
-    if (git_signature_new(&author, "Ada", "ada@example.org", 0, 0)) return;
+    if (git_signature_new(&author, name, "dev@example.org", 0, 0)) return;
     puts(author->name);
 #ifdef MENDED
     git_signature_free(author);
@@ -12,6 +12,7 @@ static void print_author(void) {
 
 int main(void) {
     git_libgit2_init();
-    print_author();
+    print_author("Ada");
+    print_author("Grace");
     git_libgit2_shutdown();
 }

@@ -1,6 +1,7 @@
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 #include <GLES2/gl2.h>
+#include <stddef.h>
 
 static void attach(GLuint program, GLenum type, const char *source) {
     GLuint shader = glCreateShader(type);

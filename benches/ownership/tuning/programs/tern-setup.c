@@ -10,4 +10,6 @@ static int default_level(void) {
     return options.level;
 }
 
-int main(void) { printf("%d\n", default_level()); }
+int main(void) {
+    for (int round = 0; round < 3; round++) printf("%d\n", default_level());
+}
