@@ -48,6 +48,8 @@ impl Set {
 pub(crate) struct Library {
     pub(crate) name: String,
     pub(crate) origin: Origin,
+    /// The C compiler and its flags for an installed library, in place of the usual ones.
+    pub(crate) build: Option<String>,
     /// It keeps its symbols and debug information.
     #[serde(default)]
     pub(crate) debug: bool,

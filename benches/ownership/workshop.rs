@@ -39,15 +39,18 @@ impl<'a> Workshop<'a> {
 
     /// The compiler or a package that the case needs and this machine lacks.
     pub(crate) fn missing(&self, case: &Case) -> Option<String> {
-        let compiler = case.build.split(' ').next()?;
-        if output(Command::new(compiler).arg("--version")).is_err() {
-            return Some(compiler.to_owned());
+        let library = self.set.library(case);
+        for build in [&case.build].into_iter().chain(&library.build) {
+            let compiler = build.split(' ').next()?;
+            if output(Command::new(compiler).arg("--version")).is_err() {
+                return Some(compiler.to_owned());
+            }
         }
         let installed = |package: &str| {
             output(Command::new("dpkg-query").args(["-Wf", "${db:Status-Status}\n", package]))
                 .is_ok_and(|states| states.lines().any(|state| state == "installed"))
         };
-        self.set.library(case).packages.iter().find(|package| !installed(package)).cloned()
+        library.packages.iter().find(|package| !installed(package)).cloned()
     }
 
     /// Builds `folder/project/program`, in place of an earlier build, and gives its folder.
@@ -163,7 +166,8 @@ fn install(library: &Library, sources: &Path, prefix: &Path) -> Result<()> {
     for header in files(sources, &["h"])? {
         fs::copy(&header, include.join(header.file_name().unwrap()))?;
     }
-    compile_library(library, VENDOR_BUILD, sources, &prefix.join("lib"))
+    let build = library.build.as_deref().unwrap_or(VENDOR_BUILD);
+    compile_library(library, build, sources, &prefix.join("lib"))
 }
 
 fn compile_library(library: &Library, build: &str, sources: &Path, to: &Path) -> Result<()> {
