@@ -1,0 +1,4 @@
+#include <atlas.h>
+#include <cstdio>
+
+int main() { std::printf("%d\n", atlas::regionCount()); }
