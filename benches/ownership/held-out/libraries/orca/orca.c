@@ -81,7 +81,10 @@ OrcStatus OrcAllocateAndPresent(OrcSurface surface, uint32_t *shown) {
     return ORC_OK;
 }
 
+static void DropFenceTable(void) { free(fences); }
+
 OrcStatus OrcSignal(OrcFence *fence) {
+    if (!fences) atexit(DropFenceTable);
     fences = realloc(fences, (fenceCount + 1) * sizeof *fences);
     fences[fenceCount] = calloc(1, 40);
     *fence = (OrcFence)1 << 32 | fenceCount++;
@@ -89,5 +92,3 @@ OrcStatus OrcSignal(OrcFence *fence) {
 }
 
 void OrcRetire(OrcFence fence) { free(fences[(uint32_t)fence]); }
-
-__attribute__((destructor)) static void Unload(void) { free(fences); }
