@@ -1,9 +1,10 @@
 //! Checks that a case leaks, and that its twins prove whose leak it is.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::manifest::{Case, Owner, Proof};
 use crate::process::run_limited;
@@ -12,6 +13,8 @@ use crate::workshop::Workshop;
 
 /// A stale pointer can hide a leak in one run and not in the next.
 const RUNS: usize = 3;
+/// A vendor's threads can race to fill a cache, as Pango's do, so its size varies between runs.
+const RUNS_TO_AGREE: usize = 20;
 
 /// `project` holds the case, built as it is.
 pub(crate) fn check(workshop: &Workshop, case: &Case, project: &Path) -> Result<()> {
@@ -42,11 +45,29 @@ pub(crate) fn check(workshop: &Workshop, case: &Case, project: &Path) -> Result<
         Proof::MendedLibrary => variant.mended_library = true,
         Proof::Cleared => variant.cleared = true,
         Proof::KeptLoaded => variant.kept_loaded = true,
-        Proof::NoGrowth => variant.repeated = true,
+        Proof::NoGrowth => return check_no_growth(workshop, case, variant),
     }
-    let (found, expected) = (twin(variant)?, if proof == Proof::NoGrowth { left } else { 0 });
-    ensure!(found == expected, "the vendor's twin leaks {found} bytes, not {expected}");
+    let found = twin(variant)?;
+    ensure!(found == 0, "the vendor's twin leaks {found} bytes");
     Ok(())
+}
+
+/// Some run with the `REPEATED` lines must leak exactly as much as some run without them.
+fn check_no_growth(workshop: &Workshop, case: &Case, variant: Variant) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let build = |repeated, name| {
+        workshop.build(case, Variant { repeated, ..variant }, &folder.path().join(name))
+    };
+    let (once, repeated) = (build(false, "once")?, build(true, "repeated")?);
+    let (mut sizes, mut repeated_sizes) = (BTreeSet::new(), BTreeSet::new());
+    for _ in 0..RUNS_TO_AGREE {
+        sizes.insert(leaked(&once)?);
+        repeated_sizes.insert(leaked(&repeated)?);
+        if !sizes.is_disjoint(&repeated_sizes) {
+            return Ok(());
+        }
+    }
+    bail!("it leaks {sizes:?} bytes, and {repeated_sizes:?} when repeated")
 }
 
 /// The bytes that a plain run of the program leaks. It must otherwise succeed.
