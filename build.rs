@@ -54,6 +54,7 @@ fn build_library(source: &str, processors: &[&str], library: &Path) -> Result<()
     rustc.args([
         "-Copt-level=2",
         "-Clto",
+        "-Cforce-unwind-tables",
         "-Cpanic=abort",
         "-Cstrip=symbols",
         "-Ctarget-feature=-crt-static",

@@ -34,7 +34,7 @@ fn read_call(
     stack: &mut StackFacts<'_>,
     code: &Code<'_, '_>,
 ) {
-    let release = release(entry, stack.value("release"), interface);
+    let release = release(entry, None, stack.value("release"), interface);
     let gives = interface.gifts(entry).iter().any(|it| it.stars > 0 && !it.is_const);
     stack.facts.add(Sign::EntryGives, gives);
     stack.facts.add(Sign::ResultStored, stores_result(entry, stack, code));
@@ -69,12 +69,16 @@ fn read_call(
 /// The call to advise for what `maker` gives: the `known` one if it exists, or else one that does.
 pub(super) fn release(
     maker: &str,
+    through: Option<usize>,
     known: Option<&str>,
     interface: &Interface<'_>,
 ) -> Option<String> {
     // A pattern such as `acme_*_free` can spell a function that the library does not have.
     let is_spelt = |known: &str| !interface.offers(known) && interface.is_spelt_from(known, maker);
-    known.filter(|it| !is_spelt(it)).or_else(|| interface.release(maker)).map(str::to_owned)
+    known
+        .filter(|it| !is_spelt(it))
+        .or_else(|| interface.release(maker, through))
+        .map(str::to_owned)
 }
 
 fn stores_result(entry: &str, stack: &StackFacts<'_>, code: &Code<'_, '_>) -> bool {

@@ -49,52 +49,103 @@ impl<'r> Interface<'r> {
         self.prototypes(name).iter().flat_map(Prototype::gives).collect()
     }
 
-    /// The exported functions that take such a value and can free memory, the likeliest to be its
-    /// release first. `maker` gave the value.
+    /// The exported functions that may release such a value, which `maker` gave: they take it and
+    /// little else, and free memory or are named for it. The likeliest comes first.
     pub(super) fn takers(&self, gift: &Type, maker: &str) -> Vec<&str> {
-        let takes = |parameter: &Type| {
-            (parameter.base, &parameter.name) == (gift.base, &gift.name)
-                && (gift.stars..=gift.stars + 1).contains(&parameter.stars)
-                && !(gift.is_integer() && gift.name.is_empty() && parameter.stars > 0)
-        };
-        // A plain `int` among many parameters is seldom a handle.
-        let most = if gift.name.is_empty() { 2 } else { 3 };
-        let fits = |it: &Prototype| {
-            !it.result.may_point() && it.parameters.len() <= most && it.parameters.iter().any(takes)
-        };
-        let takers =
-            self.exports().filter(|&name| name != maker && self.prototypes(name).iter().any(fits));
-        let mut takers = self.binary.freeing(takers.collect(), self.conventions);
-        let arity = |name: &str| self.prototypes(name).first().map(|it| it.parameters.len());
+        let takers = self.exports().filter(|&name| name != maker && self.takes(name, gift, maker));
+        let (mut takers, others): (Vec<_>, Vec<_>) = takers.partition(|name| self.is_release(name));
+        takers.extend(self.binary.freeing(others, self.conventions));
         takers.sort_by_key(|name| {
-            (!self.is_release(name), arity(name), Reverse(shared_words(name, maker)), name.len())
+            (
+                !self.is_release(name),
+                self.arity(name),
+                Reverse(shared_words(name, maker)),
+                name.len(),
+            )
         });
         takers
     }
 
-    /// The exported function that releases what `maker` gives, by the types or else by the names.
-    pub(super) fn release(&self, maker: &str) -> Option<&str> {
-        let gifts = self.gifts(maker);
-        let by_type = |gift: &Type| {
-            let is_text = gift.base == Base::Character && gift.stars == 1;
-            let takers =
-                if is_text { self.text_takers(gift, maker) } else { self.takers(gift, maker) };
-            let is_sure = |it: &&str| self.is_release(it) || takers.len() == 1;
-            takers.first().copied().filter(is_sure)
-        };
-        let mut pointers = gifts.iter().filter(|it| it.may_point());
-        pointers
-            .clone()
-            .find_map(by_type)
-            .or_else(|| self.partner(maker).filter(|_| pointers.all(|it| it.base == Base::Unknown)))
+    pub(super) fn arity(&self, name: &str) -> usize {
+        self.prototypes(name).iter().map(|it| it.parameters.len()).min().unwrap_or(0)
     }
 
-    /// Text goes back through a function that takes nothing else.
-    fn text_takers(&self, text: &Type, maker: &str) -> Vec<&str> {
-        let untyped = Type { base: Base::Void, ..text.clone() };
-        let is_plain = |it: &Prototype| matches!(&it.parameters[..], [only] if !only.is_const && only.stars == 1);
-        let takers = [text, &untyped].into_iter().flat_map(|it| self.takers(it, maker));
-        takers.filter(|name| self.prototypes(name).iter().all(is_plain)).collect()
+    /// Beside the value, a release takes at most the context in which it was made, or a flag.
+    fn takes(&self, name: &str, gift: &Type, maker: &str) -> bool {
+        let is_like = |one: &Type, other: &Type| (one.base, &one.name) == (other.base, &other.name);
+        let by_address =
+            usize::from(!gift.name.is_empty() || gift.stars > 0 && self.is_release(name));
+        let is_gift = |it: &Type| {
+            is_like(it, gift) && (gift.stars..=gift.stars + by_address).contains(&it.stars)
+        };
+        let is_context = |it: &Type| {
+            let mut given = self.prototypes(maker).into_iter().flat_map(|it| it.parameters);
+            if it.stars == 0 {
+                !gift.name.is_empty()
+            } else {
+                !it.name.is_empty() && given.any(|given| is_like(it, &given))
+            }
+        };
+        self.prototypes(name).iter().any(|it| {
+            let others = Vec::from_iter(it.parameters.iter().filter(|it| !is_gift(it)));
+            !it.result.may_point()
+                && others.len() + 1 == it.parameters.len()
+                && others.len() <= 1
+                && others.into_iter().all(is_context)
+        })
+    }
+
+    /// The function that releases what `maker` gives, by the types or else by the names. `through`
+    /// is the parameter that gave it, if that is known.
+    pub(super) fn release(&self, maker: &str, through: Option<usize>) -> Option<&str> {
+        let given = |at| self.prototypes(maker).first()?.parameters.get::<usize>(at)?.given();
+        let mut gifts = through.and_then(given).map_or_else(|| self.gifts(maker), |it| vec![it]);
+        gifts.retain(Type::may_point);
+        let by_name =
+            || self.partner(maker).filter(|_| gifts.iter().all(|it| it.base == Base::Unknown));
+        match &gifts[..] {
+            // A result comes first, and is the likeliest.
+            [gift, rest @ ..]
+                if rest.is_empty()
+                    || self.prototypes(maker).iter().any(|it| it.result == *gift) =>
+            {
+                self.release_of(gift, maker).or_else(by_name)
+            }
+            _ => by_name(),
+        }
+    }
+
+    fn release_of(&self, gift: &Type, maker: &str) -> Option<&str> {
+        // Where references are counted, the function that frees is the library's to call.
+        let inline = self.declarations.iter().flat_map(|it| it.names());
+        let counts = |name: &&str| words(name).iter().any(|it| self.conventions.unrefs.matches(it));
+        let unref =
+            inline.filter(counts).filter(|it| !gift.name.is_empty() && self.takes(it, gift, maker));
+        let takers = self.plain_takers(gift, maker);
+        let is_sure = |first: &&str| match takers.get(1) {
+            None => true,
+            Some(second) if !self.is_release(second) => self.is_release(first),
+            // Many functions may take text or `void *`, so only a likeness in the name tells.
+            Some(second) => {
+                !gift.name.is_empty()
+                    || shared_words(first, maker) > shared_words(second, maker)
+                    || words(first).len() <= 2
+            }
+        };
+        unref.min_by_key(|it| (it.len(), *it)).or(takers.first().copied().filter(is_sure))
+    }
+
+    /// Memory without a type of the library's goes back through one that takes that, or `void *`.
+    fn plain_takers(&self, gift: &Type, maker: &str) -> Vec<&str> {
+        let mut takers = self.takers(gift, maker);
+        if gift.name.is_empty() {
+            let untyped = Type { base: Base::Void, stars: 1, ..gift.clone() };
+            takers.extend(self.takers(&untyped, maker).into_iter().filter(|_| !gift.is_untyped()));
+            takers.retain(|name| {
+                self.prototypes(name).iter().all(|it| it.parameters.iter().all(|it| !it.is_const))
+            });
+        }
+        takers
     }
 
     /// The export whose name is that of `maker` with a word for releasing in place of its verb.

@@ -14,6 +14,7 @@ use super::stack::StackFacts;
 use crate::knowledge::Sign;
 use crate::model::proof::{Birth, Callee, Move, Proof, Traced};
 use crate::model::{OwnedFrame, Symbol, Way};
+use crate::names::is_library;
 use crate::syntax::{Base, Prototype, Type};
 
 /// Each has a clause that says what was seen.
@@ -125,8 +126,7 @@ impl<'t, 'r> Trace<'t, 'r> {
     }
 
     fn table_passers(&self) -> impl Iterator<Item = usize> {
-        self.neighbours()
-            .filter(|&at| self.callee(at).gives_table || self.callee(at).takes_table.is_some())
+        self.neighbours().filter(|&at| self.callee(at).takes_table.is_some())
     }
 
     fn prototypes(&self, at: usize) -> Vec<Prototype> {
@@ -147,7 +147,7 @@ impl<'t, 'r> Trace<'t, 'r> {
         self.traced.moves.iter().any(|it| it.way == way)
     }
 
-    /// `None` for a block that came from a call which was not seen, and did not move either.
+    /// `None` for a block from code that is linked into the program, where no call can be traced.
     fn read(&self, stack: &StackFacts<'_>) -> Option<Reading> {
         let (mut doubt, mut lost) = (None, None);
         for &seen in &self.traced.moves {
@@ -164,7 +164,11 @@ impl<'t, 'r> Trace<'t, 'r> {
             Birth::Call(at) => format!("{} allocated it for itself", self.callee(at).name()),
             Birth::Loader => "it was allocated while a library was loaded or unloaded".to_owned(),
             Birth::Thread => "a thread of the library's allocated it".to_owned(),
-            Birth::Program => return doubt.map(Reading::InDoubt),
+            Birth::Program => {
+                let is_shared = self.libraries.iter().flatten().any(|module| is_library(module));
+                let unseen = || "it came from a call that could not be traced".to_owned();
+                return doubt.or_else(|| is_shared.then(unseen)).map(Reading::InDoubt);
+            }
         };
         let doubt = doubt.or_else(|| self.unseen_calls()).or_else(|| self.open_handle(stack));
         let lost = lost.map(|clause| format!(", and {clause}")).unwrap_or_default();
@@ -259,7 +263,9 @@ impl<'t, 'r> Trace<'t, 'r> {
     }
 
     fn has_release(&self, at: usize) -> bool {
-        self.interfaces.get(&at).is_some_and(|it| it.release(self.callee(at).name()).is_some())
+        self.interfaces
+            .get(&at)
+            .is_some_and(|it| it.release(self.callee(at).name(), None).is_some())
     }
 
     /// The callee freed an object of the project's, and left a block that the object held.
@@ -310,16 +316,18 @@ impl<'t, 'r> Trace<'t, 'r> {
             ));
         }
         let is_real = |&at: &usize| {
-            let Callee { takes_table, gives_table, .. } = *self.callee(at);
-            let takes = |position| {
-                self.declares(at, |it| position <= it.parameters.len() && !it.hands_nothing())
+            let shift = usize::from(self.callee(at).name().contains("::"));
+            let position = self.callee(at).takes_table.unwrap_or(0);
+            let is_object = |it: &Prototype| {
+                position.checked_sub(shift).is_none_or(|at| {
+                    it.parameters.get(at).is_some_and(|it| it.stars > 0 && !it.name.is_empty())
+                })
             };
-            gives_table && self.declares(at, |it| it.result.stars > 0) != Some(false)
-                || takes_table.is_some_and(|position| takes(position) != Some(false))
+            self.declares(at, is_object).unwrap_or(position < 2)
         };
         let passer = self.table_passers().find(is_real).map(|at| self.callee(at).name());
         let table = passer.map(|name| {
-            format!("{name} passed a table of functions, and calls through that are not seen")
+            format!("{name} got a table of your functions, and calls through that are not seen")
         });
         table.or(self.traced.gap.map(str::to_owned))
     }
@@ -337,6 +345,10 @@ impl<'t, 'r> Trace<'t, 'r> {
                 false => gift.is_aggregate() || !gift.name.is_empty() && self.was(Way::Unloaded),
             };
             let mut lists = Vec::from_iter(gifts.iter().filter(may_stand_for_it).map(|it| interface.takers(it, name)));
+            // Of all that take a context and a number, few take a handle. One whose block was kept may.
+            let was_kept = self.traced.moves.iter().any(|it| it.way >= Way::DroppedFromOwn);
+            let is_likely = |it: &&str| was_kept && !stack.facts.has(Sign::AcrossLibraries) || interface.arity(it) == 1 || interface.is_release(it);
+            lists.iter_mut().for_each(|takers| takers.retain(is_likely));
             if self.declares(at, |it| it.gives().any(|it| it.stars > 0)) != Some(true) {
                 let known = stack.value("release").filter(|_| stack.facts.has(Sign::EntryHandle));
                 let by_name = interface.partner(name).filter(|_| !is_status && !self.was(Way::Unloaded));
@@ -362,11 +374,17 @@ impl<'t, 'r> Trace<'t, 'r> {
             stack.set("function", receiver.function().or(stack.function()).map(str::to_owned));
             stack.receiver = receiver.project_frame().cloned();
         }
+        let stored =
+            self.traced.moves.iter().find(|it| (it.way, it.callee) == (Way::Stored, Some(at)));
+        // The object of a method comes before its parameters.
+        let through = stored
+            .filter(|_| !name.contains("::") && !self.was(Way::Returned))
+            .map(|it| it.position);
         let known = stack.value("release").filter(|_| stack.value("entry") == Some(name));
         let release = self
             .interfaces
             .get(&at)
-            .map_or(known.map(str::to_owned), |it| declared::release(name, known, it));
+            .map_or(known.map(str::to_owned), |it| declared::release(name, through, known, it));
         stack.set("release", release);
         stack.set("entry", Some(name.to_owned()));
     }

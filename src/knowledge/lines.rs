@@ -235,6 +235,8 @@ pub(crate) struct Conventions {
     pub(crate) acts: Globs,
     /// Words in the name of a function that releases something.
     pub(crate) releases: Globs,
+    /// Those of them that drop a reference.
+    pub(crate) unrefs: Globs,
     /// The symbols of functions that free a block.
     pub(crate) deallocators: Globs,
     /// Functions that fill the error argument of whichever call failed.
@@ -279,7 +281,7 @@ impl Conventions {
                 $(self.$field.extend($field);)*
             }};
         }
-        extend!(creates initialises global acts releases deallocators sets_error allocators run_once loaders thread_starts counted distribution
+        extend!(creates initialises global acts releases unrefs deallocators sets_error allocators run_once loaders thread_starts counted distribution
             installed third_party layout shared sources headers build_files library_targets build_markers);
     }
 }

@@ -67,7 +67,6 @@ pub(crate) struct Callee {
     pub(crate) steady_result: Option<i32>,
     /// The first argument that was a table of the project's functions.
     pub(crate) takes_table: Option<usize>,
-    pub(crate) gives_table: bool,
 }
 
 impl Callee {

@@ -7,7 +7,7 @@ pub(crate) enum Way {
     Returned = 1,
     /// The function left it in the register for the second half of a small struct.
     ReturnedSecond,
-    /// The function wrote it into the program's memory.
+    /// The function wrote it into the program's memory, behind the argument at the mark's position.
     Stored,
     /// It lay in an object that the function returned from memory which is not the heap's.
     Pooled,

@@ -20,6 +20,8 @@ pub(crate) struct Declarations {
     statements: Vec<Statement>,
     /// For each name that may be a function's, its statements and its position in each.
     functions: HashMap<Box<str>, Vec<(usize, usize)>>,
+    /// For each string that may name a function to `dlsym`, the names that stand before it.
+    loaded: HashMap<Box<str>, Vec<Box<str>>>,
     /// For each typedef, the words of its type.
     aliases: HashMap<Box<str>, Statement>,
     /// The structs, classes and enumerations that are defined.
@@ -41,7 +43,7 @@ impl Declarations {
                     let is_body = head[kind.unwrap_or(0)..].contains(&")") && !opens_scope(&head);
                     if is_body {
                         self.declare(&head);
-                        skip_block(&mut tokens);
+                        self.add_body(&mut tokens);
                     } else {
                         heads.push(kind.map(|kind| self.define(head, kind)).unwrap_or_default());
                     }
@@ -53,6 +55,43 @@ impl Declarations {
                 _ => pending.push(token),
             }
         }
+    }
+
+    /// Reads a function's body to its end, for the pointers to functions that it declares or loads.
+    fn add_body<'t>(&mut self, tokens: &mut impl Iterator<Item = &'t str>) {
+        let (mut depth, mut statement) = (1, Vec::new());
+        for token in tokens {
+            if !matches!(token, ";" | "{" | "}") {
+                statement.push(token);
+                continue;
+            }
+            let words = std::mem::take(&mut statement);
+            let head =
+                &words[..words.iter().position(|it| it.starts_with('"')).unwrap_or(words.len())];
+            let symbol =
+                words.get(head.len()).map(|it| it.trim_matches('"')).filter(|it| is_name(it));
+            if let Some(symbol) = symbol.filter(|_| head.contains(&"=")) {
+                let names = head.iter().filter(|it| is_name(it)).map(|&it| it.into());
+                self.loaded.entry(symbol.into()).or_default().extend(names);
+            }
+            self.index(head, |at| is_pointer(head, at));
+            depth += i32::from(token == "{") - i32::from(token == "}");
+            if depth == 0 {
+                return;
+            }
+        }
+    }
+
+    /// Files a statement under each of its names that has parameters and that `is_wanted`.
+    fn index(&mut self, words: &[&str], is_wanted: impl Fn(usize) -> bool) {
+        let is_function =
+            |&at: &usize| is_name(words[at]) && is_wanted(at) && parameters(words, at).is_some();
+        let names = Vec::from_iter((0..words.len().min(MAX_TOKENS)).filter(is_function));
+        for &at in &names {
+            self.functions.entry(words[at].into()).or_default().push((self.statements.len(), at));
+        }
+        self.statements
+            .extend((!names.is_empty()).then(|| words.iter().map(|&it| it.into()).collect()));
     }
 
     /// Notes the type whose body opens, and gives the words that stand for it after that body.
@@ -79,18 +118,7 @@ impl Declarations {
             ["using", name, "=", ref rest @ ..] => self.alias(name, rest),
             [.., "class" | "struct", name] => drop(self.classes.insert(name.into())),
             _ if words.contains(&"typedef") => self.typedef(&words),
-            _ => {
-                let names = (0..words.len()).filter(|&at| parameters(&words, at).is_some());
-                for at in names.filter(|&at| is_name(words[at])) {
-                    self.functions
-                        .entry(words[at].into())
-                        .or_default()
-                        .push((self.statements.len(), at));
-                }
-                if words.contains(&"(") {
-                    self.statements.push(words.iter().map(|&it| it.into()).collect());
-                }
-            }
+            _ => self.index(&words, |_| true),
         }
     }
 
@@ -100,6 +128,7 @@ impl Declarations {
             let inside = words[open + 1..].iter().take_while(|&&it| it != ")");
             let pointer = inside.skip_while(|&&it| it != "*").find(|it| is_name(it));
             let name = pointer.or(words[..open].last());
+            self.index(words, |at| Some(&words[at]) == name);
             return name.into_iter().for_each(|name| self.alias(name, &["("]));
         }
         // `typedef struct node node_t, *node_p`
@@ -118,13 +147,28 @@ impl Declarations {
             .or_insert_with(|| words.iter().map(|&it| it.into()).collect());
     }
 
+    /// The names that may be those of functions, inline ones among them.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.functions.keys().map(|name| &**name)
+    }
+
     /// What is declared under the last name of a function. C++ may have several.
     pub(crate) fn prototypes(&self, name: &str) -> Vec<Prototype> {
-        let places = self.functions.get(name).into_iter().flatten();
+        let own = self.functions.get(name).into_iter().flatten();
+        let is_direct =
+            |&&(statement, at): &&(usize, usize)| !is_pointer(&self.statements[statement], at);
+        let mut places = Vec::from_iter(own.filter(is_direct));
+        if places.is_empty() {
+            // One that is loaded has the type of its variable, or of a typedef in that statement.
+            for name in self.loaded.get(name).into_iter().flatten() {
+                let all = self.functions.get(name).into_iter().flatten();
+                places.extend(all.filter(|it| self.aliases.contains_key(name) || !is_direct(it)));
+            }
+        }
         let read = |&(statement, at): &(usize, usize)| {
             let words = Vec::from_iter(self.statements[statement].iter().map(|it| &**it));
             let list = split(parameters(&words, at)?);
-            let result = match self.type_of(&words[..at], 0) {
+            let result = match self.type_of(&words[..at - usize::from(is_pointer(&words, at))], 0) {
                 _ if words[..at].contains(&"=") => return None,
                 _ if self.classes.contains(name) => Type::of(Base::Void, ""),
                 _ if !words[..at].iter().any(|it| is_name(it)) => return None,
@@ -138,7 +182,7 @@ impl Declarations {
                 is_variadic,
             })
         };
-        places.filter_map(read).collect()
+        places.into_iter().filter_map(read).collect()
     }
 
     fn parameter(&self, words: &[&str]) -> Type {
@@ -220,14 +264,6 @@ fn opens_scope(head: &[&str]) -> bool {
     head.contains(&"namespace") || head.last().is_some_and(|last| last.starts_with('"'))
 }
 
-fn skip_block<'t>(tokens: &mut impl Iterator<Item = &'t str>) {
-    let mut depth = 1;
-    tokens.find(|&token| {
-        depth += i32::from(token == "{") - i32::from(token == "}");
-        depth == 0
-    });
-}
-
 /// What stands between the parenthesis that `words` start with and its partner.
 fn enclosed<'w, 't>(words: &'w [&'t str]) -> Option<&'w [&'t str]> {
     let mut depth = 0;
@@ -238,11 +274,21 @@ fn enclosed<'w, 't>(words: &'w [&'t str]) -> Option<&'w [&'t str]> {
     words.get(1..close?).filter(|_| words[0] == "(")
 }
 
-/// The parameters after the name at `at`: `f(…)`, `(f)(…)`, or zlib's `f OF((…))`.
+/// Whether the name at `at` stands as in `(*name)`.
+fn is_pointer(words: &[impl AsRef<str>], at: usize) -> bool {
+    let is = |at: Option<usize>, word: &str| {
+        at.and_then(|at| words.get(at)).is_some_and(|it| it.as_ref() == word)
+    };
+    is(at.checked_sub(2), "(") && is(at.checked_sub(1), "*") && is(Some(at + 1), ")")
+}
+
+/// The parameters after the name at `at`: `f(…)`, `(f)(…)`, `(*f)(…)`, or zlib's `f OF((…))`.
 fn parameters<'w, 't>(words: &'w [&'t str], at: usize) -> Option<&'w [&'t str]> {
     match words[at + 1..] {
         ["(", ..] => enclosed(&words[at + 1..]),
-        [")", "(", ..] if words[..at].ends_with(&["("]) => enclosed(&words[at + 2..]),
+        [")", "(", ..] if words[..at].ends_with(&["("]) || is_pointer(words, at) => {
+            enclosed(&words[at + 2..])
+        }
         [_, "(", "(", ..] => enclosed(&words[at + 3..]),
         _ => None,
     }
@@ -294,6 +340,11 @@ mod tests {
         job_id submit(visitor each, void (*done)(int), ...);
         static inline int fill(buffer *into) { return pool_make(1) != 0; }
         void warm_up(const char *mode, int level);
+        typedef const char *lookup_fn(int key);
+        int main(void) {
+            lookup_fn *lookup = dlsym(library, "plug_lookup");
+            pool_t *(*make)(int) = dlsym(library, "plug_make");
+        }
         }
         namespace acme { class EXPORT Engine final : public Base {
           public:
@@ -321,6 +372,12 @@ mod tests {
         assert_eq!(shapes(prototype("submit").gives()), ["Integer job_id"]);
         assert_eq!(shapes(prototype("fill").gives()), ["Integer ", "Open buffer"]);
         assert_eq!(shapes(prototype("parts").gives()), ["Unknown vector"]);
+    }
+
+    #[test]
+    fn a_loaded_function_has_the_type_of_its_variable() {
+        assert!(prototype("plug_lookup").result.is_const);
+        assert_eq!(shapes(prototype("plug_make").gives()), ["Opaque pool*"]);
     }
 
     #[test]

@@ -59,7 +59,7 @@ impl Type {
     }
 
     /// For a parameter through which a function can give a value, that value's type.
-    fn given(&self) -> Option<Self> {
+    pub(crate) fn given(&self) -> Option<Self> {
         let stars = self.stars.checked_sub(1).filter(|_| !self.is_const)?;
         let given = Self { stars, ..self.clone() };
         (stars > 0 || matches!(self.base, Base::Integer | Base::Open)).then_some(given)

@@ -36,6 +36,12 @@ pub(super) fn distance(first: &Leaks, again: &Leaks) -> (usize, u64) {
     (lacking, differences + again.values().sum::<u64>())
 }
 
+/// Whether `again` has all the blocks of `first`.
+pub(super) fn covers(first: &Leaks, again: &Leaks) -> bool {
+    let again = blocks_by_site(again);
+    blocks_by_site(first).iter().all(|(site, blocks)| again.get(site) >= Some(blocks))
+}
+
 /// The records of `again`, then those of `first` from the sites that it lacks.
 pub(super) fn replaced(first: &Leaks, again: &Leaks) -> Leaks {
     let (before, after) = (blocks_by_site(first), blocks_by_site(again));

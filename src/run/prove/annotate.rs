@@ -12,9 +12,6 @@ use crate::run::tracer::Trace;
 use crate::run::tracer::wire::{Block, Function, Mark, Module, outside, side};
 use crate::triage::Triage;
 
-/// The bit of [`Function::passes_table`] that stands for the result.
-const RESULT: u32 = 10;
-
 pub(super) fn annotate(report: &mut Leaks, trace: &Trace, triage: &Triage<'_>) {
     let mut evidence = triage.machine.inquiry(&triage.rules.entries.conventions);
     let callees: Arc<[_]> =
@@ -110,7 +107,7 @@ impl Trace {
                 |calls: Vec<Symbol>| calls.last()?.function.as_deref().map(qualified_name);
             symbol.function = exported().or_else(|| evidence.calls_at(&symbol).and_then(described));
         }
-        let arguments = function.passes_table & !(1 << RESULT);
+        let arguments = function.passes_table;
         Callee {
             function: symbol.into(),
             is_callback,
@@ -119,7 +116,6 @@ impl Trace {
             always_returned: function.returns == function.calls,
             steady_result: (function.varies == 0).then_some(function.result as i32),
             takes_table: (arguments != 0).then(|| arguments.trailing_zeros() as usize),
-            gives_table: function.passes_table >> RESULT != 0,
         }
     }
 
@@ -129,7 +125,7 @@ impl Trace {
         let own = record
             .frames
             .iter()
-            .filter(|it| it.address.is_none_or(|it| !self.end.gates.contains(it.0)));
+            .filter(|it| it.address.is_none_or(|it| !self.end.own_code.contains(it.0)));
         let locate = |it: &Frame| Frame {
             symbol: self.locate(it.address.map_or(0, |it| it.0), &it.symbol).into(),
             ..*it

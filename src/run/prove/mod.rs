@@ -180,7 +180,7 @@ impl<'a> Prover<'a> {
         let mut conditions = Conditions { whole_stacks: true, ignores_stacks: false };
         loop {
             let lacks = |again: &[Leaks], case: &Case| {
-                again.iter().all(|it| amend::distance(&case.report, it).0 > 0)
+                !again.iter().any(|it| amend::covers(&case.report, it))
             };
             match self.laboratory.run(launch, conditions) {
                 Ok(again)

@@ -60,9 +60,12 @@ impl Layout {
         let slots = if side == side::PROJECT { surface::slots(&object) } else { Vec::new() };
         let slots =
             Vec::from_iter(slots.into_iter().filter(|it| is_bound_at_once(it.2)).map(|it| it.0));
+        let install_hooks = address("__sanitizer_install_malloc_and_free_hooks");
+        let is_plain_lsan = install_hooks != 0 && address("__asan_init") == 0;
         let briefing = Briefing {
             module,
-            install_hooks: address("__sanitizer_install_malloc_and_free_hooks"),
+            install_hooks,
+            realloc: if is_plain_lsan { address("realloc") } else { 0 },
             set_death_callback: address("__sanitizer_set_death_callback"),
             on_exit: if owner == Owner::System { address("on_exit") } else { 0 },
             slots: slots.len() as u64,
@@ -72,19 +75,20 @@ impl Layout {
 
     /// The briefing and the slots, for the file loaded at `base`.
     pub(super) fn at(&self, base: u64) -> (Briefing, impl Iterator<Item = u64>) {
-        let Briefing { mut module, install_hooks, set_death_callback, on_exit, slots } =
+        let Briefing { mut module, install_hooks, set_death_callback, on_exit, realloc, slots } =
             self.briefing;
         for span in [&mut module.whole, &mut module.code, &mut module.data] {
             *span = Span { start: base + span.start, end: base + span.end };
         }
-        let [install_hooks, set_death_callback, on_exit] =
-            [install_hooks, set_death_callback, on_exit]
+        let [install_hooks, set_death_callback, on_exit, realloc] =
+            [install_hooks, set_death_callback, on_exit, realloc]
                 .map(|it| if it == 0 { 0 } else { base + it });
         let briefing = Briefing {
             module: Module { base, ..module },
             install_hooks,
             set_death_callback,
             on_exit,
+            realloc,
             slots,
         };
         (briefing, self.slots.iter().map(move |slot| base + slot))

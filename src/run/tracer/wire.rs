@@ -92,6 +92,8 @@ messages! {
         install_hooks: u64,
         set_death_callback: u64,
         on_exit: u64,
+        /// That of a runtime which does not call the hooks in it, as LSan without ASan may not.
+        realloc: u64,
         /// How many of its slots hold a function's address and are bound without a PLT.
         slots: u64,
     }
@@ -102,8 +104,8 @@ messages! {
         status: u64,
         /// How often a table was full or busy, so that something went unnoted.
         gaps: u64,
-        /// The code through which calls are passed, which shows in stacks.
-        gates: Span,
+        /// The tracing library's own code, which shows in stacks.
+        own_code: Span,
         modules: u64,
         functions: u64,
     }
@@ -120,7 +122,7 @@ messages! {
         /// What its latest call returned, and whether another returned something else.
         result: u64,
         varies: u64,
-        /// A bit for each argument that was a table of functions, and the tenth for the result.
+        /// A bit for each argument that was a table of the project's functions.
         passes_table: u64,
     }
 

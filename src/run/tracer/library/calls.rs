@@ -1,7 +1,7 @@
 //! Notes which pointers cross over in a call, from the project to a library or back.
 
 use crate::gates::Frame;
-use crate::memory::{Region, peek, words};
+use crate::memory::{Region, WORD, peek, words};
 use crate::state::{self, Current, State};
 use crate::wire::{Mark, Way, side};
 
@@ -47,8 +47,9 @@ impl State {
         let thread = self.thread()?;
         // An exception or a longjmp leaves a call without returning from it.
         let outer = Some(thread.call).filter(|outer| outer.frame > end).unwrap_or_default();
-        let is_inward = caller == side::LIBRARY && outer.function != 0;
-        if if is_callback { caller == side::PROJECT } else { is_inward } {
+        let is_programs = caller == side::PROJECT
+            || caller == side::NEITHER && outer.function == 0 && thread.runs_program;
+        if if is_callback { caller == side::PROJECT } else { !is_programs } {
             return None;
         }
         let leftover = core::mem::take(&mut thread.leftover);
@@ -97,28 +98,37 @@ impl State {
 
         let mark = |way| Mark { way, function, position: 0 };
         self.heap.mark(frame.rdx, mark(Way::ReturnedSecond), site);
-        if self.heap.mark(frame.rax, mark(Way::Returned), site).is_none() {
-            self.follow(frame.rax, mark(Way::Pooled), frame.end());
-            if self.is_function_of(side::LIBRARY, frame.rax) {
-                frame.rax = self.gate_to(frame.rax).unwrap_or(frame.rax);
-            }
+        self.receive(frame.rax, mark(Way::Returned), site, frame.end());
+        if self.is_function_of(side::LIBRARY, frame.rax) {
+            frame.rax = self.gate_to(frame.rax).unwrap_or(frame.rax);
         }
-        self.note_stores(frame, mark(Way::Stored), site);
+        self.note_stores(frame, function, site);
         Some(())
     }
 
-    /// Marks what the call has written into the program's memory.
-    fn note_stores(&mut self, frame: &Frame, mark: Mark, site: u64) {
+    /// Marks what the call has written into the program's memory. A mark has the position of the
+    /// argument through which it did.
+    fn note_stores(&mut self, frame: &Frame, function: u32, site: u64) {
         let (Call { births, arguments, before, .. }, end) = (&frame.call, frame.end());
+        // Of the arguments that point below a word, the nearest is the one that it belongs to.
+        let stored_at = |slot: u64| {
+            let nearest = (0..ARGUMENTS).min_by_key(|&at| slot.wrapping_sub(arguments[at]));
+            Mark { way: Way::Stored, function, position: nearest.unwrap_or(0) as u16 }
+        };
         for (&argument, before) in arguments.iter().zip(before) {
-            // Unknown memory may as well be a library's pool.
             let region = self.region(argument, end);
-            let way = if let Region::Unknown = region { Way::Pooled } else { Way::Stored };
             let after: [u64; COMPARED] = region.head(argument);
-            for (&word, _) in after.iter().zip(before).filter(|(after, before)| after != before) {
-                if self.heap.mark(word, Mark { way, ..mark }, site).is_none() && way == Way::Stored
-                {
-                    self.follow(word, Mark { way: Way::Pooled, ..mark }, end);
+            let slots = (argument.wrapping_add(WORD - 1) / WORD * WORD..).step_by(WORD as usize);
+            for (slot, (&word, _)) in
+                slots.zip(after.iter().zip(before)).filter(|(_, (new, old))| new != old)
+            {
+                if let Region::Program(_) = region {
+                    self.receive(word, stored_at(slot), site, end);
+                    // SAFETY: it was just read.
+                    unsafe { self.bind(slot) };
+                } else {
+                    // Unknown memory may as well be a library's pool.
+                    self.heap.mark(word, Mark { way: Way::Pooled, function, position: 0 }, site);
                 }
             }
         }
@@ -128,51 +138,28 @@ impl State {
         }
         for &start in arguments.iter().chain([&end]) {
             let Region::Program(limit) = self.region(start, end) else { continue };
+            let slots = (start.next_multiple_of(WORD)..).step_by(WORD as usize);
             // SAFETY: the region reaches that far.
-            for word in unsafe { words(start, limit.min(start + SEARCHED)) } {
+            for (slot, word) in slots.zip(unsafe { words(start, limit.min(start + SEARCHED)) }) {
                 if self.heap.find(word).is_some_and(|entry| entry.serial >= *births) {
-                    self.heap.mark(word, mark, site);
+                    self.heap.mark(word, stored_at(slot), site);
                 }
             }
         }
     }
 
-    /// Looks into something that a function gives, and that is no block of the heap.
-    fn follow(&mut self, address: u64, mark: Mark, frame: u64) {
-        let module = self.module_at(address).map(|(_, module)| *module);
-        if let Some(data) = module.filter(|it| it.side == side::LIBRARY).map(|it| it.data) {
-            let end = if data.contains(address) { data.end.min(address + 64) } else { 0 };
-            // SAFETY: it lies in the module's data.
-            if unsafe { words(address, end) }.any(|word| self.is_function_of(side::LIBRARY, word)) {
-                self.functions[mark.function as usize - 1].passes_table |= 1 << ARGUMENTS;
-            }
-        } else if let Region::Unknown = self.region(address, frame) {
-            peek::<8>(address).into_iter().for_each(|word| _ = self.heap.mark(word, mark, 0));
+    /// Notes a word that the program gets, whatever it points to.
+    fn receive(&mut self, word: u64, mark: Mark, site: u64, frame: u64) {
+        if let Some(block) = self.heap.find(word).map(|entry| entry.block) {
+            self.heap.mark(word, mark, site);
+            // SAFETY: it lies in the block.
+            let first = unsafe { words(word, block.address + block.size) }.next();
+            first.and_then(|first| self.bind_class(first));
+        } else if let Region::Unknown = self.region(word, frame) {
+            let mark = Mark { way: Way::Pooled, position: 0, ..mark };
+            peek::<8>(word).into_iter().for_each(|word| _ = self.heap.mark(word, mark, 0));
+        } else {
+            self.bind_table(word);
         }
-    }
-
-    /// Whether these words start a table of the project's functions, or an object that has one.
-    fn lends_table(&mut self, head: &[u64; COMPARED], frame: u64) -> bool {
-        let is_own = self.module_at(head[0]).is_some_and(|(_, it)| it.side == side::PROJECT);
-        let methods: [u64; 4] =
-            if is_own { self.region(head[0], frame).head(head[0]) } else { [0; 4] };
-        head[..4].iter().chain(&methods).any(|&word| self.is_function_of(side::PROJECT, word))
-    }
-
-    /// Whether `address` is in that side's code, and is not where a call returns to.
-    fn is_function_of(&self, side: u64, address: u64) -> bool {
-        const DIRECT_CALL: u8 = 0xe8;
-        const INDIRECT_CALL: u8 = 0xff;
-        if self.code_at(address) != side {
-            return false;
-        }
-        // SAFETY: a module's code is never at the very start of its mapping.
-        let [.., a, b, _, _, c, d] = unsafe { ((address - 6) as *const [u8; 6]).read() };
-        // SAFETY: as above.
-        let distance = unsafe { ((address - 4) as *const i32).read_unaligned() };
-        let target = address.wrapping_add_signed(distance.into());
-        let is_direct = b == DIRECT_CALL && self.module_at(target).is_some();
-        let is_indirect = c == INDIRECT_CALL && d & 0xf8 == 0xd0 || [a, b] == [INDIRECT_CALL, 0x15];
-        !is_direct && !is_indirect
     }
 }

@@ -41,19 +41,22 @@ impl Frame {
 
 unsafe extern "C" {
     safe fn sanlog_gates();
-    safe fn sanlog_gates_end();
+    // The linker defines these.
+    safe fn __ehdr_start();
+    safe fn _etext();
 }
 
-pub(crate) fn span() -> Span {
-    Span { start: sanlog_gates as *const () as u64, end: sanlog_gates_end as *const () as u64 }
+/// It has the gates, and all other code of this library.
+pub(crate) fn own_code() -> Span {
+    Span { start: __ehdr_start as *const () as u64, end: _etext as *const () as u64 }
 }
 
 pub(crate) fn address_of(function: u32) -> u64 {
-    span().start + u64::from(function - 1) * GATE_SIZE as u64
+    sanlog_gates as *const () as u64 + u64::from(function - 1) * GATE_SIZE as u64
 }
 
 core::arch::global_asm!(
-    ".globl sanlog_gates, sanlog_gates_end; .hidden sanlog_gates, sanlog_gates_end",
+    ".globl sanlog_gates; .hidden sanlog_gates, __ehdr_start, _etext",
     // UBSan reads the bytes before a function.
     ".balign {size}; .fill {size}, 1, 0xcc",
     "sanlog_gates: .cfi_startproc",
@@ -98,7 +101,6 @@ core::arch::global_asm!(
     "   mov rax, r11",
     "   add rsp, {frame}; .cfi_adjust_cfa_offset -{frame}",
     "   ret; .cfi_endproc",
-    "sanlog_gates_end:",
     gates = const GATES,
     size = const GATE_SIZE,
     frame = const FRAME,

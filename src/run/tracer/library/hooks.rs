@@ -1,10 +1,15 @@
 //! What the sanitizer's runtime and the C library call back.
 
 use core::ffi::c_int;
+use core::sync::atomic::AtomicU64;
+use core::sync::atomic::Ordering::Relaxed;
 
 use crate::memory::words;
 use crate::state::{self, State};
 use crate::wire::{Block, LONGEST_CONTENT, Mark, Way, outside};
+
+/// The address of the function for which [`realloc`] stands in.
+pub(crate) static REALLOC: AtomicU64 = AtomicU64::new(0);
 
 impl State {
     /// Both functions only store their arguments, so the runtime need not have started.
@@ -78,4 +83,18 @@ extern "C" fn exits(status: c_int) {
 /// The runtime ends a process that has leaks, once it has reported them.
 extern "C" fn died() {
     state::with(crate::link::report);
+}
+
+/// Stands in for a `realloc` that does not call the hooks.
+pub(crate) extern "C" fn realloc(old: u64, size: u64) -> u64 {
+    let (real, block) = (REALLOC.load(Relaxed), state::with(|state| state.heap.remove(old)));
+    // SAFETY: it is the runtime's own.
+    let new =
+        unsafe { core::mem::transmute::<u64, extern "C" fn(u64, u64) -> u64>(real) }(old, size);
+    match block {
+        Some(block) if new == 0 && size > 0 => drop(state::with(|state| state.heap.add(block))),
+        _ if new != 0 => allocated(new, size),
+        _ => {}
+    }
+    new
 }

@@ -19,6 +19,7 @@ mod state;
 #[path = "../../witness/system.rs"]
 #[allow(dead_code)]
 mod system;
+mod tables;
 #[path = "../../../model/way.rs"]
 mod way;
 #[path = "../wire.rs"]

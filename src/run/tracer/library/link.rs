@@ -82,7 +82,7 @@ pub(crate) fn report(state: &mut State) -> Option<()> {
     let link = Link::open(wire::END);
     let [modules, functions] = [state.modules.len(), state.functions.len()].map(|it| it as u64);
     let (status, gaps) = (state.status, GAPS.load(Relaxed));
-    link.send(&End { pid: pid(), status, gaps, gates: gates::span(), modules, functions });
+    link.send(&End { pid: pid(), status, gaps, own_code: gates::own_code(), modules, functions });
     state.modules.iter().for_each(|module| link.send(module));
     state.functions.iter().for_each(|function| link.send(function));
     loop {

@@ -1,10 +1,11 @@
 //! What glibc's loader calls, as `rtld-audit(7)` describes.
 
 use core::ffi::{c_char, c_uint};
+use core::sync::atomic::Ordering::Relaxed;
 
-use crate::memory::words;
+use crate::memory::{PAGE, words};
 use crate::state::{self, State};
-use crate::system::{LinkMap, MMAP, MPROTECT, system};
+use crate::system::{LinkMap, MMAP, system};
 use crate::wire::{Mark, Way, side};
 use crate::{hooks, link};
 
@@ -12,7 +13,6 @@ const LA_FLG_BINDTO_AND_FROM: c_uint = 3;
 const LA_ACT_CONSISTENT: c_uint = 0;
 const STT_FUNC: u8 = 2;
 const STT_GNU_IFUNC: u8 = 10;
-const PAGE: u64 = 4096;
 /// A module that is being unloaded, or that only seems so because the process ends.
 const CLOSING: u64 = 2;
 /// The cookie of a file that is not traced.
@@ -66,6 +66,7 @@ pub unsafe extern "C" fn la_objopen(file: &LinkMap, _space: isize, cookie: &mut 
         ] {
             *known = if *known == 0 { new } else { *known };
         }
+        hooks::REALLOC.fetch_max(briefing.realloc, Relaxed);
         state.modules.push(briefing.module)
     });
     *cookie = position.unwrap_or(UNKNOWN);
@@ -106,14 +107,20 @@ pub extern "C" fn la_symbind64(
 ) -> u64 {
     const LA_SYMB_DLSYM: c_uint = 8;
     let gate = state::with(|state| {
+        if symbol.value == hooks::REALLOC.load(Relaxed) && *flags & LA_SYMB_DLSYM == 0 {
+            return Some(hooks::realloc as *const () as u64);
+        }
         let sides = [state.modules.get(from)?.side, state.modules.get(to)?.side];
         if *flags & LA_SYMB_DLSYM != 0 && sides[0] == side::PROJECT {
             state.bind_slots();
             state.thread()?.is_loading = false;
         }
-        let is_function = matches!(symbol.info & 0xf, STT_FUNC | STT_GNU_IFUNC);
-        let crosses = sides == [side::PROJECT, side::LIBRARY];
-        (is_function && crosses).then(|| state.gate_to(symbol.value))?
+        (sides == [side::PROJECT, side::LIBRARY]).then_some(())?;
+        if matches!(symbol.info & 0xf, STT_FUNC | STT_GNU_IFUNC) {
+            return state.gate_to(symbol.value);
+        }
+        (*flags & LA_SYMB_DLSYM != 0).then(|| state.bind_table(symbol.value));
+        None
     });
     gate.unwrap_or(symbol.value)
 }
@@ -143,27 +150,6 @@ impl State {
             let address =
                 unsafe { system(MMAP, [start, length, 0, UNRESERVED_UNLESS_TAKEN, !0, 0]) };
             module.is_unloaded = u64::from(address == start);
-        }
-    }
-
-    /// Points at gates the slots that the loader binds without asking.
-    fn bind_slots(&mut self) {
-        const READ_WRITE: usize = 3;
-        while let Some(&slot) = self.slots.pop() {
-            if self.module_at(slot).is_none() {
-                continue;
-            }
-            // SAFETY: the slot lies in a loaded file's table of addresses.
-            let address = unsafe { (slot as *const u64).read_volatile() };
-            let is_traced = self.code_at(address) == side::LIBRARY;
-            let Some(gate) = is_traced.then(|| self.gate_to(address)).flatten() else { continue };
-            // SAFETY: as above, and a gate does what its function does.
-            unsafe {
-                if system(MPROTECT, [(slot / PAGE * PAGE) as usize, PAGE as usize, READ_WRITE]) == 0
-                {
-                    (slot as *mut u64).write_volatile(gate);
-                }
-            }
         }
     }
 }

@@ -4,7 +4,8 @@ use crate::state::{State, pid, thread_id};
 use crate::system::{PROCESS_VM_READV, system};
 use crate::wire::{Span, outside, side};
 
-const WORD: u64 = 8;
+pub(crate) const PAGE: u64 = 4096;
+pub(crate) const WORD: u64 = 8;
 /// The addresses that a program's memory can have.
 const USER_SPACE: Span = Span { start: 1 << 16, end: 1 << 47 };
 const LARGEST_STACK: u64 = 1 << 28;
