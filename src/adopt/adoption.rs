@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::error::{Error, Reason};
-use super::settings::{BASELINE, SETTINGS, Settings};
+use super::settings::{BASELINE, PROVEN, SETTINGS, Settings};
 use crate::evidence::Environment;
 use crate::evidence::options::Variables;
-use crate::model::{Report, Tool, Verdict};
+use crate::model::{Basis, Report, Tool, Verdict};
 use crate::render::write_baseline;
 use crate::results::{Baseline, Status};
-use crate::run::Job;
+use crate::run::{Job, Memory, Ran};
 use crate::suppress::{Dialect, File, Form, Silence};
 use crate::triage::Triage;
 
@@ -36,7 +36,7 @@ pub struct Adoption {
 pub enum Step {
     /// To see what is checked and what is found.
     First,
-    /// To record the whole stacks of its leaks.
+    /// To record the whole stacks of its leaks, and to trace those that are in doubt.
     WholeStacks,
     /// To prove the rules for the vendors' leaks, which takes several runs.
     Proof,
@@ -59,17 +59,28 @@ impl Adoption {
             return Err(Reason::Exists(path).into());
         }
         progress(Step::First);
-        let mut report = run(job, triage)?;
+        let (mut report, mut memory) = run(job, triage)?;
         let checked = report.checked.as_ref().filter(|checked| !checked.sanitizers.is_empty());
         let mut settings = Settings::of(checked.ok_or(Reason::NothingChecked)?);
         let (mut files, mut remarks) = (Vec::new(), Vec::from_iter(settings.remarks()));
 
         let job = &job.clone().unshown();
-        settings.accurate = report.findings.iter().any(|finding| finding.tool == Tool::Lsan);
-        if settings.accurate {
+        if report.findings.iter().any(|finding| finding.tool == Tool::Lsan) {
             progress(Step::WholeStacks);
-            report = run(&job.clone().accurate(true), triage)?;
+            let proving = job.clone().proving(true);
+            // The accurate unwinder hangs some programs, whose stacks then stay cut.
+            let accurate = run(&proving.clone().accurate(true), triage);
+            settings.accurate = accurate.is_ok();
+            (report, memory) = accurate.or_else(|_| run(&proving, triage))?;
+            settings.prove = report
+                .findings
+                .iter()
+                .flat_map(|it| &it.facts)
+                .any(|it| it.basis == Basis::Experiment);
         }
+        let proven = Some(folder.join(PROVEN)).filter(|path| !memory.is_empty() && is_free(path));
+        files.extend(proven.zip(memory.added_to("", triage.rules).ok().map(String::into_bytes)));
+        let job = &job.clone().proving(settings.prove);
         let name = SUPPRESSIONS.into_iter().find(|name| is_free(&folder.join(name)));
         if let Some(name) = name.filter(|_| report.findings.iter().any(Silence::applies_to)) {
             progress(Step::Proof);
@@ -137,11 +148,11 @@ fn is_free(path: &Path) -> bool {
     path.symlink_metadata().is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
 }
 
-fn run(job: &Job, triage: &Triage<'_>) -> Result<Report, Reason> {
-    let report = job.clone().excusing(true).run(triage)?.report;
+fn run(job: &Job, triage: &Triage<'_>) -> Result<(Report, Memory), Reason> {
+    let Ran { report, memory, .. } = job.clone().excusing(true).run(triage)?;
     match report.problems.iter().find(|problem| problem.incomplete) {
         Some(problem) => Err(Reason::Incomplete(problem.clone())),
-        None => Ok(report),
+        None => Ok((report, memory)),
     }
 }
 
@@ -153,7 +164,7 @@ fn proven_rules(job: &Job, triage: &Triage<'_>) -> Result<Vec<u8>, String> {
     let file = File::new(Dialect::Lsan, Form::Text);
     let proof =
         file.and_then(|file| file.verify(job, triage, |_| {})).map_err(|it| it.to_string())?;
-    let update = proof.update.filter(|it| proof.status == Status::Pass && it.adds_only_one_time);
+    let update = proof.update.filter(|it| proof.status == Status::Pass && it.adds_only_functions);
     let too_broad = || "a rule for them could also hide a handle that you forget".to_owned();
     update.map(|update| update.contents().to_vec()).ok_or_else(too_broad)
 }

@@ -16,6 +16,7 @@ pub(super) struct Settings {
     require: Vec<String>,
     exempt: Vec<String>,
     pub(super) accurate: bool,
+    pub(super) prove: bool,
     pub(super) suppressions: Option<&'static str>,
 }
 
@@ -34,7 +35,7 @@ impl Settings {
         let exempt: BTreeSet<_> =
             exempt.map(|program| file_name(&program.path).to_owned()).collect();
         let (require, exempt) = (require.into_iter().collect(), exempt.into_iter().collect());
-        Self { require, exempt, accurate: false, suppressions: None }
+        Self { require, exempt, accurate: false, prove: false, suppressions: None }
     }
 
     /// What a person should know of them, in sentences.
@@ -73,6 +74,11 @@ impl fmt::Display for Settings {
                 "Whole stacks tell a new leak from a known one. They make each allocation slower.",
                 "accurate",
                 self.accurate.then(|| true.into()),
+            ),
+            (
+                "A test whose leak is in doubt runs again, traced, to show whose leak it is.",
+                "prove",
+                self.prove.then(|| true.into()),
             ),
             (
                 "Rules for the vendors' own leaks, proven to hide none of the project's.",

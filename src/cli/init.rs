@@ -37,7 +37,9 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     let job = Job::new(&args.command).shown_on(Stream::Stdout).forwarding_signals();
     let progress = |step| match step {
         Step::First => {}
-        Step::WholeStacks => tell("Running it again, for the whole stacks of its leaks.\n"),
+        Step::WholeStacks => tell(
+            "Running it again, for the whole stacks of its leaks and to prove whose they are.\n",
+        ),
         Step::Proof => {
             tell("Running it a few more times, to prove rules for the vendors' leaks.\n")
         }

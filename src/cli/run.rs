@@ -10,6 +10,8 @@ use super::origin::Origin;
 use super::settings::{Settings, read_text};
 use super::values::{parse_sanitizers, parse_seconds};
 use super::{output, reading};
+use crate::evidence::Environment;
+use crate::evidence::options::Variables;
 use crate::model::{Problem, Tool};
 use crate::results::Status;
 use crate::run::{Job, Memory};
@@ -72,6 +74,14 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     // A file that cannot take the result is better known before the tests run.
     proven.map(|file| remembered(&Memory::default(), file, settings)).transpose()?;
     let mut ran = job.run(&triage)?;
+    // The user's own variable wins over the flag.
+    let variables = Variables::of(&Environment::of_process());
+    let named = variables.get("LSAN_OPTIONS", "suppressions").map(Path::new);
+    if let Some(Ok(file)) =
+        named.or(args.suppressions(settings)).map(|it| File::open(it, Dialect::Lsan, Form::Text))
+    {
+        file.object_to_calls(&mut ran.report, &triage.for_run(Environment::of_process()));
+    }
     if let Some(file) = proven.filter(|_| !ran.memory.is_empty()) {
         let written = remembered(&ran.memory, file, settings).and_then(|text| {
             Ok(crate::files::replace(file, |out| out.write_all(text.as_bytes()))?)
@@ -98,7 +108,12 @@ fn remembered(memory: &Memory, file: &Path, settings: &Settings) -> anyhow::Resu
 }
 
 impl Args {
-    fn job(&self, Settings { run: set, .. }: &Settings) -> anyhow::Result<Job> {
+    fn suppressions<'a>(&'a self, settings: &'a Settings) -> Option<&'a Path> {
+        self.suppressions.as_deref().or(settings.run.suppressions.as_deref())
+    }
+
+    fn job(&self, settings: &Settings) -> anyhow::Result<Job> {
+        let set = &settings.run;
         let job = Job::new(&self.command)
             .require(if self.require.is_empty() {
                 set.require.clone()
@@ -111,7 +126,7 @@ impl Args {
             .proving(self.prove || self.remember.is_some() || set.prove);
         let job =
             self.prove_timeout.or(set.prove_timeout).into_iter().fold(job, Job::prove_timeout);
-        let Some(path) = self.suppressions.as_ref().or(set.suppressions.as_ref()) else {
+        let Some(path) = self.suppressions(settings) else {
             return Ok(job);
         };
         // LeakSanitizer would notice a missing file only at the first leak.

@@ -86,7 +86,7 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
 }
 
 fn verify(file: &File, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
-    let job = Job::new(&args.command).forwarding_signals();
+    let job = Job::new(&args.command).forwarding_signals().proving(settings.run.prove);
     let proof = file.verify(&job, &args.reading.triage(settings)?, |progress| match progress {
         Progress::Run { number, rules } => tell(&format!("Run {number}, rules: {rules}\n")),
         Progress::Problem(problem) => warn(problem),
@@ -98,10 +98,8 @@ fn verify(file: &File, args: &Args, settings: &Settings) -> anyhow::Result<Statu
 
 fn check(path: &Path, args: &Args, settings: &Settings) -> anyhow::Result<Status> {
     let file = File::open(path, args.tool, args.form(Some(path)))?.including(&args.include);
-    let read = || {
-        let triage = args.reading.triage(settings)?;
-        args.reading.read(&triage, "suppress", &args.paths, settings, Stream::Stderr)
-    };
+    let triage = args.reading.triage(settings)?;
+    let read = || args.reading.read(&triage, "suppress", &args.paths, settings, Stream::Stderr);
     let logs = (!args.paths.is_empty() || reading::is_piped()).then(read).transpose()?;
     // A CI step's standard input is often an empty pipe.
     let logs = logs.filter(|logs| {
@@ -109,7 +107,7 @@ fn check(path: &Path, args: &Args, settings: &Settings) -> anyhow::Result<Status
     });
     logs.iter().flat_map(|logs| &logs.problems).for_each(warn);
 
-    let check = file.check(logs.as_ref())?;
+    let check = file.check_with(logs.as_ref(), &triage)?;
     let mut lines = check.remarks.iter().map(|remark| file.locate(remark));
     files::to_stdout(|out| lines.try_for_each(|line| writeln!(out, "{}", escape_controls(&line))))?;
     tell(&check.summary);

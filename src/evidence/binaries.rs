@@ -95,7 +95,7 @@ pub(super) struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    fn repository(self) -> Option<&'a Repository> {
+    pub(super) fn repository(self) -> Option<&'a Repository> {
         self.binaries.repository.get_or_init(|| Repository::around(self.checkout?)).as_ref()
     }
 
@@ -104,6 +104,12 @@ impl<'a> Place<'a> {
         recall(&self.binaries.opened, key, || {
             self.open(self.symbolizer.binary_of(frame)?).map(Arc::new)
         })
+    }
+
+    /// The binary at `path`, unless it is known not to be the project's.
+    pub(super) fn own_binary(self, path: &Path) -> Option<Arc<Binary>> {
+        let binary = self.open(Elf::open(path).ok().filter(|_| !file::is_system(path))?)?;
+        matches!(binary.origin, None | Some(Origin::Project)).then(|| binary.into())
     }
 
     fn open(self, elf: Elf) -> Option<Binary> {
@@ -181,11 +187,7 @@ impl<'a> Place<'a> {
                     .then(|| "dlsym".to_owned()),
             );
             let paths = process.iter().flat_map(|it| it.files().skip(1)).map(|it| &it.real_path);
-            let libraries = paths
-                .filter(|path| !file::is_system(path))
-                .filter_map(|it| self.open(Elf::open(it).ok()?));
-            for library in libraries.filter(|it| matches!(it.origin, None | Some(Origin::Project)))
-            {
+            for library in paths.filter_map(|path| self.own_binary(path)) {
                 imports.extend(library.surface().imports.iter().cloned());
             }
             imports.into()

@@ -1,6 +1,6 @@
 //! Answers the judge's questions from this machine's binaries and sources.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -12,7 +12,7 @@ use super::questions::Evidence;
 use super::sources::{Shelf, Sources};
 use crate::knowledge::Conventions;
 use crate::model::{Problem, Symbol};
-use crate::names::{is_absolute, normal_path};
+use crate::names::{file_name, is_absolute, normal_path};
 use crate::syntax::{Declarations, Source};
 
 /// Where evidence is looked for. It can be shared between threads.
@@ -69,6 +69,38 @@ impl Machine {
             (&self.known, self.symbolizer(), &self.environment);
         let place = Place { binaries, symbolizer, environment, checkout, conventions };
         Inquiry { machine: self, place, sources, unresolved: BTreeSet::new() }
+    }
+
+    /// For each of `functions` that the project calls, a program or a source file that does. With
+    /// no binary at hand, the tracked sources are searched.
+    pub(crate) fn callers(
+        &self,
+        functions: &[&str],
+        programs: &[PathBuf],
+        conventions: &Conventions,
+    ) -> BTreeMap<String, String> {
+        let mut callers = BTreeMap::new();
+        if functions.is_empty() {
+            return callers;
+        }
+        let place = self.inquiry(conventions).place;
+        let logged = |path: &PathBuf| {
+            place.binary(&Symbol { module: path.to_str().map(str::to_owned), ..Symbol::default() })
+        };
+        let given = self.symbolizer().given_files().filter_map(|path| place.own_binary(path));
+        let binaries = Vec::from_iter(programs.iter().filter_map(logged).chain(given));
+        for binary in &binaries {
+            let (imports, name) = (place.imports(binary), binary.path.to_string_lossy());
+            let called = functions.iter().filter(|function| imports.contains(**function));
+            callers
+                .extend(called.map(|&function| (function.to_owned(), file_name(&name).to_owned())));
+        }
+        if binaries.is_empty() {
+            callers.extend(
+                place.repository().into_iter().flat_map(|it| it.callers(functions, conventions)),
+            );
+        }
+        callers
     }
 
     /// The folder from which source lines are read.

@@ -18,7 +18,7 @@ pub(crate) trait Evidence {
     /// The checkout's copy of the normal path `logged`, which is `relative` to its own project.
     fn source(&mut self, logged: &str, relative: Option<&str>) -> Option<&Arc<Source>>;
 
-    /// The binary that `frame` names, if the one at that path is surely the one that ran.
+    /// The binary that `frame` names, if it is surely the one that ran.
     fn binary(&self, _frame: &Symbol) -> Option<Arc<Binary>> {
         None
     }

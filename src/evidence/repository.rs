@@ -10,7 +10,7 @@ use gix_index::hash::Kind;
 use super::binary::file::path_from;
 use super::checkout::repository_around;
 use super::sources::MAX_FILE_BYTES;
-use crate::knowledge::Conventions;
+use crate::knowledge::{Conventions, Globs};
 use crate::names::file_name;
 use crate::syntax::Source;
 
@@ -51,29 +51,56 @@ impl Repository {
         functions: &[&str],
         conventions: &Conventions,
     ) -> bool {
-        let Ok(finder) = AhoCorasick::new(functions) else { return true };
-        self.tracked.iter().any(|path| {
+        let mut build_files = self.own_files(&conventions.build_files, conventions);
+        let defines = |source: Source| {
+            !source.is_c_family() || source.defined().any(|it| functions.contains(&it))
+        };
+        build_files.any(|(_, text)| has_target(&text, library, conventions))
+            || self.sources_with(functions, conventions).any(defines)
+    }
+
+    /// Each of `functions` that the body of a function in the project's sources uses, with that file.
+    pub(super) fn callers(
+        &self,
+        functions: &[&str],
+        conventions: &Conventions,
+    ) -> Vec<(String, String)> {
+        let names = Vec::from_iter(functions.iter().map(|it| it.rsplit("::").next().unwrap_or(it)));
+        let mut callers = Vec::new();
+        for source in self.sources_with(&names, conventions) {
+            let called = functions.iter().zip(&names).filter(|(_, name)| source.calls(name));
+            callers.extend(called.map(|(&function, _)| (function.to_owned(), source.path.clone())));
+        }
+        callers
+    }
+
+    fn sources_with(
+        &self,
+        names: &[&str],
+        conventions: &Conventions,
+    ) -> impl Iterator<Item = Source> {
+        let finder = AhoCorasick::new(names).ok();
+        let sources = self.own_files(&conventions.sources, conventions);
+        let sources =
+            sources.filter(move |(_, text)| finder.as_ref().is_none_or(|it| it.is_match(text)));
+        sources.map(|(path, text)| Source::new(path, text))
+    }
+
+    /// The path and the text of each tracked file that has one of these `names` and is no third party's.
+    fn own_files(
+        &self,
+        names: &Globs,
+        conventions: &Conventions,
+    ) -> impl Iterator<Item = (String, String)> {
+        self.tracked.iter().filter_map(|path| {
             let name = path.to_string_lossy();
-            let (folders, name) = (name.rsplit_once('/').unwrap_or_default().0, file_name(&name));
-            let is_build_file = conventions.build_files.matches(name);
-            let is_wanted = (is_build_file || conventions.sources.matches(name))
-                && !folders.split('/').any(|folder| conventions.third_party.matches(folder));
+            let mut folders = name.split('/').rev().skip(1);
+            (names.matches(file_name(&name))
+                && !folders.any(|it| conventions.third_party.matches(it)))
+            .then_some(())?;
             let path = self.root.join(path);
-            let is_small =
-                || path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
-            let bytes = if is_wanted && is_small() {
-                fs::read(&path).unwrap_or_default()
-            } else {
-                Vec::new()
-            };
-            let text = || String::from_utf8_lossy(&bytes).into_owned();
-            if is_build_file {
-                return has_target(&text(), library, conventions);
-            }
-            finder.is_match(&bytes) && {
-                let source = Source::new(name.to_owned(), text());
-                !source.is_c_family() || source.defined().any(|it| functions.contains(&it))
-            }
+            path.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_FILE_BYTES)?;
+            Some((name.into_owned(), String::from_utf8_lossy(&fs::read(path).ok()?).into_owned()))
         })
     }
 }

@@ -1,11 +1,14 @@
 //! The code that one log's frames point at: whose it is, and where its source lies.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::attribution::{Attribution, Resolved};
+use super::interface::Interfaces;
 use super::origins;
+use super::owner::FrameOwner;
 use super::project::Project;
 use super::stack::StackFacts;
 use crate::diagnose::Sources;
@@ -19,6 +22,7 @@ pub(super) struct Code<'r, 'e> {
     attribution: Attribution<'r>,
     /// A frame of each program in the log.
     pub(super) programs: HashMap<Option<String>, Symbol>,
+    pub(super) interfaces: Interfaces<'r>,
     pub(super) evidence: &'e mut dyn Evidence,
 }
 
@@ -45,7 +49,13 @@ impl<'r, 'e> Code<'r, 'e> {
             all.iter().filter(|it| it.module.as_deref().is_some_and(|it| !is_library(it)));
         let programs = programs.map(|&frame| (frame.module.clone(), frame.clone())).collect();
         let project = Project::infer(rules, &evidence.project_roots(), origins, all.into_iter());
-        Self { rules, attribution: Attribution::new(rules, project, resolved), programs, evidence }
+        Self {
+            rules,
+            attribution: Attribution::new(rules, project, resolved),
+            programs,
+            interfaces: Interfaces::default(),
+            evidence,
+        }
     }
 
     /// See [`Attribution::read`].
@@ -56,6 +66,19 @@ impl<'r, 'e> Code<'r, 'e> {
     /// The files of the stacks that have been read.
     pub(super) fn sources(&self) -> &Sources {
         &self.attribution.sources
+    }
+
+    /// The call that an entry knows to release what the function of `frame` returns.
+    pub(super) fn release_for(&self, frame: &Symbol) -> Option<String> {
+        let vendors = self.rules.vendors();
+        FrameOwner::of(frame, vendors, &self.attribution.project).release(vendors)
+    }
+
+    /// What each program in the log imports, if they are all at hand.
+    pub(super) fn imports(&self) -> Option<Vec<Arc<BTreeSet<String>>>> {
+        let programs =
+            self.programs.values().map(|it| self.evidence.imports(&*self.evidence.binary(it)?));
+        programs.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty())
     }
 
     /// Adds what the checkout shows of the project's frame.

@@ -5,7 +5,7 @@ use super::interface::Interface;
 use super::stack::{Library, StackFacts};
 use crate::evidence::Origin;
 use crate::knowledge::Sign;
-use crate::syntax::{Kind, Prototype};
+use crate::syntax::Kind;
 
 pub(super) fn consult(stack: &mut StackFacts<'_>, code: &Code<'_, '_>) {
     let Some(Library { known, shown, frame, .. }) = &mut stack.outer else { return };
@@ -39,24 +39,14 @@ fn read_call(
     stack.facts.add(Sign::EntryGives, gives);
     stack.facts.add(Sign::ResultStored, stores_result(entry, stack, code));
 
-    let programs =
-        code.programs.values().map(|it| code.evidence.imports(&*code.evidence.binary(it)?));
-    let imports = programs.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty());
     // Through `dlsym`, a program can call anything.
-    if let Some(all) = imports.filter(|all| all.iter().all(|it| !it.contains("dlsym"))) {
+    if let Some(all) = code.imports().filter(|all| all.iter().all(|it| !it.contains("dlsym"))) {
         let is_imported = |name: &str| all.iter().any(|it| it.contains(name));
         let is_uncalled =
             |name: &String| interface.exports().any(|it| it == name) && !is_imported(name);
         stack.facts.add(Sign::ReleaseUncalled, release.as_ref().is_some_and(is_uncalled));
-        let gives_nothing = |name: &str| {
-            let prototypes = interface.prototypes(name);
-            // A method has its object, and an integer may be a handle.
-            let is_mute = |it: &Prototype| it.hands_nothing() && !name.contains("::");
-            let has_taker =
-                interface.gifts(name).iter().any(|it| !interface.takers(it, name).is_empty());
-            let is_undone = interface.partner(name).is_none_or(is_imported);
-            !prototypes.is_empty() && prototypes.iter().all(is_mute) && !has_taker && is_undone
-        };
+        let gives_nothing =
+            |name: &str| interface.is_mute(name) && interface.partner(name).is_none_or(is_imported);
         let called = || interface.exports().filter(|name| is_imported(name));
         stack.facts.add(Sign::GivesNothing, is_imported(entry) && called().all(gives_nothing));
     }

@@ -1,7 +1,12 @@
 //! A library as its callers see it: what it exports, and what its headers declare of that.
 
+use std::cell::RefCell;
 use std::cmp::Reverse;
+use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::code::Code;
 use super::stack::StackFacts;
@@ -15,7 +20,12 @@ pub(super) struct Interface<'r> {
     conventions: &'r Conventions,
     binary: Arc<Binary>,
     declarations: Option<Arc<Declarations>>,
+    /// For a type and the function that gave it, its takers. Finding them reads every export.
+    takers: RefCell<HashMap<(Type, String), Vec<String>>>,
 }
+
+/// Those of one log, by their library and the source file whose headers declare them.
+pub(super) type Interfaces<'r> = RefCell<HashMap<(PathBuf, Option<String>), Rc<Interface<'r>>>>;
 
 impl<'r> Interface<'r> {
     /// That of the library in which `function` lies, as the project's files on `caller` include it.
@@ -23,15 +33,28 @@ impl<'r> Interface<'r> {
         function: &Symbol,
         caller: &StackFacts<'_>,
         code: &Code<'r, '_>,
-    ) -> Option<Self> {
+    ) -> Option<Rc<Self>> {
         let binary = code.evidence.binary(function)?;
+        let seen_from = |source: Option<&str>| {
+            let mut known = code.interfaces.borrow_mut();
+            let interface = known
+                .entry((binary.path.clone(), source.map(str::to_owned)))
+                .or_insert_with(|| {
+                    let declarations =
+                        source.and_then(|source| code.evidence.declarations(source, &binary));
+                    let (conventions, binary) =
+                        (&code.rules.entries.conventions, Arc::clone(&binary));
+                    Rc::new(Self { conventions, binary, declarations, takers: RefCell::default() })
+                });
+            Rc::clone(interface)
+        };
+        // The nearest frames of the project may be in headers that include nothing themselves.
+        let sources =
+            caller.frames.iter().filter_map(|frame| Some(&*frame.statement.as_ref()?.path));
+        let mut all = sources.clone().take(3).map(|source| seen_from(Some(source)));
         let name = base_name(function.function.as_deref().unwrap_or_default());
-        let sources = caller.frames.iter().filter_map(|frame| frame.statement.as_ref()).take(3);
-        let all =
-            Vec::from_iter(sources.filter_map(|it| code.evidence.declarations(&it.path, &binary)));
-        let declarations =
-            all.iter().find(|it| !it.prototypes(&name).is_empty()).or(all.first()).cloned();
-        Some(Self { conventions: &code.rules.entries.conventions, binary, declarations })
+        all.find(|it| !it.prototypes(&name).is_empty())
+            .or_else(|| Some(seen_from(sources.clone().next())))
     }
 
     pub(super) fn exports(&self) -> impl Iterator<Item = &str> {
@@ -52,6 +75,15 @@ impl<'r> Interface<'r> {
     /// The exported functions that may release such a value, which `maker` gave: they take it and
     /// little else, and free memory or are named for it. The likeliest comes first.
     pub(super) fn takers(&self, gift: &Type, maker: &str) -> Vec<&str> {
+        let mut known = self.takers.borrow_mut();
+        let find = || self.find_takers(gift, maker).into_iter().map(str::to_owned).collect();
+        let names = known.entry((gift.clone(), maker.to_owned())).or_insert_with(find).iter();
+        names
+            .filter_map(|name| Some(&**self.binary.surface().exports.get_key_value(name)?.0))
+            .collect()
+    }
+
+    fn find_takers(&self, gift: &Type, maker: &str) -> Vec<&str> {
         let takers = self.exports().filter(|&name| name != maker && self.takes(name, gift, maker));
         let (mut takers, others): (Vec<_>, Vec<_>) = takers.partition(|name| self.is_release(name));
         takers.extend(self.binary.freeing(others, self.conventions));
@@ -124,7 +156,9 @@ impl<'r> Interface<'r> {
         let takers = self.plain_takers(gift, maker);
         let is_sure = |first: &&str| match takers.get(1) {
             None => true,
-            Some(second) if !self.is_release(second) => self.is_release(first),
+            Some(second) if !self.is_release(second) => {
+                self.is_release(first) || shared_words(first, maker) > shared_words(second, maker)
+            }
             // Many functions may take text or `void *`, so only a likeness in the name tells.
             Some(second) => {
                 !gift.name.is_empty()
@@ -156,9 +190,22 @@ impl<'r> Interface<'r> {
             words.retain(|word| !verbs.iter().any(|it| it.matches(word)));
             words
         };
+        let prefix = maker.get(..2).unwrap_or_default();
         let noun = without(maker, &[creates, initialises]);
-        let is_partner = |name: &&str| self.is_release(name) && without(name, &[releases]) == noun;
+        let is_partner = |name: &&str| {
+            name.starts_with(prefix) && self.is_release(name) && without(name, &[releases]) == noun
+        };
         self.exports().filter(|&name| name != maker).find(is_partner)
+    }
+
+    /// Whether its declaration leaves `name` no way to give its caller anything to release. A method
+    /// has its object, and an integer may be a handle.
+    pub(super) fn is_mute(&self, name: &str) -> bool {
+        let prototypes = self.prototypes(name);
+        !prototypes.is_empty()
+            && !name.contains("::")
+            && prototypes.iter().all(Prototype::hands_nothing)
+            && self.gifts(name).iter().all(|it| self.takers(it, name).is_empty())
     }
 
     pub(super) fn is_release(&self, name: &str) -> bool {

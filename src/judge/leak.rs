@@ -10,11 +10,13 @@ use super::leaders::{Judged, Leaders};
 use super::premises::Premises;
 use super::signature::{Frames, Leak, Leaks};
 use super::stack::StackFacts;
-use super::{declared, holders, traced, wording};
+use super::{declared, exposure, holders, traced, wording};
 use crate::diagnose;
 use crate::knowledge::{Rules, Sign, Subject};
 use crate::model::event::{self, Loss};
-use crate::model::{Amount, Diagnosis, Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict};
+use crate::model::{
+    Amount, Diagnosis, Exposure, Finding, Leaked, Record, StackRole, Symbol, Tool, Verdict,
+};
 
 /// How many frames an excerpt lists.
 const EXCERPT_FRAMES: usize = 40;
@@ -95,7 +97,13 @@ pub(super) fn judge<'r>(
         group_of[at] = Some(group);
         let Group { finding, members, .. } = &mut groups[group];
         finding.leaked.get_or_insert_default().add(amounts[at].total);
-        finding.records.get_or_insert_default().push(report.record(record, amounts[at].most));
+        let exposure = (finding.verdict == Verdict::VendorLeak)
+            .then(|| exposure::of(&record.stack, record.rule, code));
+        let exposure = exposure.filter(|it| *it != Exposure::default()).map(Box::new);
+        finding
+            .records
+            .get_or_insert_default()
+            .push(Record { exposure, ..report.record(record, amounts[at].most) });
         members.push(at);
     }
 

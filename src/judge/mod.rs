@@ -11,6 +11,7 @@ mod attribution;
 mod code;
 mod declared;
 mod entry;
+mod exposure;
 mod facts;
 mod fault;
 mod grounds;

@@ -3,6 +3,7 @@
 //! A trace sees pointers. So before it clears the project, it looks for whatever else could have
 //! stood for the block, such as an integer handle, and for calls that it could not see.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -83,7 +84,7 @@ struct Trace<'t, 'r> {
     traced: &'t Traced,
     birth: Birth,
     /// The callees that bear on the record.
-    interfaces: HashMap<usize, Interface<'r>>,
+    interfaces: HashMap<usize, Rc<Interface<'r>>>,
     /// The modules of the libraries on its stack.
     libraries: Vec<Option<String>>,
 }
@@ -217,6 +218,15 @@ impl<'t, 'r> Trace<'t, 'r> {
                 lent(format!("{name} stored it as a pointer to const, which may be only lent"))
             }
             Way::Stored => Some(Handed(format!("{name} stored it in memory of yours"), callee)),
+            Way::Pooled if position > 0 => {
+                let is_pointer = |it: &Prototype| {
+                    it.parameters.get(position - 1).is_some_and(|it| it.stars > 0)
+                        || name.contains("::")
+                };
+                declares(&is_pointer)
+                    .unwrap_or(position < 3)
+                    .then(|| InDoubt(format!("{name} stored it in memory that may be yours")))
+            }
             Way::Pooled => (declares(&|it| it.gives().any(|it| it.may_point())) != Some(false))
                 .then(|| InDoubt(format!("an object that {name} gave your code pointed to it"))),
             Way::Passed if self.callee(at).is_callback => {

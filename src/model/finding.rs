@@ -89,6 +89,12 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether it is a vendor's leak by a guess from a name or a path.
+    pub(crate) fn rests_on_name(&self) -> bool {
+        self.verdict == Verdict::VendorLeak
+            && self.facts.iter().any(|fact| fact.basis == super::Basis::Name)
+    }
+
     /// A finding of which nothing more is known yet.
     pub(crate) fn new(verdict: Verdict, tool: Tool, kind: String) -> Self {
         Self {

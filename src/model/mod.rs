@@ -28,7 +28,7 @@ pub use replay::{Ending, Replayed};
 pub(crate) use report::without_case;
 pub use report::{Input, Problem, Report, TestRecord};
 pub use run::{Checked, Command, Program};
-pub(crate) use trace::{Amount, Record, Statement};
+pub(crate) use trace::{Amount, Exposure, Record, Statement};
 pub use trace::{OwnedFrame, Trace};
 pub(crate) use vocabulary::words;
 pub use vocabulary::{Cause, Confidence, Novelty, Outcome, Owner, Tool, Verdict};

@@ -1,5 +1,6 @@
 //! Stacks whose frames have owners.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -103,8 +104,27 @@ pub(crate) struct Record {
     pub(crate) garbled: bool,
     /// The local variable that was accessed.
     pub(crate) local: Option<String>,
+    /// For a vendor's leak, what else a rule on one of its frames could hide.
+    pub(crate) exposure: Option<Box<Exposure>>,
     /// For a leak, the most that one process lost here. It is last, so that it sorts last.
     pub(crate) lost: Option<Amount>,
+}
+
+/// What is known of the library functions on a stack, by their qualified names.
+#[derive(
+    Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(default)]
+pub(crate) struct Exposure {
+    /// Those that give their caller nothing to release.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) mute: BTreeSet<String>,
+    /// Those that are known to give it a handle.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) makers: BTreeSet<String>,
+    /// Those that the project calls, with the file names of the libraries that it calls.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) called: BTreeSet<String>,
 }
 
 impl Record {

@@ -9,7 +9,8 @@ pub(crate) enum Way {
     ReturnedSecond,
     /// The function wrote it into the program's memory, behind the argument at the mark's position.
     Stored,
-    /// It lay in an object that the function returned from memory which is not the heap's.
+    /// It lay in an object that the function returned from memory which is not the heap's, or
+    /// in such memory behind the argument before the mark's position.
     Pooled,
     /// It was in the function's argument at the mark's position.
     Passed,

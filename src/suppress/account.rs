@@ -6,12 +6,16 @@ use strum::VariantArray;
 
 use super::coverage::{Coverage, Fate, Forecast};
 use super::dialect::Dialect;
-use super::plan::Plan;
+use super::plan::{Objection, Plan};
 use super::rule::{Reach, Rule};
 use super::testbed::{Intent, Item, Testbed};
 use crate::model::{Finding, Symbol, Verdict};
 
 const VERIFY: &str = "`sanlog suppress -o FILE --verify -- COMMAND`";
+pub(super) const KEEP_LOADED: &str = "Keep the library loaded, so that its variables still hold their \
+    blocks: open it with RTLD_NODELETE, or add `int dlclose(void *h) { return 0; }` to the test program.";
+pub(super) const USE_BASELINE: &str = "A vendor's leak passes the gate, and a baseline \
+    (--save-baseline FILE) records it without hiding anything.";
 
 /// The fate of each finding under some rules, with warnings.
 #[derive(Default)]
@@ -81,8 +85,8 @@ impl Account {
         self.warn_of(unloaded, |ids| {
             format!(
                 "a library was unloaded before the leak check, so no rule can name the \
-                 <unknown module> frames of {ids}. Keep it loaded (RTLD_NODELETE, LD_PRELOAD, or \
-                 no dlclose), or record its callers with `sanlog run --accurate -- COMMAND`."
+                 <unknown module> frames of {ids}. {KEEP_LOADED} `sanlog run --prove -- COMMAND` \
+                 shows whose leak it is."
             )
         });
         self.warn_of(short, |ids| {
@@ -100,15 +104,22 @@ impl Account {
         self.warn_of(nameless, |ids| {
             format!(
                 "no safe rule hides all of {ids}. A rule never names an allocator, the C library, \
-                 `main` or the executable, nor matches a finding that must stay."
+                 `main` or the executable, nor matches a finding that must stay. {USE_BASELINE}"
             )
         });
     }
 
     /// Adds what `plan` held back, and the broad rules that it had to take.
     pub(crate) fn explain(&mut self, plan: &Plan) {
-        let withheld = plan.withheld.iter().map(|(rule, id)| {
-            format!("withheld: {rule} would also hide finding {id}, which must stay.")
+        let withheld = plan.withheld.iter().map(|(rule, objection)| match objection {
+            Objection::Hides(id) => {
+                format!("withheld: {rule} would also hide finding {id}, which must stay.")
+            }
+            Objection::Called(giver) => {
+                format!(
+                    "withheld: {rule} would also hide what your code gets from {giver} and forgets."
+                )
+            }
         });
         let broad = plan.additions.iter().filter(|a| a.reach == Reach::Library).map(|addition| {
             format!(

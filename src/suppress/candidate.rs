@@ -1,5 +1,7 @@
 //! The rules that could hide one case, best first.
 
+use std::cmp::Reverse;
+
 use super::dialect::Dialect;
 use super::rule::{Reach, Rule};
 use super::subject::{Case, is_one_time};
@@ -12,6 +14,8 @@ use crate::names::{base_name, qualified_name};
 pub(super) struct Candidate {
     pub(super) rule: Rule,
     pub(super) reach: Reach,
+    /// The function or library that it names, if that can also hand something to its caller.
+    pub(super) giver: Option<String>,
 }
 
 /// The candidates for `case` of `finding`. Only one that was `included` gets rules that name the
@@ -22,7 +26,7 @@ pub(super) fn candidates(
     included: bool,
     dialect: Dialect,
 ) -> Vec<Candidate> {
-    let mut list = List { case, candidates: Vec::new() };
+    let mut list = List { case, is_included: included, candidates: Vec::new() };
     if case.record.garbled || case.kind == "alloc_dealloc_mismatch" {
         return list.candidates;
     }
@@ -45,12 +49,20 @@ pub(super) fn candidates(
 
 struct List<'a> {
     case: &'a Case<'a>,
+    is_included: bool,
     candidates: Vec<Candidate>,
 }
 
 impl List<'_> {
     fn add(&mut self, rule: Rule, reach: Reach) {
-        self.candidates.push(Candidate { rule, reach });
+        self.candidates.push(Candidate { rule, reach, giver: None });
+    }
+
+    /// Marks the candidates that `add` adds as naming `giver`.
+    fn add_for(&mut self, giver: Option<String>, add: impl FnOnce(&mut Self)) {
+        let start = self.candidates.len();
+        add(self);
+        self.candidates[start..].iter_mut().for_each(|it| it.giver.clone_from(&giver));
     }
 
     fn add_function(&mut self, depth: usize, symbol: &Symbol, reach: Reach) {
@@ -101,7 +113,14 @@ impl List<'_> {
         let mut frames: Vec<_> =
             inner.enumerate().filter(|(_, f)| f.owner == Owner::Vendor).collect();
         let is_leak = self.case.kind == "leak";
-        for (_, frame) in frames.iter().filter(|(_, frame)| is_leak && is_one_time(frame)) {
+        let exposure = self.case.record.exposure.clone().unwrap_or_default();
+        let name_of = |frame: &OwnedFrame| {
+            frame.printed().function.as_deref().map(qualified_name).unwrap_or_default()
+        };
+        let is_maker = |frame: &OwnedFrame| exposure.makers.contains(&name_of(frame));
+        for (_, frame) in
+            frames.iter().filter(|(_, it)| is_leak && is_one_time(it) && !is_maker(it))
+        {
             if let Some(name) = distinctive_name(frame) {
                 self.add(Rule::exact("leak", name), Reach::OneTime);
             }
@@ -110,26 +129,34 @@ impl List<'_> {
         // The unwinder may have skipped the project's frames, leaving a test framework's next.
         let innermost = frames.first().and_then(|(_, frame)| frame.vendor.as_deref());
         let blamed = finding.vendor.as_ref();
-        let involved = [innermost, blamed.map(|vendor| &*vendor.name)];
+        let involved = [innermost, blamed.map(|vendor| vendor.logged_name())];
         frames.retain(|(_, frame)| involved.contains(&frame.vendor.as_deref()));
 
-        // Inner helpers serve the library's handles too. The function through which the project,
-        // the loader or a once-only call entered it is more particular to this leak.
-        let is_entry = |depth: usize| {
-            stack.get(depth + 1).is_some_and(|f| matches!(f.owner, Owner::Project | Owner::System))
-        };
-        let entry = frames.iter().find(|(depth, _)| is_leak && is_entry(*depth));
-        for &(depth, frame) in entry.into_iter().chain(&frames) {
-            if distinctive_name(frame).is_some() {
-                self.add_function(depth, frame.printed(), Reach::Function);
-            }
+        // Inner helpers serve the library's handles too, so an outer function is more particular to a
+        // leak. One that hands nothing over is best, and then one that runs once.
+        let is_mute = |frame: &OwnedFrame| exposure.mute.contains(&name_of(frame));
+        let mut functions = frames.clone();
+        if is_leak {
+            functions.sort_by_key(|&(depth, it)| {
+                (!is_mute(it), !is_one_time(it), is_maker(it), Reverse(depth))
+            });
+        }
+        for (depth, frame) in functions.into_iter().filter(|(_, it)| distinctive_name(it).is_some())
+        {
+            let is_safe = !is_leak
+                || self.is_included
+                || is_mute(frame)
+                || is_one_time(frame) && !is_maker(frame);
+            let add = |list: &mut Self| list.add_function(depth, frame.printed(), Reach::Function);
+            self.add_for((!is_safe).then(|| name_of(frame)), add);
         }
 
         let blamed_module = blamed.and_then(|vendor| vendor.module.as_deref());
         frames.sort_by_key(|(_, frame)| frame.printed().module_name() != blamed_module);
         frames.dedup_by_key(|(_, frame)| &frame.printed().module);
         for (depth, frame) in frames {
-            self.add_library(depth, frame.printed());
+            let giver = frame.printed().module_name().filter(|_| is_leak && !self.is_included);
+            self.add_for(giver.map(str::to_owned), |list| list.add_library(depth, frame.printed()));
         }
     }
 }

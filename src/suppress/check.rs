@@ -6,8 +6,10 @@ use super::error::Result;
 use super::file::File;
 use super::syntax::{Remark, Severity};
 use super::testbed::Testbed;
+use crate::knowledge::Rules;
 use crate::model::Report;
 use crate::results::Status;
+use crate::triage::Triage;
 
 const ALREADY_SUPPRESSED: &str = "warning: these logs were made with suppressions, and cannot \
                                   show what those hid. Check a log of a run without them too.";
@@ -31,11 +33,22 @@ impl File {
     ///
     /// If `logs` was saved without its records, or lacks an included finding.
     pub fn check(&self, logs: Option<&Report>) -> Result<Check> {
+        self.check_with(logs, &Triage::new(&Rules::builtin()))
+    }
+
+    /// As [`File::check`], but with the vendors that `triage` knows. Its binaries and its checkout
+    /// are searched for calls of the functions that the rules name.
+    ///
+    /// # Errors
+    ///
+    /// As [`File::check`].
+    pub fn check_with(&self, logs: Option<&Report>, triage: &Triage<'_>) -> Result<Check> {
         let nothing = Report::default();
         let report = logs.unwrap_or(&nothing);
         let testbed = Testbed::new(&report.findings, &self.policy(report)?);
         let judged = audit(&self.listing, &testbed, logs.map(|logs| &logs.suppressions_used));
-        let mut remarks = [self.remarks(), &judged].concat();
+        let mut remarks =
+            [self.remarks(), &judged, &self.remarks_on_calls(&testbed, triage)].concat();
         remarks.sort();
 
         let count = |severity| remarks.iter().filter(|remark| remark.severity == severity).count();

@@ -25,6 +25,7 @@
 mod account;
 mod audit;
 pub(crate) mod c_source;
+mod calls;
 mod candidate;
 mod check;
 mod coverage;

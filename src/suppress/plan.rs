@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
+use super::calls;
 use super::candidate::{Candidate, candidates};
 use super::rule::{Reach, Rule};
 use super::testbed::{Hit, Intent, Item, Testbed, spare};
@@ -15,8 +16,17 @@ use crate::model::Finding;
 pub(crate) struct Plan {
     /// In the order in which they are written.
     pub(crate) additions: Vec<Addition>,
-    /// Rules that were passed over, each with a finding that it would hide and that must stay.
-    pub(crate) withheld: BTreeMap<Rule, String>,
+    /// Rules that were passed over.
+    pub(crate) withheld: BTreeMap<Rule, Objection>,
+}
+
+/// Why a rule is not written.
+#[derive(Clone)]
+pub(crate) enum Objection {
+    /// It would hide the finding with this id, which must stay.
+    Hides(String),
+    /// The project calls this function or library, which can hand it something to release.
+    Called(String),
 }
 
 /// A rule to add, and what it is for.
@@ -25,12 +35,14 @@ pub(crate) struct Addition {
     pub(super) purposes: BTreeSet<Purpose>,
     pub(super) reach: Reach,
     pub(crate) rule: Rule,
+    /// The function or library that it names, if that could hand the project something.
+    pub(super) giver: Option<String>,
 }
 
 /// Why a rule is there.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Purpose {
-    Vendor { name: String, kind: String },
+    Vendor { name: String, kind: String, rests_on_name: bool },
     Included { fingerprint: String, what: String },
 }
 
@@ -44,16 +56,20 @@ impl Purpose {
             return Self::Included { fingerprint: fingerprint.clone(), what };
         }
         let name = vendor.as_ref().map_or("Third-party code", |vendor| &vendor.name);
-        Self::Vendor { name: name.to_owned(), kind: kind.clone() }
+        Self::Vendor {
+            name: name.to_owned(),
+            kind: kind.clone(),
+            rests_on_name: item.finding.rests_on_name(),
+        }
     }
 }
 
 /// What one candidate would do to the testbed.
-struct Trial<'a> {
+struct Trial {
     /// The cases that it hides and that still need a rule.
     hides: Vec<usize>,
-    /// A finding that it matches and that must stay.
-    victim: Option<&'a Finding>,
+    objection: Option<Objection>,
+    giver: Option<String>,
     reach: Reach,
 }
 
@@ -69,7 +85,7 @@ impl Plan {
                 let tried = candidates.iter().filter_map(|c| Some((c, trials.get(&c.rule)?)));
                 tried.filter(|(_, trial)| trial.hides.binary_search(case).is_ok())
             };
-            let mut safe = usable().filter(|(_, trial)| trial.victim.is_none());
+            let mut safe = usable().filter(|(_, trial)| trial.objection.is_none());
             // Of several one-time functions, take the one that hides most, then the innermost.
             let choice = match safe.next() {
                 Some(first) if first.0.reach == Reach::OneTime => std::iter::once(first)
@@ -78,12 +94,14 @@ impl Plan {
                 first => first,
             };
             chosen.extend(choice.map(|(candidate, _)| &candidate.rule));
-            for (candidate, victim) in usable().map_while(|(c, trial)| Some((c, trial.victim?))) {
-                plan.withheld.insert(candidate.rule.clone(), victim.id.clone());
-            }
+            // That the project calls a function is worth a word only when no other rule will do.
+            let is_news = |it: &Objection| choice.is_none() || matches!(it, Objection::Hides(_));
+            let passed_over =
+                usable().map_while(|(it, trial)| Some((it.rule.clone(), trial.objection.clone()?)));
+            plan.withheld.extend(passed_over.filter(|(_, objection)| is_news(objection)));
         }
 
-        let mut chosen: Vec<(&Rule, &Trial<'_>)> =
+        let mut chosen: Vec<(&Rule, &Trial)> =
             chosen.into_iter().map(|rule| (rule, &trials[rule])).collect();
         chosen.sort_by_key(|(_, trial)| (Reverse(trial.reach), trial.hides.len()));
         let hides: Vec<_> = chosen.iter().map(|(_, trial)| trial.hides.clone()).collect();
@@ -92,7 +110,12 @@ impl Plan {
             let items: BTreeSet<_> =
                 trial.hides.iter().map(|&c| testbed.cases[c].finding).collect();
             let purposes = items.iter().map(|&item| Purpose::of(&testbed.items[item])).collect();
-            plan.additions.push(Addition { purposes, reach: trial.reach, rule: rule.clone() });
+            plan.additions.push(Addition {
+                purposes,
+                reach: trial.reach,
+                rule: rule.clone(),
+                giver: trial.giver.clone(),
+            });
         }
         plan.additions.sort();
         plan
@@ -126,24 +149,33 @@ fn open_cases(testbed: &Testbed<'_>, settled: &[&Rule]) -> BTreeMap<usize, Vec<C
 }
 
 /// Tries each distinct candidate on every case. Those that match most stacks are left out.
-fn try_candidates<'c, 'e>(
-    testbed: &Testbed<'e>,
+fn try_candidates<'c>(
+    testbed: &Testbed<'_>,
     open: &'c BTreeMap<usize, Vec<Candidate>>,
-) -> HashMap<&'c Rule, Trial<'e>> {
-    let mut reaches: HashMap<&Rule, Reach> = HashMap::default();
-    for Candidate { rule, reach } in open.values().flatten() {
-        reaches.entry(rule).and_modify(|known| *known = (*known).min(*reach)).or_insert(*reach);
+) -> HashMap<&'c Rule, Trial> {
+    let mut best: HashMap<&Rule, &Candidate> = HashMap::default();
+    for candidate in open.values().flatten() {
+        let known = best.entry(&candidate.rule).or_insert(candidate);
+        *known = std::cmp::min_by_key(*known, candidate, |it| (it.reach, it.giver.is_some()));
     }
     let rules: Vec<&Rule> =
-        reaches.keys().copied().filter(|rule| rule.matches_most_stacks().is_none()).collect();
-    let trial = |rule: &Rule, hits: Vec<Hit>| Trial {
-        victim: hits.iter().find(|h| testbed.must_stay(h)).map(|h| testbed.item_of(h.case).finding),
-        hides: hits
-            .iter()
-            .filter(|h| h.sure && open.contains_key(&h.case))
-            .map(|h| h.case)
-            .collect(),
-        reach: reaches[rule],
+        best.keys().copied().filter(|rule| rule.matches_most_stacks().is_none()).collect();
+    let called = calls::in_logs(testbed);
+    let trial = |rule: &Rule, hits: Vec<Hit>| {
+        let Candidate { reach, giver, .. } = best[rule].clone();
+        let victim =
+            hits.iter().find(|h| testbed.must_stay(h)).map(|h| testbed.item_of(h.case).finding);
+        let is_called = giver.clone().filter(|giver| called.contains(giver)).map(Objection::Called);
+        Trial {
+            objection: victim.map(|finding| Objection::Hides(finding.id.clone())).or(is_called),
+            hides: hits
+                .iter()
+                .filter(|h| h.sure && open.contains_key(&h.case))
+                .map(|h| h.case)
+                .collect(),
+            giver,
+            reach,
+        }
     };
     rules.iter().zip(testbed.hits(&rules)).map(|(&rule, hits)| (rule, trial(rule, hits))).collect()
 }

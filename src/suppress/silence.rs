@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::account::{KEEP_LOADED, USE_BASELINE};
 use super::coverage::{Coverage, Fate};
 use super::dialect::Dialect;
 use super::plan::Plan;
 use super::syntax::Listing;
 use super::testbed::{Intent, Policy, Testbed};
-use crate::model::{Finding, Novelty, Report, Tool, Verdict};
+use crate::model::{Finding, Novelty, Report, Symbol, Tool, Verdict};
 use crate::run::Job;
 use crate::shell::{quoted, shell_paths};
 
@@ -117,6 +118,18 @@ impl Silence {
                 && finding.records().iter().any(|it| it.truncated || it.garbled)
         };
         kept.filter(|finding| !may_improve(finding)).map(|finding| finding.id.clone()).collect()
+    }
+
+    /// What to do about a leak that is [withheld](Self::withheld), in sentences.
+    pub(crate) fn way_out(finding: &Finding) -> [&'static str; 2] {
+        let mut frames = finding.stacks.iter().flat_map(|stack| stack.frames.iter());
+        match frames.any(|frame| *frame.printed() == Symbol::default()) {
+            true => ["No rule can name a library that was unloaded.", KEEP_LOADED],
+            false => [
+                "It has to stay in the log for now: each rule that would hide it could hide a leak of yours too.",
+                USE_BASELINE,
+            ],
+        }
     }
 
     pub(crate) fn applies_to(finding: &Finding) -> bool {

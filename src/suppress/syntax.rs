@@ -8,6 +8,11 @@ use super::rule::Rule;
 /// Starts the comment above a rule for a chosen finding. The finding's fingerprint follows.
 pub(super) const ON_PURPOSE: &str = "# Suppressed on purpose (--include ";
 
+/// These stand around the function in the comment above a rule that holds only while the project
+/// does not call it.
+pub(super) const GIVER: [&str; 2] =
+    ["# It would also hide what ", " hands to your code, which does not call it now."];
+
 /// What a suppression file holds.
 #[derive(Debug, Default)]
 pub(crate) struct Listing {
@@ -23,6 +28,8 @@ pub(crate) struct Entry {
     pub(crate) rule: Rule,
     /// The fingerprints of the findings that the comment above it says it hides on purpose.
     pub(super) on_purpose: Vec<String>,
+    /// The function that the comment says the project must not call.
+    pub(super) giver: Option<String>,
 }
 
 /// Something to say about one line of a suppression file.
@@ -88,7 +95,7 @@ pub(crate) fn read(bytes: &[u8], dialect: Dialect) -> Listing {
         text = before;
     }
 
-    let mut on_purpose = Vec::new();
+    let (mut on_purpose, mut giver) = (Vec::new(), None);
     for (line, text) in (1..).zip(text.split('\n')) {
         let text = text.trim_start_matches([' ', '\t']);
         let trimmed = text.trim_end_matches([' ', '\t', '\r']);
@@ -100,16 +107,18 @@ pub(crate) fn read(bytes: &[u8], dialect: Dialect) -> Listing {
         if text.starts_with('#') {
             let label = text.strip_prefix(ON_PURPOSE).and_then(|rest| rest.split_once(')'));
             on_purpose.extend(label.map(|(fingerprint, _)| fingerprint.to_owned()));
+            let named = trimmed.strip_prefix(GIVER[0]).and_then(|rest| rest.strip_suffix(GIVER[1]));
+            giver = named.map(str::to_owned).or(giver);
             continue;
         }
-        let on_purpose = std::mem::take(&mut on_purpose);
+        let (on_purpose, giver) = (std::mem::take(&mut on_purpose), giver.take());
         if text.is_empty() {
             continue;
         }
         match parse_rule(trimmed, dialect) {
             Ok(rule) => {
                 listing.remarks.extend(pitfall(&rule).map(|why| Severity::Warning.at(line, why)));
-                listing.entries.push(Entry { line, rule, on_purpose });
+                listing.entries.push(Entry { line, rule, on_purpose, giver });
             }
             Err(why) => listing.remarks.push(Severity::Error.at(line, why)),
         }

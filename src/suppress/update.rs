@@ -25,9 +25,8 @@ pub struct Update {
     contents: Vec<u8>,
     is_change: bool,
     summary: String,
-    /// True when it adds rules, and each names a function that hands nothing back. Those hide no
-    /// handle that the program forgets later.
-    pub(crate) adds_only_one_time: bool,
+    /// True when it adds rules, and each names a function that hands nothing to the project.
+    pub(crate) adds_only_functions: bool,
 }
 
 impl File {
@@ -92,8 +91,9 @@ impl Update {
         let assignment = assignment(&path.map_err(Error::of)?);
         lines.extend(assignment.map(|line| format!("To use it, set\n  {line}")));
         let (is_change, summary) = (contents != file.bytes, lines.join("\n") + "\n");
-        let adds_only_one_time = count > 0 && additions.iter().all(|it| it.reach == Reach::OneTime);
-        Ok(Self { path: file.path.clone(), contents, is_change, summary, adds_only_one_time })
+        let adds_only_functions =
+            count > 0 && additions.iter().all(|it| it.reach <= Reach::Function);
+        Ok(Self { path: file.path.clone(), contents, is_change, summary, adds_only_functions })
     }
 
     /// All that the file held, and the new rules after it.

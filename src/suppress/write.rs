@@ -3,7 +3,7 @@
 use super::dialect::Dialect;
 use super::plan::{Addition, Purpose};
 use super::rule::Reach;
-use super::syntax::ON_PURPOSE;
+use super::syntax::{GIVER, ON_PURPOSE};
 use crate::escape::escape_controls;
 
 /// The lines that must follow `existing`, the text of a file, to give it `additions`.
@@ -27,7 +27,9 @@ pub(crate) fn continuation(
     }
     for addition in additions {
         text.push('\n');
-        for line in addition.purposes.iter().map(introduce).chain([reach(addition).to_owned()]) {
+        let lines = addition.purposes.iter().map(introduce).chain([reach(addition).to_owned()]);
+        let giver = addition.giver.as_ref().filter(|_| addition.reach != Reach::Library);
+        for line in lines.chain(giver.map(|giver| GIVER.join(giver))) {
             // A line break from a log would make a rule of the comment's rest.
             text += &escape_controls(&line.replace(['\n', '\t'], " "));
             text.push('\n');
@@ -39,7 +41,12 @@ pub(crate) fn continuation(
 
 fn introduce(purpose: &Purpose) -> String {
     match purpose {
-        Purpose::Vendor { name, kind } => format!("# {name}: its own {kind}."),
+        Purpose::Vendor { name, kind, rests_on_name: false } => {
+            format!("# {name}: its own {kind}.")
+        }
+        Purpose::Vendor { name, kind, .. } => {
+            format!("# {name}: its own {kind}, by a name alone. `sanlog run --prove` would tell.")
+        }
         Purpose::Included { fingerprint, what } => format!("{ON_PURPOSE}{fingerprint}): {what}."),
     }
 }

@@ -42,7 +42,12 @@ impl Declarations {
                     let kind = head.iter().rposition(|it| is_tag_word(it));
                     let is_body = head[kind.unwrap_or(0)..].contains(&")") && !opens_scope(&head);
                     if is_body {
-                        self.declare(&head);
+                        // What follows `) :` initialises members, and declares nothing.
+                        let end = head
+                            .windows(2)
+                            .position(|it| it == [")", ":"])
+                            .map_or(head.len(), |at| at + 1);
+                        self.declare(&head[..end]);
                         self.add_body(&mut tokens);
                     } else {
                         heads.push(kind.map(|kind| self.define(head, kind)).unwrap_or_default());

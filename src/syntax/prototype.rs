@@ -1,7 +1,7 @@
 //! A function's type, as far as it shows what can cross a call.
 
 /// What a type comes to, once typedefs and pointers are taken away.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Base {
     Void,
     /// An integer that may be a handle.
@@ -17,7 +17,7 @@ pub(crate) enum Base {
     Unknown,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Type {
     pub(crate) base: Base,
     /// The name of the struct, or of the integer's typedef. It is empty for a built-in type.

@@ -62,6 +62,12 @@ impl Source {
         self.outline.mentions(&self.text, name, line)
     }
 
+    /// Whether one of its functions uses `name`, which it does not define.
+    pub(crate) fn calls(&self, name: &str) -> bool {
+        let mut lines = self.outline.functions.iter().map(|it| *it.lines.start());
+        !self.defined().any(|it| it == name) && lines.any(|line| self.mentions(name, Some(line)))
+    }
+
     /// The last names of the functions that it defines.
     pub(crate) fn defined(&self) -> impl Iterator<Item = &str> {
         self.outline.functions.iter().map(Function::last_name)

@@ -50,11 +50,8 @@ impl Catalog {
         !self.folders.is_empty()
     }
 
-    /// Whether `path` lies below one of the folders.
-    pub(crate) fn holds(&self, path: &Path) -> bool {
-        let real = |path: &Path| path.canonicalize().ok();
-        let mut folders = self.folders.iter().filter_map(|folder| real(folder));
-        real(path).is_some_and(|path| folders.any(|folder| path.starts_with(folder)))
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.names().values().flatten()
     }
 
     /// The binary at the path that a log gives, on trust.

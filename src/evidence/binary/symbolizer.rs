@@ -131,14 +131,15 @@ impl Symbolizer {
         }
     }
 
-    /// The binary at the very path that `frame` names, if it is surely the one that ran.
+    /// The binary that `frame` names, if it is surely the one that ran.
     pub(crate) fn binary_of(&self, frame: &Symbol) -> Option<Elf> {
-        let binary = self.catalog.as_logged(frame.module.as_ref()?).ok()?;
-        let is_it = match &frame.build_id {
-            Some(id) => binary.build_id.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(id)),
-            None => self.purpose == Purpose::Run || self.catalog.holds(&binary.path),
-        };
-        is_it.then_some(binary)
+        let build_id = frame.build_id.as_ref().map(|id| id.to_ascii_lowercase());
+        self.locate(frame.module.as_ref()?, build_id.as_deref()).ok().filter(|it| it.has_code)
+    }
+
+    /// The files below the folders that the user named.
+    pub(crate) fn given_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.catalog.files()
     }
 
     fn locate(&self, module: &str, build_id: Option<&str>) -> Result<Elf, Miss> {

@@ -31,6 +31,11 @@ fn findings(view: &View<'_>) -> String {
     } else if !is_unchecked(report) {
         sentences.push(format!("No sanitizer findings{}.", inputs(report)));
     }
+    sentences.extend(match rows.iter().filter(|finding| finding.rests_on_name()).count() {
+        0 => None,
+        1 => Some("1 vendor leak rests on a name alone.".to_owned()),
+        many => Some(format!("{} vendor leaks rest on a name alone.", number(many as u64))),
+    });
     sentences.extend(against_baseline(report));
     if !report.findings.is_empty() {
         let failing = rows.iter().filter(|finding| view.gate.fails(finding)).count();

@@ -270,10 +270,12 @@ pub(super) fn steps<'a>(finding: &'a Finding, view: &View<'_>) -> Vec<Step<'a>> 
     };
     let mut steps: Vec<_> = lines.map(step).collect();
     match Silence::applies_to(finding).then(|| view.silence.advice()).flatten() {
-        Some(_) if view.is_withheld(finding) => steps.push(Step::Advice(
-            "It has to stay in the log for now: each rule that would hide it is too wide, or hides another finding too.",
-        )),
-        Some((advice, command)) => steps.extend([Step::Advice(advice), Step::Command(command.into())]),
+        Some(_) if view.is_withheld(finding) => {
+            steps.extend(Silence::way_out(finding).map(Step::Advice))
+        }
+        Some((advice, command)) => {
+            steps.extend([Step::Advice(advice), Step::Command(command.into())])
+        }
         None => {}
     }
     steps

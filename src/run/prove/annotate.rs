@@ -145,7 +145,11 @@ impl Trace {
             (part.bytes, part.blocks) = (part.bytes + object.size, part.blocks + 1);
             part.objects.push(*object);
         }
-        if parts.is_empty() { vec![record.clone()] } else { parts.into_values().collect() }
+        if record.objects.len() as u64 != record.blocks {
+            vec![Leak { objects: Vec::new(), ..record.clone() }]
+        } else {
+            parts.into_values().collect()
+        }
     }
 
     /// For each of `count` records, those that share its fate. `homes` has the record of each block.

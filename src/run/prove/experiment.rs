@@ -1,7 +1,7 @@
 //! Runs one test again, traced and with whole stacks.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -10,8 +10,8 @@ use std::{io, thread};
 use super::annotate::annotate;
 use crate::evidence::options::assignment;
 use crate::knowledge::RUNTIMES;
-use crate::model::Tool;
-use crate::model::event::{Body, Leaks};
+use crate::model::event::{Body, LeakedObject, Leaks};
+use crate::model::{Address, Tool};
 use crate::run::deadlock::Watch;
 use crate::run::folder::{EVERYONE_WRITES, set_mode};
 use crate::run::launch::Launch;
@@ -161,14 +161,28 @@ impl Laboratory<'_> {
     }
 }
 
+/// The parser keeps only the first few blocks of a report, so the rest are read here.
 fn leaks_in(file: &Path, triage: &Triage<'_>) -> Vec<Leaks> {
-    let mut reports = Vec::new();
-    if let Ok(mut text) = File::open(file) {
-        triage.parse_text(PREFIX, &mut text, &mut |event| {
-            if let Body::Leaks(leaks) = event.body {
-                reports.push(leaks);
-            }
-        });
+    let (text, mut reports) = (fs::read(file).unwrap_or_default(), Vec::new());
+    triage.parse_text(PREFIX, &mut &text[..], &mut |event| {
+        if let Body::Leaks(leaks) = event.body {
+            reports.push(leaks);
+        }
+    });
+    let text = String::from_utf8_lossy(&text);
+    let lines = Vec::from_iter(text.lines());
+    for record in reports.iter_mut().flat_map(|report| &mut report.records) {
+        let rest = lines.iter().skip(record.line as usize).filter_map(|line| object(line));
+        record.objects = rest.take(record.blocks as usize).collect();
     }
     reports
+}
+
+/// `0x602000000010 (24 bytes)`
+fn object(line: &str) -> Option<LeakedObject> {
+    let (address, size) = line.strip_prefix("0x")?.strip_suffix(" bytes)")?.split_once(" (")?;
+    Some(LeakedObject {
+        address: Address(u64::from_str_radix(address, 16).ok()?),
+        size: size.parse().ok()?,
+    })
 }

@@ -115,7 +115,7 @@ impl State {
             let nearest = (0..ARGUMENTS).min_by_key(|&at| slot.wrapping_sub(arguments[at]));
             Mark { way: Way::Stored, function, position: nearest.unwrap_or(0) as u16 }
         };
-        for (&argument, before) in arguments.iter().zip(before) {
+        for (at, (&argument, before)) in arguments.iter().zip(before).enumerate() {
             let region = self.region(argument, end);
             let after: [u64; COMPARED] = region.head(argument);
             let slots = (argument.wrapping_add(WORD - 1) / WORD * WORD..).step_by(WORD as usize);
@@ -128,7 +128,11 @@ impl State {
                     unsafe { self.bind(slot) };
                 } else {
                     // Unknown memory may as well be a library's pool.
-                    self.heap.mark(word, Mark { way: Way::Pooled, function, position: 0 }, site);
+                    self.heap.mark(
+                        word,
+                        Mark { way: Way::Pooled, function, position: at as u16 + 1 },
+                        site,
+                    );
                 }
             }
         }
