@@ -118,6 +118,7 @@ fn record(fault: &Fault, stacks: Vec<Trace>, truncated: bool, rules: &Rules) -> 
         truncated,
         garbled: fault.garbled,
         local: fault.local.clone(),
+        exposure: None,
         lost: None,
     }
 }

@@ -15,7 +15,7 @@ const VERIFY: &str = "`sanlog suppress -o FILE --verify -- COMMAND`";
 pub(super) const KEEP_LOADED: &str = "Keep the library loaded, so that its variables still hold their \
     blocks: open it with RTLD_NODELETE, or add `int dlclose(void *h) { return 0; }` to the test program.";
 pub(super) const USE_BASELINE: &str = "A vendor's leak passes the gate, and a baseline \
-    (--save-baseline FILE) records it without hiding anything.";
+    (--report baseline=FILE) records it without hiding anything.";
 
 /// The fate of each finding under some rules, with warnings.
 #[derive(Default)]

@@ -42,7 +42,7 @@ pub(super) struct Function {
     /// Where its parameters start, unless a macro declares it, and where its body does.
     pub(super) parameters: Option<usize>,
     pub(super) body: usize,
-    lines: RangeInclusive<u32>,
+    pub(super) lines: RangeInclusive<u32>,
     names: Names,
 }
 

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::model::frame::{StackRole, Symbol};
-use crate::model::trace::{Amount, OwnedFrame, Record, Statement, Trace};
+use crate::model::trace::{Amount, Exposure, OwnedFrame, Record, Statement, Trace};
 use crate::model::vocabulary::Owner;
 
 saved_as!(Trace, SavedTrace);
@@ -123,6 +123,9 @@ pub(super) struct SavedRecord<'a> {
     /// The local variable that was accessed.
     #[serde(skip_serializing_if = "Option::is_none")]
     local: Option<Cow<'a, str>>,
+    /// For a vendor's leak, what else a rule on one of its frames could hide.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    exposure: Option<Cow<'a, Exposure>>,
     /// For a leak, the most that one process lost here.
     #[serde(skip_serializing_if = "Option::is_none")]
     lost: Option<Amount>,
@@ -145,6 +148,7 @@ impl<'a> StackTable<'a, '_> {
             truncated,
             garbled,
             local,
+            exposure,
             lost,
         } = record;
         SavedRecord {
@@ -156,6 +160,7 @@ impl<'a> StackTable<'a, '_> {
             truncated: *truncated,
             garbled: *garbled,
             local: local.as_deref().map(Cow::Borrowed),
+            exposure: exposure.as_deref().map(Cow::Borrowed),
             lost: *lost,
         }
     }
@@ -170,6 +175,7 @@ impl<'a> StackTable<'a, '_> {
             truncated,
             garbled,
             local,
+            exposure,
             lost,
         } = saved;
         Ok(Record {
@@ -181,6 +187,7 @@ impl<'a> StackTable<'a, '_> {
             truncated,
             garbled,
             local: local.map(Cow::into_owned),
+            exposure: exposure.map(|it| it.into_owned().into()),
             lost,
         })
     }
