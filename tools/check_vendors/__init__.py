@@ -1,0 +1,1 @@
+"""Checks grammars/vendors/ against the libraries themselves. See docs/vendors.md."""

@@ -1,0 +1,100 @@
+"""The faults that an entry can have."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from . import globs
+from .conventions import Conventions
+from .entries import Entry
+from .evidence import Evidence
+from .library import ANY, Library, Prototype
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Check:
+    entry: Entry
+    evidence: Evidence
+    library: Library
+    conventions: Conventions
+
+    def faults(self) -> list[Fault]:
+        return [*self._stale(), *self._names(), *self._pairs(), *self._set_ups(), *self._hidden()]
+
+    def pairs(self) -> dict[str, str]:
+        """Each public function that makes a handle, with its release call."""
+        calls = ((name, self.entry.release_for(name)) for name in sorted(self.library.public))
+        return {name: release for name, release in calls if release is not None}
+
+    def _stale(self) -> Iterator[Fault]:
+        evidence = self.evidence
+        for glob in [*evidence.borrowed, *evidence.fills, *evidence.converts, *evidence.inner]:
+            if not globs.select(glob, self.library.names):
+                yield Fault("stale", f"the exception for {glob} matches no function")
+
+    def _names(self) -> Iterator[Fault]:
+        for glob in self.entry.patterns:
+            if glob not in self.library.names and not globs.select(glob, self.library.names):
+                yield Fault("no-such-function", glob)
+
+    def _pairs(self) -> Iterator[Fault]:
+        pairs = self.pairs()
+        # A pair whose makers are all inner functions has a release call too.
+        plain = {it.release for it in self.entry.handles if "*" not in it.release}
+        for release in sorted(plain.difference(pairs.values())):
+            if not self._exists(release):
+                yield Fault("no-such-release", release)
+        for name, release in pairs.items():
+            maker, releaser = self.library.prototypes.get(name), self.library.prototype(release)
+            if not self._exists(release):
+                yield Fault("no-such-release", f"{release}, for {name}")
+            elif maker and (fault := self._misfit(name, maker, release, releaser)):
+                yield fault
+
+    def _exists(self, release: str) -> bool:
+        is_cxx = "::" in release and release in self.library.names
+        return release == "delete" or is_cxx or self.library.can_call(release)
+
+    def _misfit(
+        self, name: str, maker: Prototype, release: str, releaser: Prototype | None
+    ) -> Fault | None:
+        made = maker.takes if globs.matches(self.evidence.fills, name) else maker.gives
+        if not made:
+            return Fault("nothing-to-release", f"{name} hands nothing back")
+        if not releaser or made & releaser.takes or globs.matches(self.evidence.converts, name):
+            return None
+        pointers = sorted(it for it in made if it.endswith("*"))
+        better = [self.library.releasers[it] for it in pointers if it in self.library.releasers]
+        if ANY in releaser.takes and pointers and not better:
+            return None
+        takes = f"{release} takes {sorted(releaser.takes)}"
+        hint = f" (see {better[0]})" if better else ""
+        return Fault("wrong-release", f"{name} gives {sorted(made)}, but {takes}{hint}")
+
+    def _set_ups(self) -> Iterator[Fault]:
+        for glob in self.entry.one_time:
+            for name in globs.select(glob, self.library.names):
+                if "::" in name and globs.matches([glob], f"{name}::operator()"):
+                    yield Fault("one-time-too-wide", f"{glob} also names the lambdas in {name}")
+                    break
+                if name in self.library.prototypes:
+                    yield from self._unlisted("one-time-hands-back", name)
+                elif not globs.is_exact(glob) and not globs.matches(self.evidence.inner, name):
+                    yield Fault("one-time-too-wide", f"{glob} matches the undeclared {name}")
+
+    def _hidden(self) -> Iterator[Fault]:
+        """A leak below a runtime's call counts as the runtime's if the call's name only acts."""
+        if self.entry.role in ("runtime", "internal"):
+            for name in filter(self.conventions.only_acts, self.library.prototypes):
+                yield from self._unlisted("hidden-handle", name)
+
+    def _unlisted(self, kind: str, name: str) -> Iterator[Fault]:
+        handles = self.library.handles_from(self.library.prototypes[name])
+        known = self.entry.release_for(name) or globs.matches(self.evidence.borrowed, name)
+        if handles and not known:
+            yield Fault(kind, f"{name} gives {handles}")
