@@ -13,6 +13,7 @@ from .process import ToolError
 
 _PLAIN = re.compile(r"_*(u?int\w*_t|s?size_t|off\w*_t|g(const)?pointer|gu?int\d*|gs?size|gboolean)")
 _FUNCTIONS = (TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO)
+_CONTENTS = (TypeKind.RECORD, TypeKind.CHAR_S, TypeKind.SCHAR, TypeKind.UCHAR)
 _ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)
 
 
@@ -102,7 +103,7 @@ def _points_to_const(pointer: Type) -> bool:
 
 def _is_handle(target: Type) -> bool:
     """Whether a parameter that points to it stands for it, as in `MPI_Comm_free(&comm)`."""
-    return target.get_canonical().kind != TypeKind.RECORD and _object(target) is not None
+    return target.get_canonical().kind not in _CONTENTS and _object(target) is not None
 
 
 def _objects(types: Sequence[Type]) -> frozenset[str]:

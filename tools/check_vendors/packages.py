@@ -1,6 +1,7 @@
 """Fetches packages into a cache, without installing them, and lists what each holds."""
 
 import json
+import re
 import shutil
 from dataclasses import asdict, dataclass
 from functools import cached_property
@@ -16,7 +17,7 @@ _SUITES = ("trixie", "bookworm")
 
 @dataclass(frozen=True)
 class Contents:
-    #: Its name and version.
+    #: The name and upstream version of the project that it was built from.
     title: str
     files: list[str]
     #: The functions that its shared libraries export.
@@ -72,20 +73,23 @@ class Store:
         run(*self._apt, "download", _in_suite(name), cwd=scratch)
         (archive,) = scratch.glob("*.deb")
         run("dpkg-deb", "--extract", archive, root)
-        return run("dpkg-deb", "--show", "--showformat=${Package} ${Version}", archive)
+        origin = "--showformat=${source:Package} ${source:Version}"
+        return debian_title(*run("dpkg-deb", "--show", origin, archive).split())
 
     def _source(self, name: str, scratch: Path, root: Path) -> str:
         run(*self._apt, "source", "--only-source", "--download-only", _in_suite(name), cwd=scratch)
         (control,) = scratch.glob("*.dsc")
         run("dpkg-source", "--no-check", "--no-copy", "--skip-patches", "-x", control, root)
-        return f"source of {control.stem.replace('_', ' ')}"
+        return debian_title(*control.stem.split("_"))
 
     def _conda(self, name: str, scratch: Path, root: Path) -> str:
         options = ["--yes", "--no-deps", "--override-channels", "--channel=conda-forge"]
         # A private root keeps the download out of the user's cache.
         mamba = self._cache / "mamba"
         run("micromamba", "create", *options, "--root-prefix", mamba, "--prefix", root, name)
-        return f"conda-forge {name.replace('=', ' ')}"
+        (record,) = root.glob("conda-meta/*.json")
+        title, version, _build = record.stem.rsplit("-", 2)
+        return f"{title.removesuffix('_linux-64')} {version}"
 
     @cached_property
     def _apt(self) -> list[str]:
@@ -116,3 +120,9 @@ class Store:
 
 def _in_suite(name: str) -> str:
     return name if "/" in name else f"{name}/{_SUITES[0]}"
+
+
+def debian_title(name: str, version: str) -> str:
+    """Leaves out Debian's part of the version, which changes with each security update."""
+    upstream = re.sub(r"^\d+:|.*really", "", version)
+    return f"{name} {re.split(r'[-+~]|[.]dfsg', upstream)[0]}"
