@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from . import globs
 from .conventions import Conventions
@@ -24,12 +25,19 @@ class Check:
     conventions: Conventions
 
     def faults(self) -> list[Fault]:
-        return [*self._stale(), *self._names(), *self._pairs(), *self._set_ups(), *self._hidden()]
+        checks = (self._stale, self._modules, self._names, self._pairs, self._set_ups, self._hidden)
+        return [fault for check in checks for fault in check()]
 
+    @cached_property
     def pairs(self) -> dict[str, str]:
         """Each public function that makes a handle, with its release call."""
         calls = ((name, self.entry.release_for(name)) for name in sorted(self.library.public))
         return {name: release for name, release in calls if release is not None}
+
+    def is_compared(self, maker: str) -> bool:
+        """Whether the types of a function and of its release call decide that they fit."""
+        declared = maker in self.library.prototypes and self.library.prototype(self.pairs[maker])
+        return bool(declared) and not globs.matches(self.evidence.converts, maker)
 
     def _stale(self) -> Iterator[Fault]:
         evidence = self.evidence
@@ -37,13 +45,20 @@ class Check:
             if not globs.select(glob, self.library.names):
                 yield Fault("stale", f"the exception for {glob} matches no function")
 
+    def _modules(self) -> Iterator[Fault]:
+        """One match is enough, as the other patterns are for other systems and releases."""
+        modules, files = self.entry.modules, self.library.files
+        has_binaries = any(".so" in file for file in files)
+        if modules and has_binaries and not any(globs.matches_module(it, files) for it in modules):
+            yield Fault("no-such-module", "no pattern in `modules` matches a file")
+
     def _names(self) -> Iterator[Fault]:
         for glob in self.entry.patterns:
             if glob not in self.library.names and not globs.select(glob, self.library.names):
                 yield Fault("no-such-function", glob)
 
     def _pairs(self) -> Iterator[Fault]:
-        pairs = self.pairs()
+        pairs = self.pairs
         # A pair whose makers are all inner functions has a release call too.
         plain = {it.release for it in self.entry.handles if "*" not in it.release}
         for release in sorted(plain.difference(pairs.values())):

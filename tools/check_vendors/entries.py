@@ -1,5 +1,6 @@
 """The [[vendor]] entries, as src/knowledge/vendor.rs reads them."""
 
+import json
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -54,3 +55,15 @@ def load(grammars: Path) -> list[Entry]:
         for path in sorted(grammars.glob("vendors/*.toml"))
         for table in tomllib.loads(path.read_text())["vendor"]
     ]
+
+
+def record(grammars: Path, vendor: str, checked: str) -> None:
+    """Sets an entry's `checked`, and leaves the rest of its file as it is."""
+    for path in grammars.glob("vendors/*.toml"):
+        paragraphs = path.read_text().rstrip("\n").split("\n\n")
+        for at, paragraph in enumerate(paragraphs):
+            lines = paragraph.splitlines()
+            if f'id = "{vendor}"' in lines:
+                kept = [line for line in lines if not line.startswith("checked = ")]
+                paragraphs[at] = "\n".join([*kept, f"checked = {json.dumps(checked)}"])
+                path.write_text("\n\n".join(paragraphs) + "\n")

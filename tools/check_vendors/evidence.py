@@ -18,8 +18,6 @@ class Evidence:
     include: Sequence[str] = ()
     #: Macros to define.
     define: Sequence[str] = ()
-    #: Whether `--quick` checks it.
-    quick: bool = False
     #: Names that no package shows, by the place where each was read.
     read: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: Functions whose result looks like a handle but is not the caller's to release.

@@ -1,7 +1,7 @@
 """What a library is known to hold."""
 
 import re
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -23,6 +23,8 @@ class Prototype:
 
 @dataclass(frozen=True)
 class Library:
+    #: The releases and pages that this knowledge comes from.
+    origins: Sequence[str] = ()
     #: The paths in its packages.
     files: Set[str] = frozenset()
     #: The functions that a program can call.
@@ -35,6 +37,11 @@ class Library:
     foreign: Mapping[str, Prototype] = field(default_factory=dict)
     #: Each macro's name, with the function that it stands for if that is plain.
     macros: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def description(self) -> str:
+        """The text of an entry's `checked`."""
+        return ", ".join(self.origins)
 
     def can_call(self, name: str) -> bool:
         return any(name in known for known in (self.public, self.foreign, self.macros))

@@ -36,6 +36,7 @@ def survey(evidence: Evidence, store: Store) -> Library:
     read = {name for names in evidence.read.values() for name in names}
     public = {name for package in contents for name in package.exported} | set(prototypes) | read
     return Library(
+        origins=[*dict.fromkeys(package.title for package in contents), *evidence.read],
         files={file for package in contents for file in package.files},
         public=public,
         names=public.union(*(package.defined for package in contents)),
