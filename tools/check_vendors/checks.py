@@ -1,6 +1,6 @@
 """The faults that an entry can have."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,7 +31,8 @@ class Check:
     @cached_property
     def pairs(self) -> dict[str, str]:
         """Each public function that makes a handle, with its release call."""
-        calls = ((name, self.entry.release_for(name)) for name in sorted(self.library.public))
+        names = (it for it in sorted(self.library.public) if not globs.matches(self.evidence.idle, it))
+        calls = ((name, self.entry.release_for(name)) for name in names)
         return {name: release for name, release in calls if release is not None}
 
     def is_compared(self, maker: str) -> bool:
@@ -40,16 +41,15 @@ class Check:
         return bool(declared) and not globs.matches(self.evidence.converts, maker)
 
     def _stale(self) -> Iterator[Fault]:
-        evidence = self.evidence
-        for glob in [*evidence.borrowed, *evidence.fills, *evidence.converts, *evidence.inner]:
+        for glob in self.evidence.exceptions:
             if not globs.select(glob, self.library.names):
                 yield Fault("stale", f"the exception for {glob} matches no function")
 
     def _modules(self) -> Iterator[Fault]:
         """One match is enough, as the other patterns are for other systems and releases."""
         modules, files = self.entry.modules, self.library.files
-        has_binaries = any(".so" in file for file in files)
-        if modules and has_binaries and not any(globs.matches_module(it, files) for it in modules):
+        expected = any(".so" in file for file in files) and not self.evidence.installed_elsewhere
+        if modules and expected and not any(globs.matches_module(it, files) for it in modules):
             yield Fault("no-such-module", "no pattern in `modules` matches a file")
 
     def _names(self) -> Iterator[Fault]:
@@ -72,24 +72,32 @@ class Check:
                 yield fault
 
     def _exists(self, release: str) -> bool:
-        is_cxx = "::" in release and release in self.library.names
-        return release == "delete" or is_cxx or self.library.can_call(release)
+        if "::" in release:
+            # A symbol may have an inline namespace, which callers leave out.
+            return bool(globs.select(release.replace("::", "*::"), self.library.names))
+        return release == "delete" or self.library.can_call(release)
 
     def _misfit(
         self, name: str, maker: Prototype, release: str, releaser: Prototype | None
     ) -> Fault | None:
+        if globs.matches(self.evidence.converts, name):
+            return None
         made = maker.takes if globs.matches(self.evidence.fills, name) else maker.gives
         if not made:
             return Fault("nothing-to-release", f"{name} hands nothing back")
-        if not releaser or made & releaser.takes or globs.matches(self.evidence.converts, name):
+        if not releaser or made & releaser.takes:
             return None
         pointers = sorted(it for it in made if it.endswith("*"))
-        better = [self.library.releasers[it] for it in pointers if it in self.library.releasers]
+        if pointers and release in self.evidence.generic:
+            return None
+        # `free` takes any pointer, but is wrong for a structure that has a release call of its own.
+        structures = (it for it in pointers if it.startswith("struct "))
+        better = next(filter(None, map(self.library.releasers.get, structures)), None)
         if ANY in releaser.takes and pointers and not better:
             return None
-        takes = f"{release} takes {sorted(releaser.takes)}"
-        hint = f" (see {better[0]})" if better else ""
-        return Fault("wrong-release", f"{name} gives {sorted(made)}, but {takes}{hint}")
+        takes = f"{release} takes {_listed(releaser.takes)}"
+        hint = f" (see {better})" if better else ""
+        return Fault("wrong-release", f"{name} gives {_listed(made)}, but {takes}{hint}")
 
     def _set_ups(self) -> Iterator[Fault]:
         for glob in self.entry.one_time:
@@ -106,10 +114,15 @@ class Check:
         """A leak below a runtime's call counts as the runtime's if the call's name only acts."""
         if self.entry.role in ("runtime", "internal"):
             for name in filter(self.conventions.only_acts, self.library.prototypes):
-                yield from self._unlisted("hidden-handle", name)
+                if not self.library.is_releaser(name):
+                    yield from self._unlisted("hidden-handle", name)
 
     def _unlisted(self, kind: str, name: str) -> Iterator[Fault]:
         handles = self.library.handles_from(self.library.prototypes[name])
         known = self.entry.release_for(name) or globs.matches(self.evidence.borrowed, name)
         if handles and not known:
-            yield Fault(kind, f"{name} gives {handles}")
+            yield Fault(kind, f"{name} gives {_listed(handles)}")
+
+
+def _listed(types: Iterable[str]) -> str:
+    return ", ".join(f"`{it}`" for it in sorted(types)) or "no object"

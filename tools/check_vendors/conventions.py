@@ -18,9 +18,13 @@ class Conventions:
 
     def only_acts(self, function: str) -> bool:
         """Whether the name says that the function hands nothing back."""
-        words = [word.lower() for word in _WORD.findall(function)]
-        acts = any(globs.matches(self.acts, word) for word in words)
-        return acts and not any(globs.matches(self.creates, word) for word in words)
+        parts = words(function)
+        acts = any(globs.matches(self.acts, word) for word in parts)
+        return acts and not any(globs.matches(self.creates, word) for word in parts)
+
+
+def words(function: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(function)]
 
 
 def load(grammars: Path) -> Conventions:

@@ -20,14 +20,24 @@ class Evidence:
     define: Sequence[str] = ()
     #: Names that no package shows, by the place where each was read.
     read: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    #: Functions whose result looks like a handle but is not the caller's to release.
+    #: Functions whose result or argument looks like a new handle, but is not one.
     borrowed: Sequence[str] = ()
     #: Functions that allocate into an object which the caller passes.
     fills: Sequence[str] = ()
-    #: Functions whose release call is right although it takes another type.
+    #: Functions whose release call is right although the types do not show it.
     converts: Sequence[str] = ()
+    #: Functions that a `create` wildcard may match, because they allocate nothing for the caller.
+    idle: Sequence[str] = ()
+    #: Release calls that take any object of a family, as `g_object_unref` does.
+    generic: Sequence[str] = ()
     #: Undeclared functions that a `one-time` wildcard may match.
     inner: Sequence[str] = ()
+    #: Whether its `modules` match only where other installers put it.
+    installed_elsewhere: bool = False
+
+    @property
+    def exceptions(self) -> list[str]:
+        return [*self.borrowed, *self.fills, *self.converts, *self.idle, *self.inner]
 
 
 def load(folder: Path) -> dict[str, Evidence]:

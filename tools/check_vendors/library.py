@@ -1,14 +1,15 @@
 """What a library is known to hold."""
 
-import re
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from .conventions import words
+
 #: The type that stands for any pointer, as the parameter of `free`.
 ANY = "void *"
 
-_RELEASES = re.compile(r"(?i)free|destroy|release|unref|close|delete|dispose|done|finalize")
+_RELEASES = {"free", "destroy", "release", "unref", "close", "delete", "dispose", "done", "finalize"}
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,13 @@ class Library:
         """What a function gives that may need releasing."""
         return sorted(it for it in prototype.gives if it.endswith("*") or it in self.releasers)
 
+    def is_releaser(self, name: str) -> bool:
+        """Whether a declared function takes one object, and is named like a release call."""
+        parts = set(words(name))
+        return len(self.prototypes[name].takes) == 1 and "get" not in parts and bool(parts & _RELEASES)
+
     @cached_property
     def releasers(self) -> Mapping[str, str]:
-        """For each type, a function that takes only that and is named like a release call."""
-        found: dict[str, str] = {}
-        for name, prototype in self.prototypes.items():
-            if _RELEASES.search(name) and len(prototype.takes) == 1:
-                found.setdefault(min(prototype.takes), name)
-        return found
+        """A release call for each type that has one."""
+        names = reversed(list(filter(self.is_releaser, self.prototypes)))
+        return {min(self.prototypes[name].takes): name for name in names}

@@ -12,6 +12,9 @@ from .process import ToolError
 #: With these, no header of the machine takes part.
 _SYSTEM = ("libclang-common-19-dev", "libc6-dev", "linux-libc-dev")
 
+# libclang's bindings cannot name the type _Float16.
+_FLAGS = ("-nostdinc", "--target=x86_64-linux-gnu", "-D_Float16=float")
+
 _INCLUDE = (
     "usr/lib/llvm-*/lib/clang/*/include",
     "usr/include",
@@ -60,7 +63,7 @@ def _declarations(evidence: Evidence, own: Sequence[Path], store: Store) -> head
         if not found:
             raise ToolError(f"no package has {header}")
         files += found
-    flags = ["-nostdinc", "--target=x86_64-linux-gnu", *(f"-D{it}" for it in evidence.define)]
+    flags = [*_FLAGS, *(f"-D{it}" for it in evidence.define)]
     return headers.parse(files, [*flags, *(f"-I{folder}" for folder in folders)])
 
 

@@ -45,10 +45,13 @@ def in_sources(root: Path) -> set[str]:
     """The functions that C and C++ files define."""
     listing = run(
         "ctags",
+        f"--options={Path(__file__).with_name('namespaces.ctags')}",
         "--recurse",
         "--links=no",
         "--languages=C,C++",
+        "--map-C++=+.cuh",
         "--map-C++=+.inc",
+        "--map-C++=+.inl",
         "--map-C++=+.ipp",
         "--map-C++=+.mm",
         "--kinds-C=f",
