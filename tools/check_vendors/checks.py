@@ -31,7 +31,9 @@ class Check:
     @cached_property
     def pairs(self) -> dict[str, str]:
         """Each public function that makes a handle, with its release call."""
-        names = (it for it in sorted(self.library.public) if not globs.matches(self.evidence.idle, it))
+        names = (
+            it for it in sorted(self.library.public) if not globs.matches(self.evidence.idle, it)
+        )
         calls = ((name, self.entry.release_for(name)) for name in names)
         return {name: release for name, release in calls if release is not None}
 

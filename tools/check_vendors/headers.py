@@ -11,7 +11,9 @@ from clang.cindex import Cursor, CursorKind, Diagnostic, Index, TranslationUnit,
 from .library import ANY, Prototype
 from .process import ToolError
 
-_PLAIN = re.compile(r"_*(u?int\w*_t|(Py_)?s?size_t|off\w*_t|g(const)?pointer|gu?int\d*|gs?size|gboolean)")
+_PLAIN = re.compile(
+    r"_*(u?int\w*_t|(Py_)?s?size_t|off\w*_t|g(const)?pointer|gu?int\d*|gs?size|gboolean)"
+)
 _FUNCTIONS = (TypeKind.FUNCTIONPROTO, TypeKind.FUNCTIONNOPROTO)
 _CONTENTS = (TypeKind.RECORD, TypeKind.CHAR_S, TypeKind.SCHAR, TypeKind.UCHAR)
 _ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)

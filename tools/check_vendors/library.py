@@ -9,7 +9,17 @@ from .conventions import words
 #: The type that stands for any pointer, as the parameter of `free`.
 ANY = "void *"
 
-_RELEASES = {"free", "destroy", "release", "unref", "close", "delete", "dispose", "done", "finalize"}
+_RELEASES = {
+    "free",
+    "destroy",
+    "release",
+    "unref",
+    "close",
+    "delete",
+    "dispose",
+    "done",
+    "finalize",
+}
 
 
 @dataclass(frozen=True)
@@ -58,7 +68,9 @@ class Library:
     def is_releaser(self, name: str) -> bool:
         """Whether a declared function takes one object, and is named like a release call."""
         parts = set(words(name))
-        return len(self.prototypes[name].takes) == 1 and "get" not in parts and bool(parts & _RELEASES)
+        return (
+            len(self.prototypes[name].takes) == 1 and "get" not in parts and bool(parts & _RELEASES)
+        )
 
     @cached_property
     def releasers(self) -> Mapping[str, str]:

@@ -44,7 +44,9 @@ def survey(evidence: Evidence, store: Store) -> Library:
         public=public,
         names=public.union(*(package.defined for package in contents)),
         prototypes=prototypes,
-        foreign={name: it for name, (_, it) in declared.functions.items() if name not in prototypes},
+        foreign={
+            name: it for name, (_, it) in declared.functions.items() if name not in prototypes
+        },
         macros=declared.macros,
     )
 
