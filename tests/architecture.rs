@@ -59,7 +59,10 @@ fn modules() -> BTreeMap<String, String> {
     });
     let is_test =
         |name: &str| ["tests", "properties", "fuzzing"].iter().any(|it| name.ends_with(it));
-    modules.filter(|(name, _)| !is_test(name) && name != "lib" && name != "main").collect()
+    // The tracing library is a crate of its own.
+    let is_apart =
+        |name: &str| ["lib", "main"].contains(&name) || name.starts_with("run::tracer::library");
+    modules.filter(|(name, _)| !is_test(name) && !is_apart(name)).collect()
 }
 
 fn layer(module: &str) -> &str {

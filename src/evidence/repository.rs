@@ -53,7 +53,23 @@ impl Repository {
     ) -> bool {
         let mut build_files = self.own_files(&conventions.build_files, conventions);
         let defines = |source: Source| {
-            !source.is_c_family() || source.defined().any(|it| functions.contains(&it))
+            let words = Vec::from_iter(
+                source
+                    .text()
+                    .split(|it: char| !it.is_alphanumeric() && it != '_')
+                    .filter(|it| !it.is_empty()),
+            );
+            let mut named = words
+                .windows(2)
+                .filter(|it| conventions.defining.matches(it[0].to_lowercase()))
+                .map(|it| it[1]);
+            // A Fortran compiler adds an underscore.
+            named.any(|name| {
+                !source.is_c_family()
+                    && functions
+                        .iter()
+                        .any(|it| it.trim_end_matches('_').eq_ignore_ascii_case(name))
+            }) || source.is_c_family() && source.defined().any(|it| functions.contains(&it))
         };
         build_files.any(|(_, text)| has_target(&text, library, conventions))
             || self.sources_with(functions, conventions).any(defines)
@@ -79,7 +95,10 @@ impl Repository {
         names: &[&str],
         conventions: &Conventions,
     ) -> impl Iterator<Item = Source> {
-        let finder = AhoCorasick::new(names).ok();
+        let finder = AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .build(names.iter().map(|it| it.trim_end_matches('_')))
+            .ok();
         let sources = self.own_files(&conventions.sources, conventions);
         let sources =
             sources.filter(move |(_, text)| finder.as_ref().is_none_or(|it| it.is_match(text)));

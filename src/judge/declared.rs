@@ -17,7 +17,10 @@ pub(super) fn consult(stack: &mut StackFacts<'_>, code: &Code<'_, '_>) {
         // By a name that is its package's, a result shows that the log alone gave another.
         shown.package =
             Some(package.name.clone()).filter(|name| known.is_none() || *name != shown.name);
-        shown.name = known.map_or(package.name.clone(), |it| it.name().to_owned());
+        // A package such as `libyaml-0-2` says no more than its library's name does.
+        if known.is_none() && !package.name.starts_with(&shown.name) {
+            shown.name.clone_from(&package.name);
+        }
     }
     let frame = frame.clone();
     let entry = stack.value("entry").filter(|_| stack.facts.has(Sign::ProjectCalled));

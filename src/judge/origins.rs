@@ -20,11 +20,24 @@ pub(super) fn of(frames: &[&Symbol], evidence: &dyn Evidence) -> Origins {
         Vec::from_iter(programs.iter().map(|(path, _)| folder(&normal_path(path)).to_owned()));
     let is_built = |path: &str| builds.iter().any(|build| below(build, path).is_some());
 
+    // sanlog may have been started in the repository of another project.
+    let paths = || {
+        frames
+            .iter()
+            .filter_map(|it| Some((it.function.as_deref(), normal_path(it.file.as_deref()?))))
+    };
+    let is_elsewhere = |path: &str| is_absolute(path) && evidence.lies_outside(path);
+    let is_stranger = || {
+        paths().any(|(name, path)| name == Some("main") && is_elsewhere(&path))
+            && !paths().any(|(_, path)| evidence.tracks(&path))
+    };
+
     let mut origins = Origins::default();
     for (module, frame) in modules.iter().filter(|(path, _)| is_library(path)) {
         let (path, Some(binary)) = (normal_path(module), evidence.binary(frame)) else { continue };
-        let is_guess =
-            binary.origin == Some(Origin::Elsewhere) && is_built(&path) && !evidence.tracks(&path);
+        let is_guess = binary.origin == Some(Origin::Elsewhere)
+            && (is_built(&path) || is_stranger())
+            && !evidence.tracks(&path);
         origins.extend(binary.origin.filter(|_| !is_guess).map(|it| (path, it == Origin::Project)));
     }
 

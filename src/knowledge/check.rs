@@ -10,13 +10,15 @@ use super::{File, Pattern, Rule, Subject, literal_start, template};
 use crate::model::Verdict;
 
 /// The values that sanlog itself offers to a rule's texts.
-pub(crate) const VALUES: [(&str, &str); 15] = [
+pub(crate) const VALUES: [(&str, &str); 17] = [
     ("kind", "the kind of error"),
     ("meaning", "what that kind means"),
     ("advice", "how that kind is usually mended"),
     ("function", "the project's function"),
     ("vendor", "the library's name"),
     ("module", "the library's file name"),
+    ("package", "the package that installed it"),
+    ("traced", "what a rerun showed, as a clause"),
     ("entry", "the library's function that was called"),
     ("release", "the call that releases what `entry` returns"),
     ("one-time", "the library's one-time function on the stack"),

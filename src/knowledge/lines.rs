@@ -269,6 +269,8 @@ pub(crate) struct Conventions {
     pub(crate) build_files: Globs,
     /// Words in them that stand just before the name of a library that they build.
     pub(crate) library_targets: Globs,
+    /// Words that stand before the name of a function that is defined, in languages other than C and C++.
+    pub(crate) defining: Globs,
     /// Names of the files at the top of a build tree, without wildcards.
     pub(crate) build_markers: Globs,
 }
@@ -282,6 +284,6 @@ impl Conventions {
             }};
         }
         extend!(creates initialises global acts releases unrefs deallocators sets_error allocators run_once loaders thread_starts counted distribution
-            installed third_party layout shared sources headers build_files library_targets build_markers);
+            installed third_party layout shared sources headers build_files library_targets defining build_markers);
     }
 }

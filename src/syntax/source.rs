@@ -105,6 +105,10 @@ impl Source {
         value.trim_matches(|it: char| it.is_whitespace() || "=()uUlL".contains(it)).parse().ok()
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     pub(crate) fn is_c(&self) -> bool {
         self.path.ends_with(".c")
     }

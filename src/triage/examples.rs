@@ -65,8 +65,8 @@ mod tests {
 
     use strum::VariantArray;
 
-    use crate::knowledge::{File, Subject};
-    use crate::{Cause, Rules, Triage};
+    use crate::knowledge::{File, Sign, Subject, When};
+    use crate::{Basis, Cause, Rules, Triage};
 
     /// The built-in grammars with their examples, through the loader of users' files.
     fn loaded() -> Rules {
@@ -109,8 +109,14 @@ mod tests {
     #[test]
     fn every_rule_has_an_example_and_a_near_miss() {
         let rules = loaded();
-        // The rules of `sanlog doctor` need binaries, which its own tests build.
-        let of_logs = rules.entries.rules.iter().filter(|r| r.when.event != Some(Subject::Binary));
+        // Some rules need binaries, headers, a rerun or what one has proven. Live tests cover those.
+        let is_live = |sign: &Sign| {
+            !matches!(sign.usual_basis(), Basis::Log | Basis::Name | Basis::Knowledge)
+                || matches!(sign, Sign::Remembered | Sign::RememberedHanded)
+        };
+        let is_of_logs =
+            |it: &When| it.event != Some(Subject::Binary) && !it.signs.iter().any(is_live);
+        let of_logs = rules.entries.rules.iter().filter(|rule| is_of_logs(&rule.when));
         let bare = of_logs.filter(|rule| rule.examples.is_empty() || rule.near_misses.is_empty());
         assert_eq!(bare.map(|rule| &*rule.id).collect::<Vec<_>>(), [""; 0]);
     }

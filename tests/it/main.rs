@@ -18,6 +18,7 @@ mod formats;
 mod gate;
 mod inputs;
 mod main_job;
+mod prove;
 mod readme;
 mod rules;
 mod run;

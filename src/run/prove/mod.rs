@@ -28,6 +28,8 @@ use crate::model::{Address, Problem, Tool, Verdict};
 
 /// After this many tests with one leak have failed or hung, the others with it are not tried.
 const MOST_FAILURES: usize = 3;
+/// How often a test runs that leaks less than it did at first, as one with threads may.
+const MOST_TRIES: usize = 3;
 
 /// What tells one process's report from another's, wherever it was logged.
 type Identity = (Option<u32>, Vec<(u64, u64, Option<Address>)>);
@@ -178,18 +180,15 @@ impl<'a> Prover<'a> {
     fn rerun(&mut self, launch: &Launch, cases: &[Case]) -> Result<Vec<Leaks>, String> {
         self.counts[1] += 1;
         let mut conditions = Conditions { whole_stacks: true, ignores_stacks: false };
-        loop {
-            let lacks = |again: &[Leaks], case: &Case| {
-                !again.iter().any(|it| amend::covers(&case.report, it))
-            };
+        let (mut reports, mut tries) = (Vec::new(), 0);
+        let lacks =
+            |again: &[Leaks], case: &Case| !again.iter().any(|it| amend::covers(&case.report, it));
+        while tries < MOST_TRIES && cases.iter().any(|case| lacks(&reports, case)) {
             match self.laboratory.run(launch, conditions) {
-                Ok(again)
-                    if !conditions.ignores_stacks
-                        && cases.iter().any(|case| lacks(&again, case)) =>
-                {
-                    conditions.ignores_stacks = true;
+                Ok(again) => {
+                    reports.extend(again);
+                    (conditions.ignores_stacks, tries) = (true, tries + 1);
                 }
-                Ok(again) => return Ok(again),
                 Err(Failure::Deadlock) if conditions.whole_stacks => {
                     conditions.whole_stacks = false
                 }
@@ -197,11 +196,14 @@ impl<'a> Prover<'a> {
                 Err(Failure::Other(why)) => return Err(why),
             }
         }
+        Ok(reports)
     }
 
     /// `again` has the reports of the rerun of the test called `name`.
     fn conclude(&mut self, case: &Case, again: &[Leaks], name: &str) {
-        let closest = again.iter().min_by_key(|it| amend::distance(&case.report, it));
+        let closest = again
+            .iter()
+            .min_by_key(|it| (!amend::covers(&case.report, it), amend::distance(&case.report, it)));
         let closest = closest
             .filter(|it| amend::distance(&case.report, it).0 < amend::by_site(&case.report).len());
         let amended =

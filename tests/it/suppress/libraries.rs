@@ -31,9 +31,7 @@ int main(void) { MPI_Init(0, 0); forget(); MPI_Finalize(); scrub(); }"#,
     usual: ("leak:libmpi.so", true),
 };
 
-const MESA: Program = Program {
-    package: "egl",
-    source: r#"
+const MESA: &str = r#"
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 void forget(EGLDisplay display) {
@@ -46,9 +44,7 @@ int main(void) {
     forget(display);
     eglTerminate(display);
     scrub();
-}"#,
-    usual: ("leak:libEGL", false),
-};
+}"#;
 
 /// Open MPI stays inside this one process, and may be started by root.
 const RUN: &str = "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_btl=self OMPI_ALLOW_RUN_AS_ROOT=1 \
@@ -102,7 +98,25 @@ fn open_mpi(compiler: &str) {
 
 #[apply(test!)]
 #[each(compiler = "gcc", "$CLANG")]
-#[needs(asan(compiler), symbolizer(compiler), package(compiler, MESA.package), library(":libEGL_mesa.so.0"))]
-fn mesa(compiler: &str) {
-    only_the_librarys_leak_goes(&MESA, compiler);
+#[needs(
+    asan(compiler),
+    symbolizer(compiler),
+    package(compiler, "egl"),
+    library(":libEGL_mesa.so.0")
+)]
+fn mesa_gets_no_rule_and_the_way_out_works(compiler: &str) {
+    let scratch = &Scratch::new();
+    let run = |more: &str| {
+        scratch.write("app.c", format!("{HEADER}{MESA}\n{more}"));
+        scratch.build(&format!("{compiler} -g -fsanitize=address app.c -o app -lEGL"));
+        text(&scratch.shell("LSAN_OPTIONS=fast_unwind_on_malloc=0 ./app"))
+    };
+    let before = run("");
+    assert!(count(&before).1 > 0, "Mesa must leak:\n{before}");
+    scratch.write("a.log", before);
+    let account = suppress(scratch, &["a.log", "-o", "l.supp"], 0).stderr;
+    assert_eq!(rules(&scratch.read("l.supp")), [""; 0]);
+
+    let advised = account.split('`').find(|part| part.contains("dlclose")).unwrap();
+    assert_eq!(count(&run(advised)), (1, 0));
 }

@@ -53,6 +53,8 @@ extern "C" fn allocated(address: u64, size: u64) {
 /// Notes what the block still points to.
 extern "C" fn freed(address: u64) {
     state::with(|state| {
+        // A thread that runs on may free a block that has been reported, and sanlog will ask for it.
+        [0, state::thread_id()].contains(&state.exiting).then_some(())?;
         let (holder, thread) = (state.heap.remove(address)?, *state.thread()?);
         let is_handed = |it: Mark| matches!(it.way, Way::Returned | Way::Stored);
         let way = if holder.born_in == outside::PROGRAM {
@@ -73,7 +75,7 @@ extern "C" fn freed(address: u64) {
 
 extern "C" fn exits(status: c_int) {
     state::with(|state| {
-        state.status = u64::from(status as u8);
+        (state.status, state.exiting) = (u64::from(status as u8), state::thread_id());
         Some(())
     });
     // What these hooks left on the stack must not keep a block alive.

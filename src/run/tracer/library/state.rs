@@ -35,6 +35,8 @@ pub(crate) struct State {
     /// The main thread, and an address above all its frames.
     pub(crate) main: (u64, u64),
     pub(crate) status: u64,
+    /// The thread that has called `exit`, or 0.
+    pub(crate) exiting: u64,
 }
 
 pub(crate) struct List<T, const N: usize> {
