@@ -14,8 +14,8 @@ use crate::names::{demangle, qualified_name};
 
 /// How many calls deep a function is followed in search of a `free`.
 const DEPTH: usize = 3;
-/// How much is read of a function whose end no symbol shows.
-const UNSIZED: u64 = 256;
+/// The most that is read of one function.
+const LONGEST: u64 = 16 << 10;
 
 /// All names are qualified ones.
 #[derive(Default)]
@@ -63,7 +63,8 @@ pub(crate) struct Frees<'a, 'd> {
     object: &'a object::File<'d>,
     /// What the slots lead to: a function that frees, or else one of the library's own.
     slots: HashMap<u64, Option<u64>>,
-    ends: HashMap<u64, u64>,
+    /// Where its functions start.
+    starts: BTreeSet<u64>,
 }
 
 impl<'a, 'd> Frees<'a, 'd> {
@@ -71,17 +72,15 @@ impl<'a, 'd> Frees<'a, 'd> {
     pub(crate) fn new(object: &'a object::File<'d>, deallocators: &Globs) -> Option<Self> {
         let defined =
             object.dynamic_symbols().chain(object.symbols()).filter(|it| it.is_definition());
-        let (mut ends, mut addresses) = (HashMap::default(), HashMap::default());
-        for symbol in defined {
-            ends.insert(symbol.address(), symbol.address().saturating_add(symbol.size()));
-            addresses.insert(symbol.name().unwrap_or_default(), symbol.address());
-        }
+        let addresses: HashMap<_, _> =
+            defined.map(|it| (it.name().unwrap_or_default(), it.address())).collect();
+        let starts = addresses.values().copied().chain(unwound(object)).collect();
         let leads_to = |(slot, name, _)| match deallocators.matches(name) {
             true => Some((slot, None)),
             false => Some((slot, Some(*addresses.get(name)?))),
         };
         let slots = slots(object).into_iter().filter_map(leads_to).collect();
-        (object.architecture() == Architecture::X86_64).then_some(Self { object, slots, ends })
+        (object.architecture() == Architecture::X86_64).then_some(Self { object, slots, starts })
     }
 
     /// Any bytes that read as a call or a jump count, so it errs toward yes.
@@ -97,8 +96,8 @@ impl<'a, 'd> Frees<'a, 'd> {
 
     /// `None` stands for a deallocator.
     fn callees(&self, start: u64) -> Vec<Option<u64>> {
-        let end = self.ends.get(&start).copied().filter(|&end| end > start);
-        let code = self.code(start, end.map_or(UNSIZED, |end| end - start));
+        let next = self.starts.range(start.saturating_add(1)..).next();
+        let code = self.code(start, next.map_or(LONGEST, |next| LONGEST.min(next - start)));
         let callee = |at: usize| {
             let rest = &code[at..];
             let (length, is_direct) = match rest {
@@ -141,6 +140,16 @@ impl<'a, 'd> Frees<'a, 'd> {
         let rest = rest.unwrap_or_default();
         &rest[..rest.len().min(length as usize)]
     }
+}
+
+/// The functions in `.eh_frame_hdr`, which a stripped file keeps. Linkers write its table as pairs
+/// of 32-bit distances, after a header of three words.
+fn unwound(object: &object::File<'_>) -> Vec<u64> {
+    let Some(section) = object.section_by_name(".eh_frame_hdr") else { return Vec::new() };
+    let words = section.data().unwrap_or_default().as_chunks().0.iter().skip(3).step_by(2);
+    words
+        .map(|&word| section.address().wrapping_add_signed(i32::from_le_bytes(word).into()))
+        .collect()
 }
 
 /// The address that an instruction of this `length` names by the distance in its last four bytes.

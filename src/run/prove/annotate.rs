@@ -16,7 +16,7 @@ pub(super) fn annotate(report: &mut Leaks, trace: &Trace, triage: &Triage<'_>) {
     let mut evidence = triage.machine.inquiry(&triage.rules.entries.conventions);
     let callees: Arc<[_]> =
         trace.functions.iter().map(|it| trace.callee(it, &mut evidence)).collect();
-    let gone = trace.modules.iter().filter(|(module, _)| module.is_unloaded != 0);
+    let gone = trace.modules.iter().filter(|(module, _)| module.is_unloaded == 1);
     let unloaded: Arc<[_]> = gone.map(|(_, path)| path.clone()).collect();
     let mut records = Vec::from_iter(report.records.iter().flat_map(|record| trace.split(record)));
     let addresses = |record: &Leak| Vec::from_iter(record.objects.iter().map(|it| it.address.0));

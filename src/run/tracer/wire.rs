@@ -83,6 +83,7 @@ messages! {
         code: Span,
         /// Its writable segments.
         data: Span,
+        /// 1 once it is gone. Any other value but 0 says that its destructors have run.
         is_unloaded: u64,
     }
 

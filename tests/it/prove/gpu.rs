@@ -1,4 +1,4 @@
-//! The shadow gap, with a stand-in for CUDA's driver that maps memory where the real one does.
+//! The shadow gap, with a stand-in for CUDA's driver that maps memory in it.
 
 use super::{assert_says, say};
 use crate::common::Scratch;
@@ -6,7 +6,7 @@ use crate::common::Scratch;
 const DRIVER: &str = r#"#include <sys/mman.h>
 int cuInit(unsigned flags) {
     int how = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE;
-    return mmap((void *)0x200000000, 4096, PROT_READ, how, -1, 0) == MAP_FAILED ? 2 : 0;
+    return mmap((void *)0x10000000000, 4096, PROT_READ, how, -1, 0) == MAP_FAILED ? 2 : 0;
 }"#;
 
 #[apply(test!)]

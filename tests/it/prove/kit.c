@@ -12,7 +12,7 @@ struct kit_item {
 
 static void *volatile lost;
 static uintptr_t tickets[4];
-static char *label;
+static char *volatile label;
 
 static void lose(size_t size) {
     lost = malloc(size);
