@@ -49,7 +49,9 @@ pub(super) fn replaced(first: &Leaks, again: &Leaks) -> Leaks {
     let replace = |record: &Leak| {
         let site = allocation_site(record);
         let proof = match record.proof.as_deref() {
-            Some(Proof::Traced(traced)) if after.get(&site) < before.get(&site) => {
+            Some(Proof::Traced(traced))
+                if after.get(&site) < before.get(&site) && is_called(record, traced) =>
+            {
                 let gap = Some("fewer such blocks leaked than in the first run");
                 Some(Proof::Traced(Traced { gap, ..traced.clone() }).into())
             }
@@ -71,6 +73,13 @@ pub(super) fn replaced(first: &Leaks, again: &Leaks) -> Leaks {
         },
         records,
     )
+}
+
+/// Whether the project calls the library that allocated `record`. How much another leaks may well
+/// depend on its threads' timing.
+fn is_called(record: &Leak, traced: &Traced) -> bool {
+    let module = record.frames.get(1).map(|frame| &frame.symbol.module);
+    traced.callees.iter().any(|it| it.calls > 0 && Some(&it.function.module) == module)
 }
 
 /// `report` with other records. If it lacked none before, it lacks none now.

@@ -231,6 +231,13 @@ impl<'a> Prover<'a> {
                 self.answers.insert(question.clone(), theirs.collect());
             }
         }
+        for (_, records) in sites.iter().filter(|(site, _)| !case.questions.contains_key(site)) {
+            let traced = records.iter().filter(|&&at| standings[at].is_traced);
+            self.memory.note(
+                &[],
+                &Vec::from_iter(traced.map(|&at| (&amended.records[at], &standings[at]))),
+            );
+        }
         self.amend(case, amended, "it did not show this leak");
     }
 

@@ -55,13 +55,9 @@ __attribute__((noinline)) static void step(const char *name) {
     sink = NULL;
 }
 
-/* No stale pointer on the stack is to hide a leak. */
-__attribute__((noinline, no_sanitize("address"))) static void scrub(void) {
-    volatile char junk[1 << 15];
-    for (size_t at = 0; at < sizeof junk; ++at) junk[at] = 0;
-}
+/* No stale pointer is to hide a leak. */
+const char *__lsan_default_options(void) { return "use_stacks=0:use_registers=0"; }
 
 int main(int count, char **steps) {
     for (int at = 1; at < count; ++at) step(steps[at]);
-    scrub();
 }
