@@ -69,14 +69,17 @@ pub(crate) fn standings(
     standings.into_iter().map(|(_, standing)| standing).collect()
 }
 
-/// Whose code the `module` is that `program` loads. A test framework counts as the system's.
+/// Whose code the `module` is that `program` loads. What is not to be traced, such as a test
+/// framework, counts as the system's.
 pub(crate) fn owner_of(
     module: &str,
     program: &str,
     rules: &Rules,
     evidence: &mut dyn Evidence,
 ) -> Owner {
-    if rules.vendors().by_module(module).iter().any(|(_, it)| it.role() == Role::Harness) {
+    if rules.entries.conventions.untraced.match_module(module)
+        || rules.vendors().by_module(module).iter().any(|(_, it)| it.role() == Role::Harness)
+    {
         return Owner::System;
     }
     let frames = [module, program]

@@ -33,6 +33,11 @@ pub(super) fn consult<'r>(proof: &Proof, stack: &mut StackFacts<'r>, code: &mut 
         Proof::Traced(traced) => {
             stack.facts.add(Sign::Traced, true);
             forget_names(&traced.unloaded, stack);
+            let untraced = &code.rules.entries.conventions.untraced;
+            let module = stack.outer.as_ref().and_then(|it| it.frame.module.as_deref());
+            if module.is_some_and(|it| untraced.match_module(it)) {
+                return;
+            }
             let trace = Trace::new(traced, stack, code);
             if let Birth::Call(at) = trace.birth {
                 trace.name_call(at, traced.born_at.as_ref(), stack, code);

@@ -247,6 +247,8 @@ pub(crate) struct Conventions {
     pub(crate) run_once: Globs,
     /// The modules of the dynamic loader.
     pub(crate) loaders: Globs,
+    /// The libraries whose calls `run --prove` must leave alone.
+    pub(crate) untraced: Globs,
     /// The outermost functions of a thread other than the main one.
     pub(crate) thread_starts: Globs,
     /// Allocators of reference-counted objects, whose indirect leaks are usually a cycle.
@@ -283,7 +285,7 @@ impl Conventions {
                 $(self.$field.extend($field);)*
             }};
         }
-        extend!(creates initialises global acts releases unrefs deallocators sets_error allocators run_once loaders thread_starts counted distribution
+        extend!(creates initialises global acts releases unrefs deallocators sets_error allocators run_once loaders untraced thread_starts counted distribution
             installed third_party layout shared sources headers build_files library_targets defining build_markers);
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The two have other stacks, so they are matched by the code that called the allocator.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::knowledge::allocation_site;
@@ -40,6 +40,19 @@ pub(super) fn distance(first: &Leaks, again: &Leaks) -> (usize, u64) {
 pub(super) fn covers(first: &Leaks, again: &Leaks) -> bool {
     let again = blocks_by_site(again);
     blocks_by_site(first).iter().all(|(site, blocks)| again.get(site) >= Some(blocks))
+}
+
+/// Drops the records of `again` from the sites that are not `wanted`.
+pub(super) fn restrict(again: &mut Leaks, wanted: &BTreeSet<Site>) {
+    let is_wanted = |record: &Leak| wanted.contains(&allocation_site(record));
+    let kept = Vec::from_iter((0..again.records.len()).filter(|&at| is_wanted(&again.records[at])));
+    again.records.retain(is_wanted);
+    for proof in again.records.iter_mut().filter_map(|record| record.proof.as_mut()) {
+        if let Proof::Traced(traced) = Arc::make_mut(proof) {
+            traced.holds =
+                traced.holds.iter().filter_map(|at| kept.binary_search(at).ok()).collect();
+        }
+    }
 }
 
 /// The records of `again`, then those of `first` from the sites that it lacks.

@@ -185,7 +185,15 @@ impl<'a> Prover<'a> {
             |again: &[Leaks], case: &Case| !again.iter().any(|it| amend::covers(&case.report, it));
         while tries < MOST_TRIES && cases.iter().any(|case| lacks(&reports, case)) {
             match self.laboratory.run(launch, conditions) {
-                Ok(again) => {
+                Ok(mut again) => {
+                    // A block that only a thread's stack points to then looks leaked, and is not.
+                    if conditions.ignores_stacks {
+                        let sites = cases
+                            .iter()
+                            .flat_map(|it| amend::by_site(&it.report).into_keys())
+                            .collect();
+                        again.iter_mut().for_each(|report| amend::restrict(report, &sites));
+                    }
                     reports.extend(again);
                     (conditions.ignores_stacks, tries) = (true, tries + 1);
                 }
