@@ -53,15 +53,36 @@ impl Binary {
     /// Those of the exported `functions` that may free memory.
     pub(crate) fn freeing<'f>(
         &self,
-        mut functions: Vec<&'f str>,
+        functions: Vec<&'f str>,
         conventions: &Conventions,
     ) -> Vec<&'f str> {
-        let Some(object) = self.elf.object().ok().filter(|_| !functions.is_empty()) else {
-            return functions;
-        };
-        if let Some(frees) = Frees::new(&object, &conventions.deallocators) {
+        self.select(functions, conventions, |code, start| code.can_free(start))
+    }
+
+    /// Those that may also take an `int` first.
+    pub(crate) fn freeing_by_int<'f>(
+        &self,
+        functions: Vec<&'f str>,
+        conventions: &Conventions,
+    ) -> Vec<&'f str> {
+        self.select(functions, conventions, |code, start| {
+            code.takes_int(start) && code.can_free(start)
+        })
+    }
+
+    /// Where the code cannot be read, they all stay.
+    fn select<'f>(
+        &self,
+        mut functions: Vec<&'f str>,
+        conventions: &Conventions,
+        test: impl Fn(&Frees<'_, '_>, u64) -> bool,
+    ) -> Vec<&'f str> {
+        let object = self.elf.object().ok().filter(|_| !functions.is_empty());
+        if let Some(frees) =
+            object.as_ref().and_then(|it| Frees::new(it, &conventions.deallocators))
+        {
             let code = |name: &str| self.surface().exports.get(name).into_iter().flatten();
-            functions.retain(|name| code(name).any(|code| frees.can_free(code.start)));
+            functions.retain(|name| code(name).any(|code| test(&frees, code.start)));
         }
         functions
     }

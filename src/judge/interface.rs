@@ -16,6 +16,9 @@ use crate::model::Symbol;
 use crate::names::{base_name, words};
 use crate::syntax::{Base, Declarations, Prototype, Type};
 
+/// A program that loads a library declares fewer of its functions than this by itself.
+const MANY: usize = 32;
+
 pub(super) struct Interface<'r> {
     conventions: &'r Conventions,
     binary: Arc<Binary>,
@@ -63,7 +66,7 @@ impl<'r> Interface<'r> {
 
     /// Each that the qualified `name` may have. There is none for a function that no header declares.
     pub(super) fn prototypes(&self, name: &str) -> Vec<Prototype> {
-        let name = name.rsplit("::").next().unwrap_or(name);
+        let name = name.rsplit("::").next().unwrap_or(name).trim_start_matches('~');
         self.declarations.as_ref().map(|it| it.prototypes(name)).unwrap_or_default()
     }
 
@@ -96,6 +99,15 @@ impl<'r> Interface<'r> {
             )
         });
         takers
+    }
+
+    /// Those that may close an integer handle, by their code, among those that no header declares.
+    pub(super) fn undeclared_takers(&self) -> Vec<&str> {
+        let (undeclared, declared): (Vec<_>, Vec<_>) =
+            self.exports().partition(|it| self.prototypes(it).is_empty());
+        let has_header = declared.len() > MANY;
+        self.binary
+            .freeing_by_int(if has_header { Vec::new() } else { undeclared }, self.conventions)
     }
 
     pub(super) fn arity(&self, name: &str) -> usize {
@@ -147,7 +159,7 @@ impl<'r> Interface<'r> {
         }
     }
 
-    fn release_of(&self, gift: &Type, maker: &str) -> Option<&str> {
+    pub(super) fn release_of(&self, gift: &Type, maker: &str) -> Option<&str> {
         // Where references are counted, the function that frees is the library's to call.
         let inline = self.declarations.iter().flat_map(|it| it.names());
         let counts = |name: &&str| words(name).iter().any(|it| self.conventions.unrefs.matches(it));

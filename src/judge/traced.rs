@@ -234,20 +234,7 @@ impl<'t, 'r> Trace<'t, 'r> {
             }
             Way::Pooled => (declares(&|it| it.gives().any(|it| it.may_point())) != Some(false))
                 .then(|| InDoubt(format!("an object that {name} gave your code pointed to it"))),
-            Way::Passed if self.callee(at).is_callback => {
-                let prototypes = self.prototypes(at);
-                let mut parameters = prototypes.iter().filter_map(|it| it.parameters.get(position));
-                let is_real = if prototypes.is_empty() {
-                    position < 6
-                } else {
-                    parameters.any(Type::may_point)
-                };
-                is_real.then(|| {
-                    InDoubt(format!(
-                        "the library passed it to your callback {name}, which may own it or not"
-                    ))
-                })
-            }
+            Way::Passed if self.callee(at).is_callback => self.read_callback(at, position),
             // A pointer that was only lent is no more the program's for being used.
             Way::Passed
                 if self.was(Way::Returned) && !self.is_integer_handle()
@@ -265,6 +252,25 @@ impl<'t, 'r> Trace<'t, 'r> {
             Way::DroppedFromHanded => Some(self.read_drop(at)),
             Way::DroppedFromPrivate | Way::Unloaded => None,
         }
+    }
+
+    /// A library passed the block to a callback, which may own it or only look at it.
+    fn read_callback(&self, at: usize, position: usize) -> Option<Reading> {
+        let prototypes = self.prototypes(at);
+        let parameter = prototypes
+            .iter()
+            .filter_map(|it| it.parameters.get(position))
+            .find(|it| it.may_point());
+        (parameter.is_some() || prototypes.is_empty() && position < 6).then_some(())?;
+        let clause = format!("the library passed it to your callback {}", self.callee(at).name());
+        let mut libraries = self.suspects().into_iter().filter_map(|it| self.interfaces.get(&it));
+        let given = parameter.filter(|it| !it.is_const && !it.is_untyped());
+        Some(match given.and_then(|given| libraries.find_map(|it| it.release_of(given, ""))) {
+            Some(release) if self.calls_of(release) == 0 => {
+                Reading::Handed(format!("{clause}, and your code never called {release}"), None)
+            }
+            _ => Reading::InDoubt(format!("{clause}, which may own it or not")),
+        })
     }
 
     fn is_integer_handle(&self) -> bool {
@@ -293,7 +299,7 @@ impl<'t, 'r> Trace<'t, 'r> {
             return Reading::InDoubt(clause);
         };
         let takers = interface.takers(object, name);
-        let uncalled = takers.iter().find(|it| interface.is_release(it) && self.calls_of(it) == 0);
+        let uncalled = takers.iter().find(|it| self.calls_of(it) == 0);
         match (object.base, uncalled) {
             _ if object.is_untyped() => {
                 Reading::Handed(format!("your code gave {name} a block that still held it"), None)
@@ -353,7 +359,8 @@ impl<'t, 'r> Trace<'t, 'r> {
             let (callee, interface) = (self.callee(at), self.interfaces.get(&at)?);
             let (name, gifts) = (callee.name(), interface.gifts(callee.name()));
             // One result from several calls is a status, and so is an error.
-            let is_status = callee.steady_result.is_some_and(|it| callee.calls > 1 || it < 0);
+            let is_status = callee.steady_result.is_some_and(|it| callee.calls > 1 || it < 0)
+                && self.declares(at, |it| it.result.is_integer()) == Some(true);
             let is_result = |gift: &Type| self.declares(at, |it| it.result == *gift && it.gives().count() == 1) == Some(true);
             let may_stand_for_it = |gift: &&Type| match gift.is_integer() {
                 true => !(is_status && is_result(gift)),
@@ -368,6 +375,9 @@ impl<'t, 'r> Trace<'t, 'r> {
                 let known = stack.value("release").filter(|_| stack.facts.has(Sign::EntryHandle));
                 let by_name = interface.partner(name).filter(|_| !is_status && !self.was(Way::Unloaded));
                 lists.push(Vec::from_iter(known.or(by_name)));
+            }
+            if self.prototypes(at).is_empty() || gifts.iter().filter(may_stand_for_it).any(Type::is_integer) {
+                lists.push(interface.undeclared_takers());
             }
             let is_short = |takers: &&Vec<&str>| takers.iter().map(|it| self.calls_of(it)).sum::<u64>() < callee.calls;
             let release = lists.iter().filter(is_short).find_map(|takers| takers.first())?;

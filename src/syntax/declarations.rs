@@ -13,6 +13,8 @@ const DEEPEST: usize = 8;
 /// A longer statement is no declaration of interest.
 const MAX_TOKENS: usize = 400;
 
+const SIZE: &str = "size_t";
+
 type Statement = Vec<Box<str>>;
 
 #[derive(Default)]
@@ -226,11 +228,10 @@ impl Declarations {
             |name: &str| Type::of(self.tags.get(name).copied().unwrap_or(Base::Opaque), name);
         let base = match *words {
             ["("] => Base::Function,
-            ["enum", ..] | ["bool" | "_Bool" | "float" | "double" | "size_t" | "ssize_t", ..] => {
-                Base::Plain
-            }
+            ["enum", ..] | ["bool" | "_Bool" | "float" | "double", ..] => Base::Plain,
             [word, "{", ..] if is_tag_word(word) => Base::Open,
             [word, name, ..] if is_tag_word(word) => return Some(tagged(name)),
+            ["size_t" | "ssize_t", ..] => return Some(Type::of(Base::Integer, SIZE)),
             ["void", ..] => Base::Void,
             ["char" | "wchar_t", ..] | ["signed" | "unsigned", "char", ..] => Base::Character,
             ["int" | "long" | "short" | "signed" | "unsigned", ..] => Base::Integer,
@@ -245,7 +246,7 @@ impl Declarations {
                 let renames = ["int", "long", "pointer", "void"]
                     .iter()
                     .any(|it| name.to_lowercase().contains(it));
-                if it.name.is_empty() && it.base != Base::Character && !renames {
+                if ["", SIZE].contains(&&*it.name) && it.base != Base::Character && !renames {
                     name.clone_into(&mut it.name);
                 }
                 return Some(it);

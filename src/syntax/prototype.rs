@@ -6,7 +6,7 @@ pub(crate) enum Base {
     Void,
     /// An integer that may be a handle.
     Integer,
-    /// A truth value, an enumeration, a size or a real number.
+    /// A truth value, an enumeration or a real number.
     Plain,
     Character,
     /// A struct or class whose members the headers keep to themselves.

@@ -94,6 +94,24 @@ impl<'a, 'd> Frees<'a, 'd> {
         false
     }
 
+    /// Whether it starts by reading its first argument as 32 bits, which a pointer is not.
+    pub(crate) fn takes_int(&self, function: u64) -> bool {
+        const PROLOGUE: u64 = 64;
+        let next = self.starts.range(function.saturating_add(1)..).next();
+        let code = self.code(function, next.map_or(PROLOGUE, |next| PROLOGUE.min(next - function)));
+        let is_wide = |at: usize| at > 0 && code[at - 1] & 0xf8 == 0x48;
+        let reads = |(at, pair): (usize, &[u8])| match *pair {
+            // `movsxd` from `edi`.
+            [0x63, operands] if operands & 0xc7 == 0xc7 => Some(true),
+            // `mov` or `test` of that register, then `cmp` or `sub` of a constant, then `lea` from it.
+            [0x89 | 0x85, operands] if operands & 0x38 == 0x38 => Some(!is_wide(at)),
+            [0x81 | 0x83, 0xe7 | 0xef | 0xff] => Some(!is_wide(at)),
+            [0x8d, operands] if operands & 0xc7 == 0x47 => Some(!is_wide(at)),
+            _ => None,
+        };
+        code.windows(2).enumerate().find_map(reads).unwrap_or(false)
+    }
+
     /// `None` stands for a deallocator.
     fn callees(&self, start: u64) -> Vec<Option<u64>> {
         let next = self.starts.range(start.saturating_add(1)..).next();
