@@ -88,7 +88,8 @@ impl<'r> Interface<'r> {
 
     fn find_takers(&self, gift: &Type, maker: &str) -> Vec<&str> {
         let takers = self.exports().filter(|&name| name != maker && self.takes(name, gift, maker));
-        let (mut takers, others): (Vec<_>, Vec<_>) = takers.partition(|name| self.is_release(name));
+        let (mut takers, others): (Vec<_>, Vec<_>) =
+            takers.partition(|name| has_word(name, &self.conventions.destroys));
         takers.extend(self.binary.freeing(others, self.conventions));
         takers.sort_by_key(|name| {
             (
@@ -110,7 +111,7 @@ impl<'r> Interface<'r> {
             .freeing_by_int(if has_header { Vec::new() } else { undeclared }, self.conventions)
     }
 
-    pub(super) fn arity(&self, name: &str) -> usize {
+    fn arity(&self, name: &str) -> usize {
         self.prototypes(name).iter().map(|it| it.parameters.len()).min().unwrap_or(0)
     }
 
@@ -118,7 +119,7 @@ impl<'r> Interface<'r> {
     fn takes(&self, name: &str, gift: &Type, maker: &str) -> bool {
         let is_like = |one: &Type, other: &Type| (one.base, &one.name) == (other.base, &other.name);
         let by_address =
-            usize::from(!gift.name.is_empty() || gift.stars > 0 && self.is_release(name));
+            usize::from(!gift.name.is_empty() || gift.is_integer() || self.is_release(name));
         let is_gift = |it: &Type| {
             is_like(it, gift) && (gift.stars..=gift.stars + by_address).contains(&it.stars)
         };
@@ -130,12 +131,16 @@ impl<'r> Interface<'r> {
                 !it.name.is_empty() && given.any(|given| is_like(it, &given))
             }
         };
-        self.prototypes(name).iter().any(|it| {
-            let others = Vec::from_iter(it.parameters.iter().filter(|it| !is_gift(it)));
-            !it.result.may_point()
-                && others.len() + 1 == it.parameters.len()
-                && others.len() <= 1
-                && others.into_iter().all(is_context)
+        // A function in Fortran's manner gives its status through a parameter.
+        let is_status = |it: &Type| (it.base, it.stars, it.is_const) == (Base::Integer, 1, false);
+        self.prototypes(name).iter().filter(|it| !it.result.may_point()).any(|it| {
+            match &it.parameters[..] {
+                [only] => is_gift(only),
+                [a, b] => [(a, b), (b, a)]
+                    .into_iter()
+                    .any(|(it, other)| is_gift(it) && (is_context(other) || is_status(other))),
+                _ => false,
+            }
         })
     }
 
@@ -162,10 +167,23 @@ impl<'r> Interface<'r> {
     pub(super) fn release_of(&self, gift: &Type, maker: &str) -> Option<&str> {
         // Where references are counted, the function that frees is the library's to call.
         let inline = self.declarations.iter().flat_map(|it| it.names());
-        let counts = |name: &&str| words(name).iter().any(|it| self.conventions.unrefs.matches(it));
+        let counts = |name: &&str| has_word(name, &self.conventions.unrefs);
         let unref =
             inline.filter(counts).filter(|it| !gift.name.is_empty() && self.takes(it, gift, maker));
-        let takers = self.plain_takers(gift, maker);
+        // `pool_free_children` does something else than `pool_free` would.
+        let known = [words(maker), words(&gift.name)].concat();
+        let is_plain = |name: &str| {
+            words(name)
+                .iter()
+                .skip(1)
+                .all(|it| known.contains(it) || self.conventions.releases.matches(it))
+        };
+        let mut takers = self.plain_takers(gift, maker);
+        takers.retain(|name| {
+            !self.is_release(name)
+                || is_plain(name)
+                || !gift.name.is_empty() && self.arity(name) == 1
+        });
         let is_sure = |first: &&str| match takers.get(1) {
             None => true,
             Some(second) if !self.is_release(second) => {
@@ -184,11 +202,16 @@ impl<'r> Interface<'r> {
     /// Memory without a type of the library's goes back through one that takes that, or `void *`.
     fn plain_takers(&self, gift: &Type, maker: &str) -> Vec<&str> {
         let mut takers = self.takers(gift, maker);
+        let untyped = Type { base: Base::Void, name: String::new(), stars: 1, is_const: false };
         if gift.name.is_empty() {
-            let untyped = Type { base: Base::Void, stars: 1, ..gift.clone() };
             takers.extend(self.takers(&untyped, maker).into_iter().filter(|_| !gift.is_untyped()));
             takers.retain(|name| {
                 self.prototypes(name).iter().all(|it| it.parameters.iter().all(|it| !it.is_const))
+            });
+        } else if takers.is_empty() && gift.stars > 0 {
+            takers = self.takers(&untyped, maker);
+            takers.retain(|name| {
+                has_word(name, &self.conventions.destroys) && words(name).len() == 2
             });
         }
         takers
@@ -221,7 +244,7 @@ impl<'r> Interface<'r> {
     }
 
     pub(super) fn is_release(&self, name: &str) -> bool {
-        name.contains('~') || words(name).iter().any(|word| self.conventions.releases.matches(word))
+        name.contains('~') || has_word(name, &self.conventions.releases)
     }
 
     /// Whether `release` repeats more of the name `maker` than the library's prefix.
@@ -238,4 +261,8 @@ impl<'r> Interface<'r> {
 fn shared_words(one: &str, other: &str) -> usize {
     let other = words(other);
     words(one).iter().filter(|word| other.contains(word)).count()
+}
+
+fn has_word(name: &str, list: &Globs) -> bool {
+    words(name).iter().any(|word| list.matches(word))
 }

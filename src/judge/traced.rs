@@ -293,6 +293,10 @@ impl<'t, 'r> Trace<'t, 'r> {
     fn read_drop(&self, at: usize) -> Reading {
         let name = self.callee(at).name();
         let clause = format!("{name} freed an object that still held it");
+        // Nothing is left for the program to do once a destructor has run.
+        if name.contains('~') {
+            return Reading::NeverHanded(clause);
+        }
         let prototypes = self.prototypes(at);
         let object = prototypes.iter().flat_map(|it| &it.parameters).find(|it| it.stars > 0);
         let (Some(object), Some(interface)) = (object, self.interfaces.get(&at)) else {
@@ -355,6 +359,17 @@ impl<'t, 'r> Trace<'t, 'r> {
 
     /// Whether something other than a pointer to the block may stand for it, and is still open.
     fn open_handle(&self, stack: &StackFacts<'_>) -> Option<String> {
+        if let Birth::Call(at) = self.birth
+            && self.traced.has_freed_twin
+            && !self.callee(at).gives_block
+            && !self.was(Way::Unloaded)
+            && self.declares(at, |it| it.gives().next().is_some()) != Some(false)
+        {
+            let name = self.callee(at).name();
+            return Some(format!(
+                "no pointer to it reached your code, but a later call of yours freed another block like it from {name}"
+            ));
+        }
         self.suspects().into_iter().find_map(|at| {
             let (callee, interface) = (self.callee(at), self.interfaces.get(&at)?);
             let (name, gifts) = (callee.name(), interface.gifts(callee.name()));
@@ -364,12 +379,12 @@ impl<'t, 'r> Trace<'t, 'r> {
             let is_result = |gift: &Type| self.declares(at, |it| it.result == *gift && it.gives().count() == 1) == Some(true);
             let may_stand_for_it = |gift: &&Type| match gift.is_integer() {
                 true => !(is_status && is_result(gift)),
-                false => gift.is_aggregate() || !gift.name.is_empty() && self.was(Way::Unloaded),
+                false => gift.is_aggregate() || !gift.name.is_empty() && !callee.gives_block && self.was(Way::Unloaded),
             };
             let mut lists = Vec::from_iter(gifts.iter().filter(may_stand_for_it).map(|it| interface.takers(it, name)));
             // Of all that take a context and a number, few take a handle. One whose block was kept may.
             let was_kept = self.traced.moves.iter().any(|it| it.way >= Way::DroppedFromOwn);
-            let is_likely = |it: &&str| was_kept && !stack.facts.has(Sign::AcrossLibraries) || interface.arity(it) == 1 || interface.is_release(it);
+            let is_likely = |it: &&str| was_kept && !stack.facts.has(Sign::AcrossLibraries) || interface.prototypes(it).iter().any(|it| it.parameters.iter().all(|it| it.base == Base::Integer) || it.parameters.len() == 1) || interface.is_release(it);
             lists.iter_mut().for_each(|takers| takers.retain(is_likely));
             if self.declares(at, |it| it.gives().any(|it| it.stars > 0)) != Some(true) {
                 let known = stack.value("release").filter(|_| stack.facts.has(Sign::EntryHandle));

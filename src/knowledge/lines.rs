@@ -235,6 +235,8 @@ pub(crate) struct Conventions {
     pub(crate) acts: Globs,
     /// Words in the name of a function that releases something.
     pub(crate) releases: Globs,
+    /// Those of them that leave no doubt, even where the code shows no call of `free`.
+    pub(crate) destroys: Globs,
     /// Those of them that drop a reference.
     pub(crate) unrefs: Globs,
     /// The symbols of functions that free a block.
@@ -285,7 +287,7 @@ impl Conventions {
                 $(self.$field.extend($field);)*
             }};
         }
-        extend!(creates initialises global acts releases unrefs deallocators sets_error allocators run_once loaders untraced thread_starts counted distribution
+        extend!(creates initialises global acts releases destroys unrefs deallocators sets_error allocators run_once loaders untraced thread_starts counted distribution
             installed third_party layout shared sources headers build_files library_targets defining build_markers);
     }
 }

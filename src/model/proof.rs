@@ -20,6 +20,8 @@ pub(crate) struct Traced {
     pub(crate) birth: Birth,
     /// The call in which it was allocated.
     pub(crate) born_at: Option<Arc<Symbol>>,
+    /// Whether that function also allocated a block of this size which a later call freed.
+    pub(crate) has_freed_twin: bool,
     pub(crate) moves: BTreeSet<Move>,
     /// The first call that handed one of its blocks over.
     pub(crate) handed_at: Option<Arc<Symbol>>,
@@ -67,11 +69,13 @@ pub(crate) struct Callee {
     pub(crate) steady_result: Option<i32>,
     /// The first argument that was a table of the project's functions.
     pub(crate) takes_table: Option<usize>,
+    /// Whether it gave a pointer into the heap.
+    pub(crate) gives_block: bool,
 }
 
 impl Callee {
     pub(crate) fn name(&self) -> &str {
-        self.function.function.as_deref().unwrap_or("a function without a name")
+        self.function.function.as_deref().unwrap_or("a function called through a pointer")
     }
 }
 

@@ -9,7 +9,7 @@ use crate::model::proof::{Birth, Callee, Move, Proof, Traced};
 use crate::model::{Address, Frame, Symbol, Way};
 use crate::names::qualified_name;
 use crate::run::tracer::Trace;
-use crate::run::tracer::wire::{Block, Function, Mark, Module, outside, side};
+use crate::run::tracer::wire::{Block, Function, Mark, Module, outside, side, size_bit};
 use crate::triage::Triage;
 
 pub(super) fn annotate(report: &mut Leaks, trace: &Trace, triage: &Triage<'_>) {
@@ -48,6 +48,8 @@ pub(super) fn annotate(report: &mut Leaks, trace: &Trace, triage: &Triage<'_>) {
         let traced = Traced {
             birth,
             born_at: matches!(birth, Birth::Call(_)).then(|| trace.site(first.born_at)),
+            has_freed_twin: callee(first.born_in)
+                .is_some_and(|at| trace.functions[at].freed_sizes & size_bit(first.size) != 0),
             moves: moves.collect(),
             handed_at: blocks
                 .iter()
@@ -114,6 +116,7 @@ impl Trace {
             site: self.site(function.site),
             calls: function.calls,
             always_returned: function.returns == function.calls,
+            gives_block: function.gives_block != 0,
             steady_result: (function.varies == 0).then_some(function.result as i32),
             takes_table: (arguments != 0).then(|| arguments.trailing_zeros() as usize),
         }

@@ -125,6 +125,10 @@ messages! {
         varies: u64,
         /// A bit for each argument that was a table of the project's functions.
         passes_table: u64,
+        /// Whether it gave a pointer into the heap.
+        gives_block: u64,
+        /// The [`size_bit`] of each block that it allocated and that another traced call freed.
+        freed_sizes: u64,
     }
 
     /// A live block of the heap.
@@ -146,6 +150,11 @@ impl Span {
     pub(crate) fn contains(self, address: u64) -> bool {
         (self.start..self.end).contains(&address)
     }
+}
+
+/// One of 64 bits, by which a set of sizes is kept roughly.
+pub(crate) fn size_bit(size: u64) -> u64 {
+    1 << (size.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58)
 }
 
 /// Whose code a module is.

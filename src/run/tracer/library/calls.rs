@@ -156,13 +156,15 @@ impl State {
     fn receive(&mut self, word: u64, mark: Mark, site: u64, frame: u64) {
         if let Some(block) = self.heap.find(word).map(|entry| entry.block) {
             self.heap.mark(word, mark, site);
+            self.functions[mark.function as usize - 1].gives_block = 1;
             // SAFETY: it lies in the block.
             let first = unsafe { words(word, block.address + block.size) }.next();
             first.and_then(|first| self.bind_class(first));
         } else if let Region::Unknown = self.region(word, frame) {
             let mark = Mark { way: Way::Pooled, position: 0, ..mark };
             peek::<8>(word).into_iter().for_each(|word| _ = self.heap.mark(word, mark, 0));
-        } else {
+        } else if self.module_at(word).is_some_and(|(_, it)| it.data.contains(word)) {
+            self.bind_class(peek::<1>(word)[0]);
             self.bind_table(word);
         }
     }

@@ -6,7 +6,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use crate::memory::words;
 use crate::state::{self, State};
-use crate::wire::{Block, LONGEST_CONTENT, Mark, Way, outside};
+use crate::wire::{Block, LONGEST_CONTENT, Mark, Way, outside, size_bit};
 
 /// The address of the function for which [`realloc`] stands in.
 pub(crate) static REALLOC: AtomicU64 = AtomicU64::new(0);
@@ -56,6 +56,13 @@ extern "C" fn freed(address: u64) {
         // A thread that runs on may free a block that has been reported, and sanlog will ask for it.
         [0, state::thread_id()].contains(&state.exiting).then_some(())?;
         let (holder, thread) = (state.heap.remove(address)?, *state.thread()?);
+        let maker =
+            (holder.born_in as usize).checked_sub(1).and_then(|at| state.functions.get_mut(at));
+        if let Some(maker) =
+            maker.filter(|_| ![0, holder.born_in].contains(&thread.call.function.into()))
+        {
+            maker.freed_sizes |= size_bit(holder.size);
+        }
         let is_handed = |it: Mark| matches!(it.way, Way::Returned | Way::Stored);
         let way = if holder.born_in == outside::PROGRAM {
             Way::DroppedFromOwn
