@@ -16,9 +16,6 @@ use crate::model::Symbol;
 use crate::names::{base_name, words};
 use crate::syntax::{Base, Declarations, Prototype, Type};
 
-/// A program that loads a library declares fewer of its functions than this by itself.
-const MANY: usize = 32;
-
 pub(super) struct Interface<'r> {
     conventions: &'r Conventions,
     binary: Arc<Binary>,
@@ -102,13 +99,20 @@ impl<'r> Interface<'r> {
         takers
     }
 
-    /// Those that may close an integer handle, by their code, among those that no header declares.
-    pub(super) fn undeclared_takers(&self) -> Vec<&str> {
-        let (undeclared, declared): (Vec<_>, Vec<_>) =
-            self.exports().partition(|it| self.prototypes(it).is_empty());
-        let has_header = declared.len() > MANY;
-        self.binary
-            .freeing_by_int(if has_header { Vec::new() } else { undeclared }, self.conventions)
+    /// Those that may close an integer handle of `maker`, by their code, unless a header declares it
+    /// beside a function that the program did not call.
+    pub(super) fn undeclared_takers(
+        &self,
+        maker: &str,
+        is_called: impl Fn(&str) -> bool,
+    ) -> Vec<&str> {
+        let is_declared =
+            |name: &str| self.declarations.as_ref().is_some_and(|it| it.declares(&base_name(name)));
+        if is_declared(maker) && self.exports().any(|name| !is_called(name) && is_declared(name)) {
+            return Vec::new();
+        }
+        let undeclared = self.exports().filter(|name| self.prototypes(name).is_empty());
+        self.binary.freeing_by_int(undeclared.collect(), self.conventions)
     }
 
     fn arity(&self, name: &str) -> usize {

@@ -392,7 +392,7 @@ impl<'t, 'r> Trace<'t, 'r> {
                 lists.push(Vec::from_iter(known.or(by_name)));
             }
             if self.prototypes(at).is_empty() || gifts.iter().filter(may_stand_for_it).any(Type::is_integer) {
-                lists.push(interface.undeclared_takers());
+                lists.push(interface.undeclared_takers(name, |it| self.calls_of(it) > 0));
             }
             let is_short = |takers: &&Vec<&str>| takers.iter().map(|it| self.calls_of(it)).sum::<u64>() < callee.calls;
             let release = lists.iter().filter(is_short).find_map(|takers| takers.first())?;

@@ -30,7 +30,7 @@ use super::signals::Signals;
 use super::stragglers::Stragglers;
 use super::tracer::Tracer;
 use super::transcript::Console;
-use super::witness::Witness;
+use super::witness::{NO_STACK_CACHE, TUNABLE, Witness};
 use crate::evidence::Environment;
 use crate::input::read_fn;
 use crate::knowledge::RUNNER_LOGS;
@@ -274,6 +274,9 @@ impl Run<'_> {
                 let libraries =
                     Vec::from_iter(users.into_iter().chain([witness.library().as_ref()]));
                 variables.push(("LD_AUDIT", libraries.join(":".as_ref())));
+                let users = self.environment.variable(TUNABLE.0).filter(|it| !it.is_empty());
+                let tunables = Vec::from_iter([NO_STACK_CACHE.as_ref()].into_iter().chain(users));
+                variables.push((TUNABLE.0, tunables.join(":".as_ref())));
             }
             // Meson has defaults for the variables that are not set, and nothing could add them later.
             None if self.words.iter().any(|word| file_name(word) == "meson")

@@ -154,6 +154,12 @@ impl Declarations {
             .or_insert_with(|| words.iter().map(|&it| it.into()).collect());
     }
 
+    /// Whether a function has this very name, and not just a variable that one is loaded into.
+    pub(crate) fn declares(&self, name: &str) -> bool {
+        let mut places = self.functions.get(name).into_iter().flatten();
+        places.any(|&(statement, at)| !is_pointer(&self.statements[statement], at))
+    }
+
     /// The names that may be those of functions, inline ones among them.
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.functions.keys().map(|name| &**name)

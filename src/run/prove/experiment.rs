@@ -122,6 +122,7 @@ impl Laboratory<'_> {
             .into_iter()
             .chain(tracer)
             .for_each(|it| launch.append("LD_AUDIT", it));
+        launch.append(witness::TUNABLE.0, witness::NO_STACK_CACHE);
         launch.append(
             witness::TUNABLE.0,
             format!("{}{:#x}", witness::TUNABLE.1, self.static_tls + 1024),

@@ -58,47 +58,57 @@ pub extern "C" fn la_version(version: c_uint) -> c_uint {
 }
 
 /// Starts the program again with 2 to this `power` of bytes for static thread-local storage.
-fn restart(power: u8) {
-    const MOST: usize = 4096;
+fn restart(power: u8) -> Option<()> {
+    const LONGEST: usize = 4096;
     const AT_FDCWD: usize = -100_isize as usize;
-    static mut TUNABLE: [u8; 57] = *b"GLIBC_TUNABLES=glibc.rtld.optional_static_tls=0x00000000\0";
-    static mut PROGRAM: [u8; MOST] = [0; MOST];
-    static mut VARIABLES: [*const u8; MOST] = [null(); MOST];
-    // SAFETY: no thread runs yet, and each list keeps its last place for a zero. glibc reads every
-    // variable of that name, so the user's own still holds.
+    const MORE: &[u8] = b":glibc.rtld.optional_static_tls=0x00000000";
+    static mut BUFFERS: [[u8; LONGEST]; 2] = [[0; LONGEST]; 2];
+    let entry = find(b"GLIBC_TUNABLES=")?;
+    // SAFETY: the variable is read up to its zero, and each buffer keeps its last byte for one. The
+    // old variable is put back if the program does not start.
     unsafe {
-        let (tunable, variables) =
-            ((&raw mut TUNABLE).cast::<u8>(), (&raw mut VARIABLES).cast::<*const u8>());
-        *tunable.add(55 - usize::from(power % 32 / 4)) += 1 << (power % 4);
-        let mut count = 0;
-        while !read_volatile(ENVIRONMENT.add(count)).is_null() {
-            if count == MOST - 2 {
-                return;
-            }
-            variables.add(count).write_volatile(*ENVIRONMENT.add(count));
-            count += 1;
-        }
-        *variables.add(count) = tunable;
-        let program = &raw mut PROGRAM as usize;
-        system(READLINKAT, [AT_FDCWD, c"/proc/self/exe".as_ptr() as usize, program, MOST - 1]);
-        system(EXECVE, [program, ARGUMENTS, variables as usize]);
+        let (old, buffers) = (*entry, &raw mut BUFFERS);
+        let [tunables, program] = &mut *buffers;
+        let users = (0..LONGEST - MORE.len() - 1)
+            .map(|at| read_volatile(old.add(at)))
+            .take_while(|&it| it != 0);
+        let length = tunables
+            .iter_mut()
+            .zip(users.chain(MORE.iter().copied()))
+            .map(|(to, byte)| *to = byte)
+            .count();
+        *tunables.get_mut(length - 1 - usize::from(power % 32 / 4))? += 1 << (power % 4);
+        *entry = tunables.as_mut_ptr();
+        let program = program.as_mut_ptr() as usize;
+        system(READLINKAT, [AT_FDCWD, c"/proc/self/exe".as_ptr() as usize, program, LONGEST - 1]);
+        system(EXECVE, [program, ARGUMENTS, ENVIRONMENT as usize]);
+        *entry = old;
     }
+    None
 }
 
 /// Renames `LD_AUDIT`, so that the programs which this process starts do not load this library.
 fn hide() {
+    if let Some(entry) = find(b"LD_AUDIT=") {
+        // SAFETY: the variable is this process's own, and no thread runs yet.
+        unsafe { **entry = b'_' };
+    }
+}
+
+/// The entry of the environment that begins with `start`.
+fn find(start: &[u8]) -> Option<*mut *mut u8> {
     // SAFETY: the environment is a list of strings that ends with a null, and no thread runs yet.
     // Each comparison stops at the first byte that differs, and so within its string.
     unsafe {
-        let mut variable = ENVIRONMENT;
-        while !variable.is_null() && !(*variable).is_null() {
-            let mut name = b"LD_AUDIT=".iter().enumerate();
-            if name.all(|(at, &byte)| read_volatile((*variable).add(at)) == byte) {
-                **variable = b'_';
+        let mut entry = Some(ENVIRONMENT.cast_mut()).filter(|it| !it.is_null())?;
+        while !(*entry).is_null() {
+            if start.iter().enumerate().all(|(at, &byte)| read_volatile((*entry).add(at)) == byte) {
+                return Some(entry);
             }
-            variable = variable.add(1);
+            entry = entry.add(1);
         }
     }
+    None
 }
 
 /// The loader's call for each library.

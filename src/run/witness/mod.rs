@@ -38,12 +38,16 @@ pub(super) enum Answer {
 /// program's libraries. GCC's LSan and TSan runtimes then fit only if this tunable makes room.
 pub(super) const TUNABLE: (&str, &str) = ("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=");
 
+/// Other libraries get their storage from the heap then, and LeakSanitizer takes that for reachable.
+/// Unless the stack of a thread goes when it ends, what only its variables held is no leak.
+pub(super) const NO_STACK_CACHE: &str = "glibc.pthread.stack_cache_size=0";
+
 impl Answer {
     /// The restart that a program needs whose libraries have this many `bytes` of such storage.
     pub(super) fn for_static_tls(bytes: u64, environment: &Environment) -> Option<Self> {
         /// What glibc keeps free by itself.
         const SURPLUS: u64 = 1024;
-        let tunables = environment.text(TUNABLE.0).unwrap_or_default();
+        let tunables = environment.text(TUNABLE.0)?;
         let room =
             tunables.rsplit(':').find_map(|it| it.strip_prefix(TUNABLE.1)?.strip_prefix("0x"));
         let room = room.and_then(|it| u64::from_str_radix(it, 16).ok()).unwrap_or(0);

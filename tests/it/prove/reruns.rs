@@ -131,3 +131,17 @@ fn a_runtime_with_large_thread_variables_starts(sanitizer: &str) {
     assert!(said.starts_with("hello\n"), "{said}");
     assert_says(said, "No sanitizer findings");
 }
+
+#[apply(test!)]
+#[needs(asan("gcc"))]
+fn what_a_finished_threads_variable_held_in_a_library_still_leaks() {
+    let scratch = Scratch::new();
+    let library = "#include <stdlib.h>\n__thread void *own;\nvoid *work(void *it) { own = malloc(8); return it; }";
+    let program = "#include <pthread.h>\nvoid *work(void *);
+        int main(void) { pthread_t it; pthread_create(&it, 0, work, 0); pthread_join(it, 0); }";
+    scratch.write("project/work.c", library);
+    scratch.write("project/app.c", program);
+    scratch.build("cd project; gcc -g -shared -fPIC work.c -o libwork.so; gcc -fsanitize=address app.c $PWD/libwork.so -o app");
+    assert_says(say(&scratch, "./app"), "detected memory leaks");
+    assert_eq!(verdicts(&result(&scratch, "run", "-- ./app")), ["user-bug"]);
+}
