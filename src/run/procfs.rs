@@ -58,7 +58,7 @@ pub(super) fn environment(pid: u32) -> Environment {
         "TMPDIR",
     ];
     let mut environment = Environment::default().in_folder(link(pid, "cwd"));
-    let variables = read(pid, "environ").unwrap_or_default();
+    let variables = assignments(pid).unwrap_or_default();
     for variable in strings(&variables) {
         let Some(at) = memchr::memchr(b'=', variable) else { continue };
         let (name, value) = (&variable[..at], &variable[at + 1..]);
@@ -70,10 +70,19 @@ pub(super) fn environment(pid: u32) -> Environment {
     environment
 }
 
+/// Its variables, each ended by a zero. glibc 2.36 puts zeros between its tunables too.
+fn assignments(pid: u32) -> Option<Vec<u8>> {
+    let mut variables = read(pid, "environ")?;
+    for at in Vec::from_iter(memchr::memmem::find_iter(&variables, b"\0glibc.")) {
+        variables[at] = b':';
+    }
+    Some(variables)
+}
+
 /// How it was started, if it has yet to change any of that.
 pub(super) fn launch(pid: u32) -> Option<Launch> {
     let text = |bytes| path_from(bytes).into_os_string();
-    let (words, variables) = (read(pid, "cmdline")?, read(pid, "environ")?);
+    let (words, variables) = (read(pid, "cmdline")?, assignments(pid)?);
     let assignment = |variable| {
         let at = memchr::memchr(b'=', variable)?;
         Some((text(&variable[..at]), text(&variable[at + 1..])))

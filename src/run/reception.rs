@@ -3,6 +3,7 @@
 //! All else is left to the [census](super::census), which works on another core.
 
 use std::cell::Cell;
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::{io, mem, thread};
@@ -32,6 +33,8 @@ pub(super) struct Reception<'f> {
     pub(super) shadow_gap: ShadowGap,
     /// The most static thread-local storage that a program needed.
     pub(super) static_tls: u64,
+    /// The processes that were told to start again. None is told twice in a row.
+    restarting: HashSet<u32>,
     survey: Survey,
     files: Files,
     starts: usize,
@@ -41,8 +44,8 @@ pub(super) struct Reception<'f> {
 
 impl<'f> Reception<'f> {
     pub(super) fn new(routing: Routing<'f>, lineage: Lineage) -> Self {
-        let (shadow_gap, static_tls, survey, files, starts, usual) = Default::default();
-        Self { routing, lineage, shadow_gap, static_tls, survey, files, starts, usual }
+        let (shadow_gap, static_tls, restarting, survey, files, starts, usual) = Default::default();
+        Self { routing, lineage, shadow_gap, static_tls, restarting, survey, files, starts, usual }
     }
 
     /// Does `work`, and meanwhile receives the processes that `witness` announces.
@@ -90,7 +93,17 @@ impl<'f> Reception<'f> {
     }
 
     fn start(&mut self, pid: u32, own_pid: u32) -> Option<(Answer, Visit)> {
-        let Self { routing, lineage, shadow_gap, static_tls, survey, files, starts, usual } = self;
+        let Self {
+            routing,
+            lineage,
+            shadow_gap,
+            static_tls,
+            restarting,
+            survey,
+            files,
+            starts,
+            usual,
+        } = self;
         // Only root may look at the processes of another user.
         let path = procfs::link(pid, "exe")?;
         let (environment, stderr) = (procfs::environment(pid), procfs::link(pid, "fd/2"));
@@ -100,7 +113,11 @@ impl<'f> Reception<'f> {
             (survey.needs(&path, &program, &environment), preloaded(&environment));
         needs.has_asan |= preloaded.contains(&Tool::Asan);
         *static_tls = needs.static_tls.max(*static_tls);
-        if let Some(restart) = Answer::for_static_tls(needs.static_tls, &environment) {
+        let has_restarted = restarting.remove(&pid);
+        if let Some(restart) =
+            Answer::for_static_tls(needs.static_tls, &environment).filter(|_| !has_restarted)
+        {
+            restarting.insert(pid);
             return Some((restart, Visit::Restart(program)));
         }
         let place = lineage.place(*starts, pid, &environment, stderr.as_deref());

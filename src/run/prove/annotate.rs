@@ -49,7 +49,7 @@ pub(super) fn annotate(report: &mut Leaks, trace: &Trace, triage: &Triage<'_>) {
             birth,
             born_at: matches!(birth, Birth::Call(_)).then(|| trace.site(first.born_at)),
             has_freed_twin: callee(first.born_in)
-                .is_some_and(|at| trace.functions[at].freed_sizes & size_bit(first.size) != 0),
+                .is_some_and(|at| has_twin(&trace.functions[at], first)),
             moves: moves.collect(),
             handed_at: blocks
                 .iter()
@@ -66,6 +66,12 @@ pub(super) fn annotate(report: &mut Leaks, trace: &Trace, triage: &Triage<'_>) {
         record.proof = Some(Proof::Traced(traced).into());
     }
     report.records = records;
+}
+
+/// A call that leaves blocks of many sizes to be freed later has one like any by chance.
+fn has_twin(maker: &Function, block: &Block) -> bool {
+    const FEW: u32 = 4;
+    maker.freed_sizes & size_bit(block.size) != 0 && maker.freed_sizes.count_ones() <= FEW
 }
 
 fn marks(block: &Block) -> impl Iterator<Item = Mark> + use<> {
