@@ -94,9 +94,10 @@ fn rests_on(finding: &Finding, sign: Sign) -> bool {
 fn firmness(finding: &Finding) -> Firmness {
     let is_guess = finding.confidence != Confidence::High
         || finding.facts.iter().any(|it| it.basis == Basis::Name);
-    // A file that the checkout lacks may be that of a library with debug information.
+    // A file that the checkout lacks may be that of a library with debug information. A nameless
+    // frame may be that of an unloaded one, at whose address the symbolizer has mapped the program.
     let is_presumed = rests_on(finding, Sign::InProject)
-        && finding.location.file.is_some()
+        && (finding.location.file.is_some() || finding.location.function.is_none())
         && !rests_on(finding, Sign::InCheckout);
     match finding.verdict {
         Verdict::NeedsReview => Firmness::Guessed,

@@ -361,6 +361,7 @@ impl<'t, 'r> Trace<'t, 'r> {
     fn open_handle(&self, stack: &StackFacts<'_>) -> Option<String> {
         if let Birth::Call(at) = self.birth
             && self.traced.has_freed_twin
+            && self.libraries.first() == Some(&self.callee(at).function.module)
             && !self.callee(at).gives_block
             && !self.was(Way::Unloaded)
             && self.declares(at, |it| it.gives().next().is_some()) != Some(false)

@@ -77,21 +77,40 @@ fn an_integer_handle_is_never_the_librarys() {
 #[needs("git", asan("gcc"))]
 fn a_bare_log_is_decided_by_what_was_remembered() {
     let scratch = project(ASAN);
-    say(&scratch, "./app create-forgotten plug-in-global 2>known.log; ./app frame 2>other.log");
+    say(&scratch, "./app create-forgotten thread 2>known.log; ./app frame 2>other.log");
     assert!(!verdicts(&result(&scratch, "triage", "known.log")).contains(&"vendor-leak"));
-    let proven = result(&scratch, "run", "--remember -- ./app create-forgotten plug-in-global");
-    assert_eq!(verdicts(&proven), ["user-bug", "vendor-leak", "vendor-leak"]);
+    let proven = result(&scratch, "run", "--remember -- ./app create-forgotten thread");
+    assert_eq!(verdicts(&proven), ["user-bug", "vendor-leak"]);
 
     let first = scratch.read("project/sanlog-proven.toml");
-    say(
-        &scratch,
-        "sanlog run --remember -- ./app create-forgotten plug-in-global; rm -r app ../opt",
-    );
+    say(&scratch, "sanlog run --remember -- ./app create-forgotten thread; rm -r app ../opt");
     assert_eq!(scratch.read("project/sanlog-proven.toml"), first);
     let later = result(&scratch, "triage", "known.log");
     assert_eq!(verdicts(&later), verdicts(&proven), "{later:#}");
     assert_says(&findings(&later)[0]["fix"], "kit_away");
     assert!(!verdicts(&result(&scratch, "triage", "other.log")).contains(&"vendor-leak"));
+}
+
+#[apply(test!)]
+fn a_remembered_leak_must_have_its_place_and_size() {
+    let scratch = Scratch::new();
+    let entry = "[[vendor]]\nid = 'plug'\nproven = [{ stack = ['? 355'], bytes = 12, blocks = 2 }]";
+    scratch.write("project/sanlog-proven.toml", entry);
+    let verdict = |address: &str, bytes: u32, blocks: u32| {
+        let log = format!(
+            "Direct leak of {bytes} byte(s) in {blocks} object(s) allocated from:
+            #0 0x7f0010 in malloc (/usr/lib/libasan.so.8+0x10)
+            #1 {address}  (<unknown module>)
+SUMMARY: AddressSanitizer: {bytes} byte(s) leaked in {blocks} allocation(s).\n"
+        );
+        scratch.write("project/a.log", log);
+        verdicts(&result(&scratch, "triage", "a.log")).concat()
+    };
+    assert_eq!([verdict("0x7f1355", 12, 2), verdict("0x7e9355", 6, 1)], ["vendor-leak"; 2]);
+    assert_eq!(
+        [verdict("0x7f1356", 12, 2), verdict("0x7f1355", 7, 1), verdict("0x7f1355", 18, 3)],
+        ["needs-review"; 3]
+    );
 }
 
 #[apply(test!)]
