@@ -2,9 +2,9 @@
 //! by construction.
 //!
 //! ```text
-//! cargo bench --bench ownership -- [tuning] [held-out] [FILTER] [OPTIONS]
+//! cargo bench --bench ownership -- [SET...] [FILTER] [OPTIONS]
 //!
-//!   tuning, held-out  the sets to run; `tuning` if none is named
+//!   SET               `tuning`, `held-out` or `fresh`; `tuning` if none is named
 //!   FILTER            only the cases with this text in their name
 //!   --twins           only check the twins, and do not run sanlog
 //!   --flags WORDS     what to give `sanlog run` in place of `--prove`; can be empty
@@ -17,8 +17,8 @@
 //! With `--keep`, a case is `DIR/CASE/project/program`, to be run from its own folder. What sanlog
 //! wrote is in `DIR/CASE/sanlog.out` (the JSON result) and `DIR/CASE/sanlog.err`.
 //!
-//! The libraries of `held-out` are not in `tuning`. They measure sanlog on what it was not adjusted
-//! to, so do not read them or run them while changing how it decides.
+//! Each set has its own libraries. `held-out` and `fresh` measure sanlog on what it was not
+//! adjusted to, so do not read them or run them while changing how it decides.
 
 mod manifest;
 mod process;
@@ -75,7 +75,7 @@ impl Options {
                 "--keep" => {
                     options.keep = Some(words.next().context("--keep needs a folder")?.into());
                 }
-                "tuning" | "held-out" => options.sets.push(word),
+                "tuning" | "held-out" | "fresh" => options.sets.push(word),
                 _ if word.starts_with('-') => bail!("unknown option {word}"),
                 _ if options.filter.is_empty() => options.filter = word,
                 _ => bail!("a second filter: {word}"),
