@@ -164,10 +164,18 @@ impl<'a> Place<'a> {
         {
             return Some(Origin::Project);
         }
+        let variables =
+            binary.surface().variables.iter().filter(|it| names.is_empty() && !it.starts_with('_'));
+        let variables = Vec::from_iter(variables.take(SAMPLE).map(String::as_str));
+        if !variables.is_empty()
+            && repository.is_some_and(|it| it.mentions(&variables, self.conventions))
+        {
+            return Some(Origin::Project);
+        }
         if binary.package().is_some() {
             return Some(Origin::Package);
         }
-        let repository = repository.filter(|_| !names.is_empty())?;
+        let repository = repository.filter(|_| names.len() + variables.len() > 0)?;
         (repository.tracks(path) || self.lies_outside(path)).then_some(Origin::Elsewhere)
     }
 

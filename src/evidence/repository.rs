@@ -75,6 +75,12 @@ impl Repository {
             || self.sources_with(functions, conventions).any(defines)
     }
 
+    /// Whether the project's own code has one of these names.
+    pub(super) fn mentions(&self, names: &[&str], conventions: &Conventions) -> bool {
+        self.sources_with(names, conventions)
+            .any(|source| names.iter().any(|name| source.mentions(name, None)))
+    }
+
     /// Each of `functions` that the body of a function in the project's sources uses, with that file.
     pub(super) fn callers(
         &self,

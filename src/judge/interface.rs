@@ -168,6 +168,25 @@ impl<'r> Interface<'r> {
         }
     }
 
+    /// Whether `maker` gives memory of no type of the library's, which no function of it takes back.
+    pub(super) fn gives_plain_memory(&self, maker: &str, through: Option<usize>) -> bool {
+        let given =
+            |it: Prototype| through.map_or(Some(it.result), |at| it.parameters.get(at)?.given());
+        let gift = self.prototypes(maker).into_iter().next().and_then(given);
+        gift.is_some_and(|it| {
+            it.stars == 1
+                && it.name.is_empty()
+                && self.plain_takers(&it, maker).is_empty()
+                && self.undeclared_free().is_empty()
+        })
+    }
+
+    /// The exports that can free, and of which no header says what they take.
+    fn undeclared_free(&self) -> Vec<&str> {
+        let undeclared = self.exports().filter(|name| self.prototypes(name).is_empty());
+        self.binary.freeing(undeclared.collect(), self.conventions)
+    }
+
     pub(super) fn release_of(&self, gift: &Type, maker: &str) -> Option<&str> {
         // Where references are counted, the function that frees is the library's to call.
         let inline = self.declarations.iter().flat_map(|it| it.names());

@@ -207,7 +207,7 @@ impl<'t, 'r> Trace<'t, 'r> {
             }
             Way::Returned
                 if declares(&|it| {
-                    !it.result.is_const || it.result.base == Base::Opaque && self.has_release(at)
+                    !it.result.is_const || !it.result.name.is_empty() && self.has_release(at)
                 }) == Some(false) =>
             {
                 lent(format!("{name} returned it as a pointer to const, which may be only lent"))
@@ -378,9 +378,12 @@ impl<'t, 'r> Trace<'t, 'r> {
             let is_status = callee.steady_result.is_some_and(|it| callee.calls > 1 || it < 0)
                 && self.declares(at, |it| it.result.is_integer()) == Some(true);
             let is_result = |gift: &Type| self.declares(at, |it| it.result == *gift && it.gives().count() == 1) == Some(true);
+            // An object that the library returned is no variable of the caller's for it to fill.
+            let results = || self.neighbours().flat_map(|it| interface.prototypes(self.callee(it).name())).map(|it| it.result);
+            let is_librarys = |gift: &Type| results().any(|it| it.stars > 0 && it.name == gift.name);
             let may_stand_for_it = |gift: &&Type| match gift.is_integer() {
                 true => !(is_status && is_result(gift)),
-                false => gift.is_aggregate() || !gift.name.is_empty() && !callee.gives_block && self.was(Way::Unloaded),
+                false => gift.is_aggregate() && !is_librarys(gift) || !gift.name.is_empty() && !callee.gives_block && self.was(Way::Unloaded),
             };
             let mut lists = Vec::from_iter(gifts.iter().filter(may_stand_for_it).map(|it| interface.takers(it, name)));
             // Of all that take a context and a number, few take a handle. One whose block was kept may.
@@ -426,7 +429,10 @@ impl<'t, 'r> Trace<'t, 'r> {
             .interfaces
             .get(&at)
             .map_or(known.map(str::to_owned), |it| declared::release(name, through, known, it));
-        stack.set("release", release);
+        let allocator = stack.frames.first().and_then(|frame| frame.symbol.function.as_deref());
+        let is_plain = allocator.is_some_and(|it| !it.contains("operator"))
+            && self.interfaces.get(&at).is_some_and(|it| it.gives_plain_memory(name, through));
+        stack.set("release", release.or(is_plain.then(|| "free".to_owned())));
         stack.set("entry", Some(name.to_owned()));
     }
 }

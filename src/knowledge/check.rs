@@ -131,6 +131,7 @@ fn first_mistake(file: &File, known: &File) -> Option<(&'static str, usize, Mist
             unique(&mut vendor_ids, &vendor.id)?;
             let frames = [&vendor.modules, &vendor.files, &vendor.functions];
             let found = frames.iter().any(|globs| !globs.is_empty())
+                || !vendor.proven.is_empty()
                 || known.vendors.iter().any(|other| other.id == vendor.id);
             let hint = "give it `modules`, `files` or `functions`";
             require(found, "id", "no frame can belong to this vendor", hint)

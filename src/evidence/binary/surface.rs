@@ -22,6 +22,8 @@ const LONGEST: u64 = 16 << 10;
 pub(crate) struct Surface {
     pub(crate) exports: BTreeMap<String, Vec<Range<u64>>>,
     pub(crate) imports: BTreeSet<String>,
+    /// The variables that it exports, as a plug-in does its table of functions.
+    pub(crate) variables: Vec<String>,
 }
 
 impl Surface {
@@ -34,6 +36,8 @@ impl Surface {
             } else if symbol.kind() == SymbolKind::Text {
                 let code = symbol.address()..symbol.address().saturating_add(symbol.size());
                 surface.exports.entry(name()).or_default().push(code);
+            } else if symbol.kind() == SymbolKind::Data && symbol.size() > 0 {
+                surface.variables.push(name());
             }
         }
         surface
