@@ -17,8 +17,8 @@
 //! With `--keep`, a case is `DIR/CASE/project/program`, to be run from its own folder. What sanlog
 //! wrote is in `DIR/CASE/sanlog.out` (the JSON result) and `DIR/CASE/sanlog.err`.
 //!
-//! Each set has its own libraries. `held-out` and `fresh` measure sanlog on what it was not
-//! adjusted to, so do not read them or run them while changing how it decides.
+//! Each set has its own libraries. sanlog has been adjusted to all three, so only a new set can
+//! measure it on what it has not met.
 
 mod manifest;
 mod process;

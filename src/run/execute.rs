@@ -7,7 +7,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use super::census::Census;
 use super::child::{self, Child};
@@ -18,17 +18,15 @@ use super::excuse::Inquest;
 use super::folder::Folder;
 use super::harvest::{Harvest, OUTPUT, Sources};
 use super::job::{Job, Ran};
-use super::launch::Launch;
 use super::lineage::Lineage;
 use super::options::Options;
 use super::programs::Programs;
-use super::prove::{Laboratory, Memory, Prover, Reports, subjects};
+use super::prove::{FirstRun, Memory, Reports};
 use super::reception::Reception;
 use super::routing::Routing;
 use super::runner::{Runners, shorten};
 use super::signals::Signals;
 use super::stragglers::Stragglers;
-use super::tracer::Tracer;
 use super::transcript::Console;
 use super::witness::{NO_STACK_CACHE, TUNABLE, Witness};
 use crate::evidence::Environment;
@@ -127,8 +125,21 @@ impl Run<'_> {
         let mut harvest = sources.harvest(printed, census, lineage)?;
         let mut memory = Memory::default();
         if job.proving {
-            (harvest, memory) =
-                self.prove(harvest, sources, self.laboratory(taken, asan_option, static_tls))?;
+            let Self { environment, signals, leaks, options, witness, .. } = self;
+            let (is_witnessed, output) = (witness.is_some(), folder.path().join(COPY));
+            let first = FirstRun {
+                job,
+                environment,
+                signals,
+                options,
+                leaks,
+                is_witnessed,
+                output,
+                taken,
+                asan_option,
+                static_tls,
+            };
+            (harvest, memory) = first.prove(harvest, sources)?;
         }
         harvest.report.problems.extend(problems);
         harvest.report.passed_tests.append(&mut runners.passed_cases);
@@ -140,61 +151,6 @@ impl Run<'_> {
         harvest.census.add_named(named.collect(), self.environment);
         let account = self.account(&harvest, runners.console.as_ref(), exit);
         Ok(Ran { report: Report::merge([harvest.report, account]), exit, memory })
-    }
-
-    /// `taken` is how long the command ran.
-    fn laboratory(
-        &self,
-        taken: Duration,
-        option: Option<&'static str>,
-        static_tls: u64,
-    ) -> Laboratory<'_> {
-        let usual = (20 * taken).as_secs().clamp(20, 600);
-        Laboratory {
-            triage: self.triage,
-            folder: self.folder.path(),
-            signals: &self.signals,
-            tracer: self.witness.as_ref().and_then(|_| Tracer::new(self.folder.path())),
-            audit: self.environment.variable("LD_AUDIT").map(Into::into),
-            options: option.unwrap_or_default(),
-            static_tls,
-            timeout: self.job.prove_timeout.unwrap_or(Duration::from_secs(usual)),
-            runs: 0,
-        }
-    }
-
-    /// The harvest once more, with what reruns show in the place of the leaks in doubt.
-    fn prove(
-        &self,
-        harvest: Harvest,
-        sources: Sources<'_>,
-        laboratory: Laboratory<'_>,
-    ) -> Result<(Harvest, Memory), Reason> {
-        let Self { job, options, .. } = self;
-        let ours = options
-            .variables(false, &job.overrides, None)?
-            .into_iter()
-            .map(|(name, it)| (name.into(), it));
-        let command = Launch {
-            program: job.command[0].clone(),
-            arguments: job.command.clone(),
-            folder: self.environment.resolve(""),
-            variables: std::env::vars_os().chain(ours).collect(),
-        };
-        let mut prover = Prover::new(laboratory);
-        subjects(self.leaks.take(), &harvest, &command)
-            .into_iter()
-            .for_each(|it| prover.settle(it));
-        let (note, Prover { amendments, memory, .. }) = (prover.note(), prover);
-        if amendments.is_empty() {
-            return Ok((harvest, memory));
-        }
-        let mut triage = self.triage.for_run(self.environment.clone());
-        triage.amend = Some(Box::new(move |report| amendments.apply(report)));
-        let mut printed = triage.read(OUTPUT, File::open(self.folder.path().join(COPY))?);
-        printed.problems.extend(note);
-        let sources = Sources { triage: &triage, display: &Display::new(None), ..sources };
-        Ok((sources.harvest(printed, harvest.census, harvest.lineage)?, memory))
     }
 
     /// Runs the command, and gives the result of its output.

@@ -40,18 +40,18 @@ pub(super) enum Failure {
     Other(String),
 }
 
-pub(in crate::run) struct Laboratory<'a> {
-    pub(in crate::run) triage: &'a Triage<'a>,
-    pub(in crate::run) folder: &'a Path,
-    pub(in crate::run) signals: &'a Signals,
-    pub(in crate::run) tracer: Option<Tracer>,
+pub(super) struct Laboratory<'a> {
+    pub(super) triage: &'a Triage<'a>,
+    pub(super) folder: &'a Path,
+    pub(super) signals: &'a Signals,
+    pub(super) tracer: Option<Tracer>,
     /// The user's own `LD_AUDIT`.
-    pub(in crate::run) audit: Option<OsString>,
+    pub(super) audit: Option<OsString>,
     /// What the first run gave its processes beyond their variables.
-    pub(in crate::run) options: &'static str,
-    pub(in crate::run) static_tls: u64,
-    pub(in crate::run) timeout: Duration,
-    pub(in crate::run) runs: usize,
+    pub(super) options: &'static str,
+    pub(super) static_tls: u64,
+    pub(super) timeout: Duration,
+    pub(super) runs: usize,
 }
 
 impl Laboratory<'_> {

@@ -4,13 +4,19 @@ use std::collections::HashMap;
 
 use indexmap::IndexMap;
 
-use super::Subject;
 use crate::model::event::Leaks;
 use crate::run::harvest::Harvest;
 use crate::run::launch::Launch;
 
+/// A test, or else the whole command, with the reports of its processes.
+pub(super) struct Subject<'a> {
+    pub(super) name: String,
+    pub(super) launch: &'a Launch,
+    pub(super) reports: Vec<Leaks>,
+}
+
 /// Only a launch that was seen in a running process is used. A log's text decides nothing but the id.
-pub(in crate::run) fn subjects<'a>(
+pub(super) fn subjects<'a>(
     reports: Vec<Leaks>,
     harvest: &'a Harvest,
     command: &'a Launch,
