@@ -32,12 +32,13 @@ pub(super) fn of(stack: &StackFacts<'_>, rule: &Rule, code: &Code<'_, '_>) -> Ex
             exposure.called.insert(name.clone());
         }
         let is_entry = stack.value("entry") == Some(&name);
+        let is_mute = || {
+            rule.when.signs.contains(&Sign::EntryActs)
+                || Interface::of(&frame.symbol, stack, code).is_some_and(|it| it.is_mute(&name))
+        };
         if code.release_for(&frame.symbol).is_some() {
             exposure.makers.insert(name);
-        } else if is_entry && rule.when.signs.contains(&Sign::EntryActs)
-            || is_entry
-                && Interface::of(&frame.symbol, stack, code).is_some_and(|it| it.is_mute(&name))
-        {
+        } else if is_entry && is_mute() {
             exposure.mute.insert(name);
         }
     }

@@ -1,8 +1,8 @@
 //! Notes which pointers cross over in a call, from the project to a library or back.
 
-use crate::gates::Frame;
 use crate::memory::{Region, WORD, peek, words};
 use crate::state::{self, Current, State};
+use crate::trampolines::Frame;
 use crate::wire::{Mark, Way, side};
 
 /// Six in registers, and the first on the stack.
@@ -42,7 +42,7 @@ impl State {
         let (end, is_callback) = (frame.end(), self.is_callback(function));
         // SAFETY: the caller's return address lies there.
         let site = unsafe { words(end, end + 8) }.next()?;
-        // A gate's address can reach its own side. A call in tail position shows no caller.
+        // A trampoline's address can reach its own side. A call in tail position shows no caller.
         let caller = self.code_at(site);
         let thread = self.thread()?;
         // An exception or a longjmp leaves a call without returning from it.
@@ -77,7 +77,7 @@ impl State {
             let region = self.region(*argument, end);
             call.before[at] = region.head(*argument);
             if self.is_function_of(side::PROJECT, *argument) {
-                *argument = self.gate_to(*argument).unwrap_or(*argument);
+                *argument = self.trampoline_to(*argument).unwrap_or(*argument);
             } else if at < 6 && self.lends_table(&call.before[at], end) {
                 self.functions[function as usize - 1].passes_table |= 1 << at;
             }
@@ -100,7 +100,7 @@ impl State {
         self.heap.mark(frame.rdx, mark(Way::ReturnedSecond), site);
         self.receive(frame.rax, mark(Way::Returned), site, frame.end());
         if self.is_function_of(side::LIBRARY, frame.rax) {
-            frame.rax = self.gate_to(frame.rax).unwrap_or(frame.rax);
+            frame.rax = self.trampoline_to(frame.rax).unwrap_or(frame.rax);
         }
         self.note_stores(frame, function, site);
         Some(())

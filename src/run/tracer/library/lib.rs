@@ -9,7 +9,6 @@
 #![no_std]
 
 mod calls;
-mod gates;
 mod heap;
 mod hooks;
 mod link;
@@ -20,6 +19,7 @@ mod state;
 #[allow(dead_code)]
 mod system;
 mod tables;
+mod trampolines;
 #[path = "../../../model/way.rs"]
 mod way;
 #[path = "../wire.rs"]

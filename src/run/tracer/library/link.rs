@@ -2,12 +2,12 @@
 
 use core::sync::atomic::Ordering::Relaxed;
 
-use crate::gates;
 use crate::state::{GAPS, State, pid};
 use crate::system::{
     AF_UNIX, Address, CLOSE, CONNECT, MSG_NOSIGNAL, RECVFROM, SENDTO, SOCK_STREAM_CLOEXEC, SOCKET,
     system,
 };
+use crate::trampolines;
 use crate::wire::{self, Block, Briefing, End, LONGEST_CONTENT, Load, Words};
 
 const MSG_WAITALL: usize = 0x100;
@@ -82,7 +82,14 @@ pub(crate) fn report(state: &mut State) -> Option<()> {
     let link = Link::open(wire::END);
     let [modules, functions] = [state.modules.len(), state.functions.len()].map(|it| it as u64);
     let (status, gaps) = (state.status, GAPS.load(Relaxed));
-    link.send(&End { pid: pid(), status, gaps, own_code: gates::own_code(), modules, functions });
+    link.send(&End {
+        pid: pid(),
+        status,
+        gaps,
+        own_code: trampolines::own_code(),
+        modules,
+        functions,
+    });
     state.modules.iter().for_each(|module| link.send(module));
     state.functions.iter().for_each(|function| link.send(function));
     loop {

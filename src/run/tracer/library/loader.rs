@@ -106,7 +106,7 @@ pub extern "C" fn la_symbind64(
     _name: *const c_char,
 ) -> u64 {
     const LA_SYMB_DLSYM: c_uint = 8;
-    let gate = state::with(|state| {
+    let trampoline = state::with(|state| {
         if symbol.value == hooks::REALLOC.load(Relaxed) && *flags & LA_SYMB_DLSYM == 0 {
             return Some(hooks::realloc as *const () as u64);
         }
@@ -117,12 +117,12 @@ pub extern "C" fn la_symbind64(
         }
         (sides == [side::PROJECT, side::LIBRARY]).then_some(())?;
         if matches!(symbol.info & 0xf, STT_FUNC | STT_GNU_IFUNC) {
-            return state.gate_to(symbol.value);
+            return state.trampoline_to(symbol.value);
         }
         (*flags & LA_SYMB_DLSYM != 0).then(|| state.bind_table(symbol.value));
         None
     });
-    gate.unwrap_or(symbol.value)
+    trampoline.unwrap_or(symbol.value)
 }
 
 /// The file's destructors have run. At exit it stays mapped, and LeakSanitizer still searches it.

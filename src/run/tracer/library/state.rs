@@ -4,9 +4,9 @@ use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicPtr, AtomicU64};
 
-use crate::gates::{self, GATES};
 use crate::heap::Heap;
 use crate::system::{GETPID, MMAP, SCHED_YIELD, system};
+use crate::trampolines::{self, TRAMPOLINES};
 use crate::wire::{Function, Module, outside, side};
 
 const MODULES: usize = 2048;
@@ -23,11 +23,11 @@ pub(crate) static GAPS: AtomicU64 = AtomicU64::new(0);
 pub(crate) struct State {
     pub(crate) heap: Heap,
     pub(crate) modules: List<Module, MODULES>,
-    pub(crate) functions: List<Function, GATES>,
+    pub(crate) functions: List<Function, TRAMPOLINES>,
     /// The functions' numbers, hashed by their addresses.
-    numbers: [u32; 2 * GATES],
+    numbers: [u32; 2 * TRAMPOLINES],
     threads: [Thread; THREADS],
-    /// Slots that are yet to be pointed at gates.
+    /// Slots that are yet to be pointed at trampolines.
     pub(crate) slots: List<u64, SLOTS>,
     pub(crate) install_hooks: u64,
     pub(crate) set_death_callback: u64,
@@ -127,7 +127,7 @@ impl State {
     }
 
     /// The address through which calls of the function at `address` are traced.
-    pub(crate) fn gate_to(&mut self, address: u64) -> Option<u64> {
+    pub(crate) fn trampoline_to(&mut self, address: u64) -> Option<u64> {
         let module = self.module_at(address)?.0 as u64;
         let is_it = |it: &Function| (it.address, it.module) == (address, module);
         let fits = |number: u32| number == 0 || is_it(&self.functions[number as usize - 1]);
@@ -136,13 +136,13 @@ impl State {
             let function = Function { address, module, ..Function::default() };
             self.numbers[at] = self.functions.push(function)? as u32 + 1;
         }
-        Some(gates::address_of(self.numbers[at]))
+        Some(trampolines::address_of(self.numbers[at]))
     }
 }
 
-/// The address of a function that has a gate. It needs no lock, since it never changes.
+/// The address of a function that has a trampoline. It needs no lock, since it never changes.
 pub(crate) fn address_of(function: u32) -> u64 {
-    // SAFETY: the function was noted before its gate was given out.
+    // SAFETY: the function was noted before its trampoline was given out.
     unsafe { (*STATE.load(Acquire)).functions.items[function as usize - 1].address }
 }
 

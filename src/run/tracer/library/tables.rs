@@ -1,6 +1,6 @@
 //! Calls that go through a pointer to a function, which no loader binds.
 //!
-//! A library's pointers that reach the program are pointed at gates. The project's own tables are
+//! A library's pointers that reach the program are pointed at trampolines. The project's own tables are
 //! left alone, so calls through those are not seen.
 
 use crate::memory::{PAGE, WORD, peek, words};
@@ -55,22 +55,23 @@ impl State {
         is_vtable.then(|| self.bind_table(first))?
     }
 
-    /// Points a word at a gate, if it points at a library's function.
+    /// Points a word at a trampoline, if it points at a library's function.
     ///
     /// # Safety
     ///
     /// The word can be read, and is not code.
     pub(crate) unsafe fn bind(&mut self, slot: u64) -> Option<()> {
         const READ_WRITE: usize = 3;
-        // SAFETY: the caller answers for the word, and a gate does what its function does.
+        // SAFETY: the caller answers for the word, and a trampoline does what its function does.
         unsafe {
             let address = (slot as *const u64).read_volatile();
-            let gate =
-                self.is_function_of(side::LIBRARY, address).then(|| self.gate_to(address))??;
+            let trampoline = self
+                .is_function_of(side::LIBRARY, address)
+                .then(|| self.trampoline_to(address))??;
             let is_writable = self.module_at(slot).is_none()
                 || system(MPROTECT, [(slot / PAGE * PAGE) as usize, PAGE as usize, READ_WRITE])
                     == 0;
-            is_writable.then(|| (slot as *mut u64).write_volatile(gate))
+            is_writable.then(|| (slot as *mut u64).write_volatile(trampoline))
         }
     }
 

@@ -1,6 +1,6 @@
 //! The code that a traced call passes through.
 //!
-//! A gate does not know its function's type. So it saves every register that can hold an argument,
+//! A trampoline does not know its function's type. So it saves every register that can hold an argument,
 //! and gives the function a copy of the top of the caller's stack.
 
 use core::mem::offset_of;
@@ -8,15 +8,15 @@ use core::mem::offset_of;
 use crate::calls::{Call, enter, leave};
 use crate::wire::Span;
 
-pub(crate) const GATES: usize = 8192;
-const GATE_SIZE: usize = 16;
+pub(crate) const TRAMPOLINES: usize = 8192;
+const TRAMPOLINE_SIZE: usize = 16;
 /// How many words of arguments a function can take on the stack.
 const STACK_WORDS: usize = 64;
 /// How much of the stack is cleared after a call. What a library left there would else turn up in
 /// the program's variables.
 const CLEARED_WORDS: usize = 512;
 
-/// A gate's part of the stack.
+/// A trampoline's part of the stack.
 #[repr(C)]
 pub(crate) struct Frame {
     pub(crate) stack: [u64; STACK_WORDS],
@@ -40,28 +40,28 @@ impl Frame {
 }
 
 unsafe extern "C" {
-    safe fn sanlog_gates();
+    safe fn sanlog_trampolines();
     // The linker defines these.
     safe fn __ehdr_start();
     safe fn _etext();
 }
 
-/// It has the gates, and all other code of this library.
+/// It has the trampolines, and all other code of this library.
 pub(crate) fn own_code() -> Span {
     Span { start: __ehdr_start as *const () as u64, end: _etext as *const () as u64 }
 }
 
 pub(crate) fn address_of(function: u32) -> u64 {
-    sanlog_gates as *const () as u64 + u64::from(function - 1) * GATE_SIZE as u64
+    sanlog_trampolines as *const () as u64 + u64::from(function - 1) * TRAMPOLINE_SIZE as u64
 }
 
 core::arch::global_asm!(
-    ".globl sanlog_gates; .hidden sanlog_gates, __ehdr_start, _etext",
+    ".globl sanlog_trampolines; .hidden sanlog_trampolines, __ehdr_start, _etext",
     // UBSan reads the bytes before a function.
     ".balign {size}; .fill {size}, 1, 0xcc",
-    "sanlog_gates: .cfi_startproc",
+    "sanlog_trampolines: .cfi_startproc",
     ".set sanlog_number, 1",
-    ".rept {gates}",
+    ".rept {trampolines}",
     "   endbr64; mov r11d, offset sanlog_number; jmp 2f",
     "   .balign {size}; .set sanlog_number, sanlog_number + 1",
     ".endr",
@@ -101,8 +101,8 @@ core::arch::global_asm!(
     "   mov rax, r11",
     "   add rsp, {frame}; .cfi_adjust_cfa_offset -{frame}",
     "   ret; .cfi_endproc",
-    gates = const GATES,
-    size = const GATE_SIZE,
+    trampolines = const TRAMPOLINES,
+    size = const TRAMPOLINE_SIZE,
     frame = const FRAME,
     stack_words = const STACK_WORDS,
     cleared = const CLEARED_WORDS,
