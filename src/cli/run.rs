@@ -80,7 +80,7 @@ pub(super) fn run(args: Args, settings: &Settings) -> anyhow::Result<Status> {
     if let Some(Ok(file)) =
         named.or(args.suppressions(settings)).map(|it| File::open(it, Dialect::Lsan, Form::Text))
     {
-        file.object_to_calls(&mut ran.report, &triage.for_run(Environment::of_process()));
+        file.object_to_calls(&mut ran.report, &triage);
     }
     if let Some(file) = proven.filter(|_| !ran.memory.is_empty()) {
         let written = remembered(&ran.memory, file, settings).and_then(|text| {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::Memory;
 use super::echo::Stream;
 use super::options::Override;
+use crate::knowledge::Rules;
 use crate::model::{Report, Tool};
 use crate::results::{Gate, Status};
 
@@ -40,6 +41,12 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// The text of a rule file with what its reruns have [proven](Job::proving), added to an
+    /// `earlier` such text, which may be empty. `None` if that has anything else in it.
+    pub fn remember(&self, earlier: &str, rules: &Rules) -> Option<String> {
+        self.memory.added_to(earlier, rules).ok()
+    }
+
     /// How the job ends under `gate`. A command that failed passes only with an excuse.
     pub fn status(&self, gate: Gate) -> Status {
         gate.status(&self.report)

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use super::file::File;
 use super::syntax::{Entry, Remark, Severity};
 use super::testbed::Testbed;
+use crate::evidence::Environment;
 use crate::judge::Inspection;
 use crate::knowledge::Rules;
 use crate::model::{Basis, Owner, Problem, Report};
@@ -113,9 +114,10 @@ impl File {
             .collect()
     }
 
-    /// Adds to the `report` of a run under this file a finding or a note for each such rule.
-    #[cfg(feature = "cli")]
-    pub(crate) fn object_to_calls(&self, report: &mut Report, triage: &Triage<'_>) {
+    /// Objects, in the `report` of a run under this file, to each rule on a function that one of its
+    /// programs calls and that can hand it something. A rule for a vendor's leak gives a finding.
+    pub fn object_to_calls(&self, report: &mut Report, triage: &Triage<'_>) {
+        let triage = &triage.for_run(Environment::of_process());
         let programs = report.checked.iter().flat_map(|checked| &checked.programs);
         let programs = Vec::from_iter(programs.map(|program| PathBuf::from(&program.path)));
         let mut objections = Report::default();

@@ -51,10 +51,12 @@ impl Trace<'_, '_> {
         self.suspects().into_iter().find_map(|at| {
             let (callee, interface) = (self.callee(at), self.interfaces.get(&at)?);
             let (name, gifts) = (callee.name(), interface.gifts(callee.name()));
-            // One result from several calls is a status, and so is an error.
-            let is_status = callee.steady_result.is_some_and(|it| callee.calls > 1 || it < 0)
-                && self.declares(at, |it| it.result.is_integer()) == Some(true);
-            let is_result = |gift: &Type| self.declares(at, |it| it.result == *gift && it.gives().count() == 1) == Some(true);
+            // One result from several calls is a status. So is an error, and 0 beside a pointer.
+            let gives_pointer = gifts.iter().any(|it| it.stars > 0);
+            let is_status = callee.steady_result.is_some_and(|it| callee.calls > 1 || it < 0 || it == 0 && gives_pointer);
+            let is_status = is_status && self.declares(at, |it| it.result.is_integer()) == Some(true);
+            // A parameter may give an integer of the result's type.
+            let is_result = |gift: &Type| gifts.first() == Some(gift) && gifts.iter().filter(|it| *it == gift).count() == 1;
             // An object that the library returned is no variable of the caller's for it to fill.
             let results = || self.neighbours().flat_map(|it| interface.prototypes(self.callee(it).name())).map(|it| it.result);
             let is_librarys = |gift: &Type| results().any(|it| it.stars > 0 && it.name == gift.name);

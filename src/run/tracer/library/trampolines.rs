@@ -1,7 +1,7 @@
 //! The code that a traced call passes through.
 //!
-//! A trampoline does not know its function's type. So it saves every register that can hold an argument,
-//! and gives the function a copy of the top of the caller's stack.
+//! A trampoline does not know its function's type. So it saves every register that can hold an
+//! argument, and gives the function a copy of the top of the caller's stack.
 
 use core::mem::offset_of;
 
