@@ -1,12 +1,13 @@
 //! The code that one log's frames point at: whose it is, and where its source lies.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::attribution::{Attribution, Resolved};
-use super::interface::Interfaces;
+use super::interface::{Interface, Interfaces};
 use super::origins;
 use super::owner::FrameOwner;
 use super::project::Project;
@@ -15,14 +16,14 @@ use crate::diagnose::Sources;
 use crate::evidence::Evidence;
 use crate::knowledge::{Rules, Sign};
 use crate::model::{Location, Symbol};
-use crate::names::{is_library, normal_path};
+use crate::names::{base_name, is_library, normal_path};
 
 pub(super) struct Code<'r, 'e> {
     pub(super) rules: &'r Rules,
     attribution: Attribution<'r>,
     /// A frame of each program in the log.
     pub(super) programs: HashMap<Option<String>, Symbol>,
-    pub(super) interfaces: Interfaces<'r>,
+    interfaces: Interfaces<'r>,
     pub(super) evidence: &'e mut dyn Evidence,
 }
 
@@ -66,6 +67,33 @@ impl<'r, 'e> Code<'r, 'e> {
     /// The files of the stacks that have been read.
     pub(super) fn sources(&self) -> &Sources {
         &self.attribution.sources
+    }
+
+    /// That of the library in which `function` lies, as the project's files on `caller` include it.
+    pub(super) fn interface(
+        &self,
+        function: &Symbol,
+        caller: &StackFacts<'_>,
+    ) -> Option<Rc<Interface<'r>>> {
+        let binary = self.evidence.binary(function)?;
+        let seen_from = |source: Option<&str>| {
+            let read = || {
+                let declarations = source.and_then(|it| self.evidence.declarations(it, &binary));
+                Rc::new(Interface::new(
+                    Arc::clone(&binary),
+                    declarations,
+                    &self.rules.entries.conventions,
+                ))
+            };
+            let key = (binary.path.clone(), source.map(str::to_owned));
+            Rc::clone(self.interfaces.borrow_mut().entry(key).or_insert_with(read))
+        };
+        // The nearest frames of the project may be in headers that include nothing themselves.
+        let sources = caller.frames.iter().filter_map(|it| Some(&*it.statement.as_ref()?.path));
+        let mut all = sources.clone().take(3).map(|source| seen_from(Some(source)));
+        let name = base_name(function.function.as_deref().unwrap_or_default());
+        all.find(|it| !it.prototypes(&name).is_empty())
+            .or_else(|| Some(seen_from(sources.clone().next())))
     }
 
     /// The call that an entry knows to release what the function of `frame` returns.

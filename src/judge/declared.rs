@@ -24,9 +24,7 @@ pub(super) fn consult(stack: &mut StackFacts<'_>, code: &Code<'_, '_>) {
     }
     let frame = frame.clone();
     let entry = stack.value("entry").filter(|_| stack.facts.has(Sign::ProjectCalled));
-    if let Some((entry, interface)) =
-        entry.map(str::to_owned).zip(Interface::of(&frame, stack, code))
-    {
+    if let Some((entry, interface)) = entry.map(str::to_owned).zip(code.interface(&frame, stack)) {
         read_call(&entry, &interface, stack, code);
     }
 }

@@ -1,7 +1,6 @@
 //! Says which frames of a vendor's leak also lead to what the project must release.
 
 use super::code::Code;
-use super::interface::Interface;
 use super::stack::StackFacts;
 use crate::knowledge::{Rule, Sign};
 use crate::model::{Exposure, Owner};
@@ -34,7 +33,7 @@ pub(super) fn of(stack: &StackFacts<'_>, rule: &Rule, code: &Code<'_, '_>) -> Ex
         let is_entry = stack.value("entry") == Some(&name);
         let is_mute = || {
             rule.when.signs.contains(&Sign::EntryActs)
-                || Interface::of(&frame.symbol, stack, code).is_some_and(|it| it.is_mute(&name))
+                || code.interface(&frame.symbol, stack).is_some_and(|it| it.is_mute(&name))
         };
         if code.release_for(&frame.symbol).is_some() {
             exposure.makers.insert(name);

@@ -8,11 +8,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::code::Code;
-use super::stack::StackFacts;
 use crate::evidence::Binary;
 use crate::knowledge::{Conventions, Globs};
-use crate::model::Symbol;
 use crate::names::{base_name, words};
 use crate::syntax::{Base, Declarations, Prototype, Type};
 
@@ -28,33 +25,12 @@ pub(super) struct Interface<'r> {
 pub(super) type Interfaces<'r> = RefCell<HashMap<(PathBuf, Option<String>), Rc<Interface<'r>>>>;
 
 impl<'r> Interface<'r> {
-    /// That of the library in which `function` lies, as the project's files on `caller` include it.
-    pub(super) fn of(
-        function: &Symbol,
-        caller: &StackFacts<'_>,
-        code: &Code<'r, '_>,
-    ) -> Option<Rc<Self>> {
-        let binary = code.evidence.binary(function)?;
-        let seen_from = |source: Option<&str>| {
-            let mut known = code.interfaces.borrow_mut();
-            let interface = known
-                .entry((binary.path.clone(), source.map(str::to_owned)))
-                .or_insert_with(|| {
-                    let declarations =
-                        source.and_then(|source| code.evidence.declarations(source, &binary));
-                    let (conventions, binary) =
-                        (&code.rules.entries.conventions, Arc::clone(&binary));
-                    Rc::new(Self { conventions, binary, declarations, takers: RefCell::default() })
-                });
-            Rc::clone(interface)
-        };
-        // The nearest frames of the project may be in headers that include nothing themselves.
-        let sources =
-            caller.frames.iter().filter_map(|frame| Some(&*frame.statement.as_ref()?.path));
-        let mut all = sources.clone().take(3).map(|source| seen_from(Some(source)));
-        let name = base_name(function.function.as_deref().unwrap_or_default());
-        all.find(|it| !it.prototypes(&name).is_empty())
-            .or_else(|| Some(seen_from(sources.clone().next())))
+    pub(super) fn new(
+        binary: Arc<Binary>,
+        declarations: Option<Arc<Declarations>>,
+        conventions: &'r Conventions,
+    ) -> Self {
+        Self { conventions, binary, declarations, takers: RefCell::default() }
     }
 
     pub(super) fn exports(&self) -> impl Iterator<Item = &str> {

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-pub(super) use self::system::{isolate, kill, kill_by_id, name_of, signal_of};
+pub(super) use self::system::{isolate, kill, name_of, signal_of};
 use super::deadlock::{self, Watch};
 use super::error::Reason;
 use super::pipe::Pipe;
@@ -187,11 +187,6 @@ mod system {
         send(child, signal_hook::consts::SIGKILL, true);
     }
 
-    pub(in crate::run) fn kill_by_id(pid: u32) {
-        // It fails only when the process has ended already.
-        let _ = Pid::from_raw(pid as i32).map(|pid| kill_process(pid, Signal::KILL));
-    }
-
     pub(super) fn send(child: &mut Child, signal: c_int, to_group: bool) {
         let kill = if to_group { kill_process_group } else { kill_process };
         // It fails only when nobody is left to receive it.
@@ -226,8 +221,6 @@ mod system {
     pub(in crate::run) fn kill(child: &mut Child) {
         send(child, 0, false);
     }
-
-    pub(in crate::run) fn kill_by_id(_pid: u32) {}
 
     pub(super) fn send(child: &mut Child, _signal: c_int, _to_group: bool) {
         // It fails only when the command has ended already.

@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::procfs;
 use super::runner::shorten;
-use super::{child, procfs};
 use crate::model::Problem;
 
 const INTERVAL: Duration = Duration::from_millis(500);
@@ -42,7 +42,7 @@ impl Watch {
             .collect();
         self.due = Instant::now() + INTERVAL;
         let hung = self.waiting.iter().filter(|&&(_, looks)| looks >= LOOKS);
-        hung.filter_map(|&(pid, _)| procfs::link(pid, "exe").inspect(|_| child::kill_by_id(pid)))
+        hung.filter_map(|&(pid, _)| procfs::link(pid, "exe").inspect(|_| procfs::kill(pid)))
             .collect()
     }
 }

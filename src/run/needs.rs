@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::census::Opened;
-use super::shadow_gap;
 use crate::evidence::Environment;
 use crate::evidence::binary::{Links, Loader, Outline, file};
 use crate::knowledge::RUNTIMES;
+
+pub(super) const GAP_OPTION: &str = "protect_shadow_gap";
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Needs {
@@ -35,7 +36,7 @@ impl Survey {
         environment: &Environment,
     ) -> Needs {
         if let Opened::New(number, _, Some(file)) = program {
-            let read = |bytes: &[u8]| Outline::read(bytes, &RUNTIMES.cuda, shadow_gap::OPTION);
+            let read = |bytes: &[u8]| Outline::read(bytes, &RUNTIMES.cuda, GAP_OPTION);
             self.programs
                 .extend(file::map_open(file).and_then(|it| read(&it)).map(|it| (*number, it)));
         }

@@ -95,6 +95,16 @@ pub(super) fn launch(pid: u32) -> Option<Launch> {
     })
 }
 
+/// Kills a process that was found here.
+#[cfg_attr(not(unix), allow(unused_variables))]
+pub(super) fn kill(pid: u32) {
+    #[cfg(unix)]
+    if let Some(pid) = rustix::process::Pid::from_raw(pid as i32) {
+        // It fails only when the process has ended already.
+        let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+    }
+}
+
 pub(super) fn open_files(pid: u32) -> impl Iterator<Item = PathBuf> {
     let entries = fs::read_dir(path(pid, "fd")).into_iter().flatten().flatten();
     entries.filter_map(|entry| fs::read_link(entry.path()).ok())

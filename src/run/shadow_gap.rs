@@ -5,14 +5,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::needs::Needs;
+use super::needs::{GAP_OPTION, Needs};
 use super::runner::shorten;
 use crate::evidence::options::Variables;
 use crate::knowledge::{RUNTIMES, is_among};
 use crate::model::Problem;
 use crate::names::file_name;
 
-pub(super) const OPTION: &str = "protect_shadow_gap";
 const OPEN: &str = "protect_shadow_gap=0";
 
 #[derive(Default)]
@@ -32,7 +31,9 @@ impl ShadowGap {
         needs: Needs,
         variables: &Variables,
     ) -> Option<&'static str> {
-        if !needs.has_asan || needs.protects_gap || variables.get("ASAN_OPTIONS", OPTION).is_some()
+        if !needs.has_asan
+            || needs.protects_gap
+            || variables.get("ASAN_OPTIONS", GAP_OPTION).is_some()
         {
             return None;
         }

@@ -12,28 +12,8 @@ use crate::evidence::Environment;
 use crate::judge::Inspection;
 use crate::knowledge::Rules;
 use crate::model::{Basis, Owner, Problem, Report};
-use crate::names::qualified_name;
+use crate::names::is_library;
 use crate::triage::Triage;
-
-/// The functions, and the file names of the libraries, that the findings show the project to call.
-pub(super) fn in_logs(testbed: &Testbed<'_>) -> BTreeSet<String> {
-    let mut called = BTreeSet::new();
-    for record in testbed.items.iter().flat_map(|item| item.finding.records()) {
-        called.extend(record.exposure.iter().flat_map(|it| it.called.iter().cloned()));
-        for stack in &record.stacks {
-            // A standard library's wrapper may stand between the two.
-            let acting = Vec::from_iter(stack.frames.iter().filter(|it| it.owner != Owner::System));
-            let is_call = |pair: &&[&crate::model::OwnedFrame]| {
-                [pair[0].owner, pair[1].owner] == [Owner::Vendor, Owner::Project]
-            };
-            for callee in acting.windows(2).filter(is_call).map(|pair| &pair[0].symbol) {
-                called.extend(callee.function.as_deref().map(qualified_name));
-                called.extend(callee.module_name().map(str::to_owned));
-            }
-        }
-    }
-    called
-}
 
 /// A rule on a function that the project calls.
 struct Clash<'f> {
@@ -97,7 +77,7 @@ impl File {
             .filter(|it| it.owner != Owner::Vendor)
             .filter_map(|it| it.symbol.module.as_deref());
         let programs: BTreeSet<_> =
-            modules.filter(|it| !crate::names::is_library(it)).map(PathBuf::from).collect();
+            modules.filter(|it| !is_library(it)).map(PathBuf::from).collect();
         let remark = |Clash { entry, function, caller, is_for_vendor }: Clash<'_>| {
             let severity = if is_for_vendor { Severity::Error } else { Severity::Warning };
             severity.at(
@@ -108,7 +88,7 @@ impl File {
                 ),
             )
         };
-        self.clashes(&in_logs(testbed), &Vec::from_iter(programs), triage)
+        self.clashes(&testbed.called(), &Vec::from_iter(programs), triage)
             .into_iter()
             .map(remark)
             .collect()

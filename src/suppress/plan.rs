@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::calls;
 use super::candidate::{Candidate, candidates};
 use super::rule::{Reach, Rule};
 use super::testbed::{Hit, Intent, Item, Testbed, spare};
@@ -160,7 +159,7 @@ fn try_candidates<'c>(
     }
     let rules: Vec<&Rule> =
         best.keys().copied().filter(|rule| rule.matches_most_stacks().is_none()).collect();
-    let called = calls::in_logs(testbed);
+    let called = testbed.called();
     let trial = |rule: &Rule, hits: Vec<Hit>| {
         let Candidate { reach, giver, .. } = best[rule].clone();
         let victim =

@@ -11,8 +11,8 @@ use super::rule::{Reach, Rule};
 use super::subject::{self, Case, Subject};
 use super::syntax::Listing;
 use super::template;
-use crate::model::{Finding, Owner};
-use crate::names::file_name;
+use crate::model::{Finding, OwnedFrame, Owner};
+use crate::names::{file_name, qualified_name};
 
 /// What should become of a finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,6 +145,27 @@ impl<'a> Testbed<'a> {
 
     pub(super) fn item_of(&self, case: usize) -> &Item<'a> {
         &self.items[self.cases[case].finding]
+    }
+
+    /// The functions, and the file names of the libraries, that the findings show the project to call.
+    pub(super) fn called(&self) -> BTreeSet<String> {
+        let mut called = BTreeSet::new();
+        for record in self.items.iter().flat_map(|item| item.finding.records()) {
+            called.extend(record.exposure.iter().flat_map(|it| it.called.iter().cloned()));
+            for stack in &record.stacks {
+                // A standard library's wrapper may stand between the two.
+                let acting =
+                    Vec::from_iter(stack.frames.iter().filter(|it| it.owner != Owner::System));
+                let is_call = |pair: &&[&OwnedFrame]| {
+                    [pair[0].owner, pair[1].owner] == [Owner::Vendor, Owner::Project]
+                };
+                for callee in acting.windows(2).filter(is_call).map(|pair| &pair[0].symbol) {
+                    called.extend(callee.function.as_deref().map(qualified_name));
+                    called.extend(callee.module_name().map(str::to_owned));
+                }
+            }
+        }
+        called
     }
 
     pub(super) fn must_stay(&self, hit: &Hit) -> bool {

@@ -59,7 +59,7 @@ impl<'t, 'r> Trace<'t, 'r> {
             let caller =
                 code.stack(&[Arc::clone(if *is_callback { function } else { site })], false);
             let caller = if caller.project.is_some() { &caller } else { stack };
-            this.interfaces.extend(Interface::of(function, caller, code).map(|it| (at, it)));
+            this.interfaces.extend(code.interface(function, caller).map(|it| (at, it)));
         }
         this
     }

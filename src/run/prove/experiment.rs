@@ -75,7 +75,7 @@ impl Laboratory<'_> {
         child::kill(&mut process);
         procfs::marked_with(folder.as_os_str().as_encoded_bytes())
             .into_iter()
-            .for_each(child::kill_by_id);
+            .for_each(procfs::kill);
         // It fails only for a process that has been waited for.
         let _ = process.wait();
 
