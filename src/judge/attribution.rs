@@ -10,9 +10,9 @@ use super::project::Project;
 use super::stack::{self, StackFacts};
 use crate::diagnose::Sources;
 use crate::evidence::Evidence;
-use crate::knowledge::{Role, Rules};
+use crate::knowledge::{INTERCEPTORS, Role, Rules};
 use crate::model::{OwnedFrame, Owner, Statement, Symbol};
-use crate::names::{is_library, normal_path};
+use crate::names::{intercepted, is_absolute, is_library, normal_path};
 
 /// For each bare frame that the binaries resolve, the calls that it stands for.
 pub(super) type Resolved = HashMap<Arc<Symbol>, Vec<Arc<Symbol>>>;
@@ -72,6 +72,7 @@ impl<'r> Attribution<'r> {
             let whose = Rc::make_mut(&mut first.whose);
             (whose.owner, whose.library) = (Owner::Sanitizer, None);
         }
+        mark_wrappers(&mut drafts);
         adopt_presumed(&mut drafts);
 
         let (mut frames, owners): (Vec<_>, Vec<_>) = drafts.into_iter().map(Draft::finish).unzip();
@@ -129,6 +130,33 @@ impl<'r> Draft<'r> {
         let Self { symbol, bare, whose } = self;
         let (owner, vendor, one_time) = (whose.owner, whose.library.clone(), whose.one_time);
         (OwnedFrame { symbol, owner, vendor, path: None, bare, one_time, statement: None }, whose)
+    }
+}
+
+/// Finds the interceptors that lie in the program, and the C library's frames inside any interceptor.
+/// With debug information those show a relative path and no module, as the project's may.
+fn mark_wrappers(drafts: &mut [Draft<'_>]) {
+    let mut is_inside = false;
+    for Draft { symbol, whose, .. } in drafts.iter_mut().rev() {
+        let name = whose.name.as_deref().map(intercepted).unwrap_or_default();
+        let in_program =
+            symbol.file.is_none() && symbol.module.as_deref().is_some_and(|it| !is_library(it));
+        let may_wrap =
+            whose.owner == Owner::Sanitizer || in_program && whose.owner != Owner::Vendor;
+        // A C++ function has its parameters in its name.
+        let is_c = symbol.function.as_deref().is_some_and(|it| !it.contains('('));
+        let owner = if may_wrap && is_c && INTERCEPTORS.names.contains(name) {
+            is_inside = !INTERCEPTORS.calling_back.matches(name);
+            Some(Owner::Sanitizer).filter(|_| whose.owner == Owner::Project)
+        } else {
+            let is_relative = symbol.file.as_deref().is_some_and(|file| !is_absolute(file));
+            let is_libc = whose.presumed && is_relative && symbol.module.is_none();
+            is_inside &= is_libc || whose.owner == Owner::System;
+            (is_inside && is_libc).then_some(Owner::System)
+        };
+        if let Some(owner) = owner {
+            Rc::make_mut(whose).owner = owner;
+        }
     }
 }
 

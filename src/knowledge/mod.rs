@@ -7,6 +7,7 @@ mod file;
 mod fuzzers;
 mod glob;
 mod idioms;
+mod interceptors;
 mod lines;
 mod mentions;
 mod mistakes;
@@ -35,6 +36,7 @@ pub(crate) use file::File;
 pub(crate) use fuzzers::FUZZERS;
 pub(crate) use glob::{Globs, Tails, is_match, literal_start};
 pub(crate) use idioms::{IDIOMS, Trouble};
+pub(crate) use interceptors::INTERCEPTORS;
 pub(crate) use lines::{
     CauseNote, Clue, Conventions, Dialect, Family, Kind, LinkLine, LinkLineKind, Marker, Meaning,
     Output, Phrase, Prefix,

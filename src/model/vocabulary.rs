@@ -70,6 +70,10 @@ words! {
         Linker,
         /// A dynamic loader.
         Loader,
+        /// RealtimeSanitizer.
+        Rtsan,
+        /// TypeSanitizer.
+        Tysan,
     }
 }
 

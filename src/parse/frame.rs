@@ -45,9 +45,14 @@ pub(crate) fn symbol(text: &[u8]) -> Symbol {
     let text = text.trim();
     let after_in = text.strip_prefix("in ");
     let (rest, module) = split_module(after_in.unwrap_or(text));
-    // Beside a module only ThreadSanitizer, which writes no `in`, gives a source file too.
+    // Beside a module, only ThreadSanitizer and a `stack_trace_format` give a source file too.
+    let has_source = |(_, last): (&str, &str)| known(last).is_none() || source(last).line.is_some();
     let (name, location) = match after_in {
-        Some(whole) if rest.len() < whole.len() => (rest, ""),
+        Some(whole)
+            if rest.len() < whole.len() && !rest.rsplit_once(' ').is_some_and(has_source) =>
+        {
+            (rest, "")
+        }
         None if is_absolute(rest) => ("", rest),
         _ => split_function(rest),
     };
@@ -167,6 +172,10 @@ mod tests {
             ("in wrap_malloc+0xa0 (libasan.dylib:x86_64h+0x4aed0)", "wrap_malloc|||libasan.dylib"),
             (r"in f C:\Program Files (x86)\x\a.cpp:12", r"f|C:\Program Files (x86)\x\a.cpp|12|"),
             (r" (C:\Program Files (x86)\k.dll+0x180016fd3)", r"|||C:\Program Files (x86)\k.dll"),
+            ("in make() /src/q.cpp:4:10 (app+0x10d)", "make()|/src/q.cpp|4|app"),
+            ("in malloc <null> (app+0xcb)", "malloc|||app"),
+            ("in operator new[](unsigned long) ??:?", "operator new[](unsigned long)|||"),
+            ("in grow grid.c:?", "grow|grid.c||"),
             ("in go m.c(20,60)", "go|m.c|20|"),
             ("in Pool::at(int) const my dir/pool.h:4", "Pool::at(int) const|my dir/pool.h|4|"),
             ("in main my dir/main.c:4", "main|my dir/main.c|4|"),

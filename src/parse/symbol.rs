@@ -42,6 +42,10 @@ pub(super) struct Source<'t> {
 /// Splits `a.c:20:60`, or `a.c(20,60)` as Visual Studio has it. Both numbers may be absent. It
 /// reads from the right, since a path may hold colons and parentheses.
 pub(super) fn source(text: &str) -> Source<'_> {
+    // addr2line writes a line that it does not know as `?`.
+    if let Some(file) = text.strip_suffix(":?") {
+        return Source { file, line: Some(0), column: None };
+    }
     fn last_number(text: &str) -> Option<(&str, u32)> {
         text.rsplit_once(':').and_then(|(rest, digits)| Some((rest, digits.parse().ok()?)))
     }

@@ -102,6 +102,8 @@ fn tool(input: &[u8]) -> Parsed<'_, Tool> {
         value(Tool::Tsan, tag("Thread")),
         value(Tool::Msan, tag("Memory")),
         value(Tool::Hwasan, tag("HWAddress")),
+        value(Tool::Rtsan, tag("Realtime")),
+        value(Tool::Tysan, tag("Type")),
     ));
     terminated(name, tag("Sanitizer")).parse(input)
 }
