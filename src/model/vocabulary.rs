@@ -74,6 +74,8 @@ words! {
         Rtsan,
         /// TypeSanitizer.
         Tysan,
+        /// libFuzzer, for what it finds by itself: a signal, a timeout or too much memory.
+        Libfuzzer,
     }
 }
 

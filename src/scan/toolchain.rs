@@ -9,8 +9,8 @@ use super::prefix::PrefixStripper;
 use super::sink::Sink;
 use super::test_tracker::{TestScope, TestTracker};
 use crate::knowledge::{LineTrigger, LinkLine, LinkLineKind, Rule, Rules, Values, is_mention};
-use crate::model::Tool;
 use crate::model::event::{Body, Link, Message};
+use crate::model::{Tool, Verdict};
 use crate::parse::{LinkDraft, named_tool, text};
 
 /// With more links failing at once, on separate streams, the oldest is closed.
@@ -62,7 +62,9 @@ impl MessagePosition<'_> {
         let of_runtime =
             !matches!(self.rule.tool, Some(Tool::Compiler | Tool::Linker | Tool::Loader));
         let same_cause = self.rule.cause.is_some() && self.rule.cause == earlier.rule.cause;
+        // Each line about the user's code is a bug of its own.
         (self.rule.id == earlier.rule.id || of_runtime && same_cause)
+            && self.rule.verdict != Verdict::UserBug
             && self.literal != earlier.literal
             && self.stream == earlier.stream
             && self.line - earlier.line <= SAME_MESSAGE_LINES

@@ -189,3 +189,102 @@ fn the_fix_asks_only_for_the_sanitizers_that_are_missing() {
     let fix = &findings_in(&log)[0]["fix"];
     assert!(fix.as_str().unwrap().starts_with("Add -fsanitize=undefined,thread to"), "{fix}");
 }
+
+/// Runs `broken`, which must give the one finding of `rule`, and then `mend`, in which
+/// `$ADVICE` is the last command or flag that the finding advises.
+fn assert_mended(files: &[(&str, &str)], broken: &str, rule: &str, mend: &str) {
+    let scratch = project();
+    files.iter().for_each(|(name, text)| drop(scratch.write(name, text)));
+    scratch.write("broken.sh", format!("set -ex\n{broken}"));
+    let findings = triage(&scratch, "sh broken.sh");
+    let rules = Vec::from_iter(findings.iter().map(|it| &it["rule"]));
+    assert_eq!(rules, [rule], "{}", scratch.read("build.log"));
+    let fix = findings[0]["fix"].as_str().unwrap();
+    let advice = fix.lines().rfind(|line| line.starts_with("  ")).unwrap_or_default();
+    scratch.build(&mend.replace("$ADVICE", advice));
+}
+
+#[apply(test!)]
+#[each(linker = "bfd", "gold", "lld", "mold")]
+#[needs(links("$CLANG", linker), tsan("$CLANGXX"))]
+fn a_definition_that_a_runtime_has_too(linker: &str) {
+    let fuzzer = format!("$CLANG -fuse-ld={linker} main.c -fsanitize=fuzzer");
+    assert_mended(&[], &fuzzer, "fuzzer-main-clashes", &format!("{fuzzer}-no-link"));
+
+    let new = "#include <cstdlib>
+        #if !GUARDED || !__has_feature(thread_sanitizer) && !__has_feature(memory_sanitizer)
+        void *operator new(std::size_t size) { return malloc(size); }
+        #endif
+        int main() {}";
+    let link = format!("$CLANGXX -fuse-ld={linker} -fsanitize=thread new.cpp");
+    assert_mended(&[("new.cpp", new)], &link, "operator-new-clashes", &format!("{link} -DGUARDED"));
+}
+
+#[apply(test!)]
+#[each(compiler = "g++", "$CLANGXX")]
+#[needs(ubsan(compiler), asan(compiler))]
+fn a_build_whose_only_sign_is_its_flag(compiler: &str) {
+    let class = "struct Cell { virtual int size(); }; Cell *make();";
+    let library =
+        format!("{class} int Cell::size() {{ return 0; }} Cell *make() {{ return new Cell; }}");
+    let program = format!("{class} int main() {{ return make()->size(); }}");
+    let link =
+        format!("{compiler} -c -fno-rtti cell.cpp; {compiler} -fsanitize=undefined app.cpp cell.o");
+    let files = [("cell.cpp", &*library), ("app.cpp", &*program)];
+    assert_mended(&files, &link, "vptr-check-needs-typeinfo", &format!("{link} $ADVICE"));
+
+    let assembly = r#"void mix() { long a = 0, b = 0, c = 0, d = 0;
+        __asm__ volatile("" :: "m"(a), "m"(b), "m"(c), "m"(d) : "rax", "rbx", "rcx", "rdx", "rsi",
+            "rdi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"); }"#;
+    let compile = format!("{compiler} -fsanitize=address -c mix.cpp");
+    assert_mended(
+        &[("mix.cpp", assembly)],
+        &compile,
+        "assembly-out-of-registers",
+        &format!("{compile} $ADVICE"),
+    );
+}
+
+#[apply(test!)]
+#[needs(tsan("g++"))]
+fn gccs_warning_about_a_fence_is_an_error() {
+    let fence =
+        "#include <atomic>\nvoid wait() { std::atomic_thread_fence(std::memory_order_acquire); }";
+    let compile = "g++ -O2 -Werror -fsanitize=thread -c fence.cpp";
+    assert_mended(
+        &[("fence.cpp", fence)],
+        compile,
+        "tsan-warning-is-an-error",
+        &format!("{compile} $ADVICE"),
+    );
+}
+
+#[apply(test!)]
+#[needs(ubsan("$CLANG"))]
+fn the_runtime_that_is_advised_for_ubsan_exists() {
+    let host = "#include <dlfcn.h>\n#include <stdio.h>
+        int main(void) { return !dlopen(\"./libadd.so\", RTLD_NOW) && puts(dlerror()); }";
+    let files = [("host.c", host), ("add.c", "int add(int a, int b) { return a + b; }")];
+    let run = "$CLANG -fsanitize=undefined -shared -fPIC add.c -o libadd.so; $CLANG host.c -o COMMAND; ./COMMAND";
+    assert_mended(&files, run, "loader-lacks-ubsan", "PATH=$PWD:$LLVM_BIN:$PATH; $ADVICE");
+}
+
+#[apply(test!)]
+#[needs(flags("$CLANG", "-fsanitize=fuzzer-no-link,address"), symbolizer("$CLANG"))]
+fn libfuzzers_own_stack_and_an_interceptors_frame_lead_to_the_caller() {
+    for (body, kind) in
+        [("abort();", "fuzz-deadly-signal"), ("getcwd(malloc(1), 99);", "heap-buffer-overflow")]
+    {
+        let scratch = Scratch::new();
+        let target = format!(
+            "#include <stdlib.h>\n#include <unistd.h>\nint LLVMFuzzerTestOneInput(void *data, long size) {{ {body} return 0; }}"
+        );
+        scratch.write("target.c", target);
+        scratch.build("$CLANG -g -w -fsanitize=fuzzer,address $PWD/target.c");
+        let [finding] = &triage(&scratch, "./a.out -runs=9")[..] else {
+            panic!("{}", scratch.read("build.log"))
+        };
+        let found = [&finding["kind"], &finding["verdict"], &finding["location"]["function"]];
+        assert_eq!(found, [kind, "user-bug", "LLVMFuzzerTestOneInput"]);
+    }
+}

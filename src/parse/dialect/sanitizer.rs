@@ -18,8 +18,9 @@ use crate::parse::phrases::Phrases;
 use crate::parse::wording::WORDING;
 
 /// A text from each line that can start a report, or be the first that is left of a cut one.
-pub(super) const OPENERS: [&str; 9] = [
+pub(super) const OPENERS: [&str; 10] = [
     "Sanitizer: ",
+    "ERROR: libFuzzer: ",
     "==ERROR: ",
     // The colour code that stands inside UBSan's line, in a log that has lost its escape bytes.
     "[31m runtime error: ",
@@ -105,7 +106,7 @@ fn tool(input: &[u8]) -> Parsed<'_, Tool> {
         value(Tool::Rtsan, tag("Realtime")),
         value(Tool::Tysan, tag("Type")),
     ));
-    terminated(name, tag("Sanitizer")).parse(input)
+    alt((terminated(name, tag("Sanitizer")), value(Tool::Libfuzzer, tag("libFuzzer")))).parse(input)
 }
 
 /// The first sanitizer that `line` names.
