@@ -136,11 +136,13 @@ impl Fault {
             }
             _ => None,
         };
-        let check =
-            || rules.entries.kinds.iter().position(|it| it.messages.matches(&fault.message));
+        let kinds = || rules.entries.kinds.iter();
+        let noted = kinds()
+            .position(|it| fault.located_notes.iter().any(|note| it.notes.matches(&note.text)));
+        let check = || noted.or_else(|| kinds().position(|it| it.messages.matches(&fault.message)));
         Self {
             tool: fault.tool,
-            kind: fault.kind.clone(),
+            kind: noted.map_or(&fault.kind, |at| &rules.entries.kinds[at].name).clone(),
             site: fault.site.clone(),
             stacks: fault.stacks.iter().map(|stack| (stack.role, frames(&stack.frames))).collect(),
             write: memory.access.map(|access| access.write),

@@ -203,6 +203,9 @@ pub(crate) struct Kind {
     /// UBSan's messages for it.
     #[serde(default)]
     pub(crate) messages: Globs,
+    /// For a UBSan check that shares its message with another, the notes that tell it apart.
+    #[serde(default)]
+    pub(crate) notes: Globs,
     /// The types under which a suppression file lists it. For a UBSan check it is the name.
     pub(crate) suppress_as: Option<Vec<String>>,
     /// What happened, as a sentence.

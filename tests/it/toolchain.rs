@@ -288,3 +288,22 @@ fn libfuzzers_own_stack_and_an_interceptors_frame_lead_to_the_caller() {
         assert_eq!(found, [kind, "user-bug", "LLVMFuzzerTestOneInput"]);
     }
 }
+
+#[apply(test!)]
+#[needs(ubsan("$CLANG"))]
+fn checks_that_share_a_message_or_stand_on_adjacent_lines_stay_apart() {
+    let scratch = Scratch::new();
+    let program = "int *_Nonnull same(int *_Nonnull it) { return it; }
+        int main(int count, char **words) { int *none = 0; same(none); count += 0x7fffffff; return 1 | 1 << count; }";
+    scratch.write("a.c", program);
+    for (flags, kinds) in [
+        ("nullability-arg,nullability-return", ["nullability-arg", "nullability-return"]),
+        ("undefined -fsanitize-minimal-runtime", ["add-overflow", "shift-out-of-bounds"]),
+    ] {
+        scratch.build(&format!("$CLANG -w -fsanitize={flags} a.c"));
+        let findings = triage(&scratch, "./a.out");
+        let mut found = Vec::from_iter(findings.iter().map(|it| it["kind"].as_str().unwrap()));
+        found.sort_unstable();
+        assert_eq!(found, kinds, "{}", scratch.read("build.log"));
+    }
+}

@@ -342,6 +342,13 @@ impl FaultDraft {
         let mut fault = self.fault;
         (fault.cut, fault.garbled) = (fault.cut || cut, fault.garbled || garbled);
         fault.stacks.retain(|stack| !stack.frames.is_empty());
+        // A hazard of racecheck's lists its two accesses alike.
+        if let [first, second, ..] = &mut fault.stacks[..]
+            && (fault.tool, first.role, second.role)
+                == (Tool::ComputeSanitizer, StackRole::Previous, StackRole::Previous)
+        {
+            first.role = StackRole::Fault;
+        }
         if let Some(stack) = fault.stacks.first_mut().filter(|_| self.reversed) {
             stack.frames.reverse();
         }

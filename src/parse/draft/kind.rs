@@ -39,6 +39,11 @@ pub(super) fn of_message<'r>(message: &[u8], rules: &'r Rules) -> Option<&'r Kin
 
 /// The kind with which a SUMMARY starts, and the location after it.
 pub(super) fn of_summary(tool: Tool, summary: &[u8]) -> (String, &[u8]) {
+    // libFuzzer gives a few words and no location.
+    if tool == Tool::Libfuzzer {
+        let words = text(summary.strip_prefix(b"fuzz ").unwrap_or(summary));
+        return (format!("fuzz-{}", words.trim().replace(' ', "-")), b"");
+    }
     // ThreadSanitizer names a signal, such as `SEGV`, as the others do.
     let is_phrase = tool == Tool::Tsan && !summary.first().is_some_and(u8::is_ascii_uppercase);
     let parsed = if is_phrase { phrase_kind(summary) } else { word_kind(summary) };
