@@ -182,12 +182,7 @@ impl Parts<'_> {
             self.file.filter(|file| self.name != Some("main") && project.disowns(file));
         let installed = self.is_installed(project) && !self.has_own_file(project);
         let name = match (self.library(), foreign_file) {
-            // A header is compiled into whichever library includes it.
-            (Some(module), file)
-                if installed || file.is_some_and(|it| !it.contains("/include/")) =>
-            {
-                library_stem(module)
-            }
+            (Some(module), _) if installed || foreign_file.is_some() => library_stem(module),
             (_, Some(file)) => project.third_party_name(file).unwrap_or(file_name(file)),
             _ if self.name.or(self.file).or(self.module).is_none() => {
                 return (Owner::Unknown, None);

@@ -293,8 +293,8 @@ fn libfuzzers_own_stack_and_an_interceptors_frame_lead_to_the_caller() {
 #[needs(ubsan("$CLANG"))]
 fn checks_that_share_a_message_or_stand_on_adjacent_lines_stay_apart() {
     let scratch = Scratch::new();
-    let program = "int *_Nonnull same(int *_Nonnull it) { return it; }
-        int main(int count, char **words) { int *none = 0; same(none); count += 0x7fffffff; return 1 | 1 << count; }";
+    let program = "void take(int *_Nonnull it) {} int *_Nonnull same(int *it) { return it; }
+        int main(int count, char **words) { int *none = 0; take(same(none)); count += 0x7fffffff; return 1 | 1 << count; }";
     scratch.write("a.c", program);
     for (flags, kinds) in [
         ("nullability-arg,nullability-return", ["nullability-arg", "nullability-return"]),
