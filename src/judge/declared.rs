@@ -24,7 +24,9 @@ pub(super) fn consult(stack: &mut StackFacts<'_>, code: &Code<'_, '_>) {
     }
     let frame = frame.clone();
     let entry = stack.value("entry").filter(|_| stack.facts.has(Sign::ProjectCalled));
-    if let Some((entry, interface)) = entry.map(str::to_owned).zip(code.interface(&frame, stack)) {
+    if let Some(entry) = entry.map(str::to_owned)
+        && let Some(interface) = code.interface(&frame, stack)
+    {
         read_call(&entry, &interface, stack, code);
     }
 }

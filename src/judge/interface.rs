@@ -87,8 +87,11 @@ impl<'r> Interface<'r> {
         if is_declared(maker) && self.exports().any(|name| !is_called(name) && is_declared(name)) {
             return Vec::new();
         }
-        let undeclared = self.exports().filter(|name| self.prototypes(name).is_empty());
-        self.binary.freeing_by_int(undeclared.collect(), self.conventions)
+        self.binary.freeing_by_int(self.undeclared(), self.conventions)
+    }
+
+    fn undeclared(&self) -> Vec<&str> {
+        self.exports().filter(|name| self.prototypes(name).is_empty()).collect()
     }
 
     fn arity(&self, name: &str) -> usize {
@@ -159,8 +162,7 @@ impl<'r> Interface<'r> {
 
     /// The exports that can free, and of which no header says what they take.
     fn undeclared_free(&self) -> Vec<&str> {
-        let undeclared = self.exports().filter(|name| self.prototypes(name).is_empty());
-        self.binary.freeing(undeclared.collect(), self.conventions)
+        self.binary.freeing(self.undeclared(), self.conventions)
     }
 
     pub(super) fn release_of(&self, gift: &Type, maker: &str) -> Option<&str> {

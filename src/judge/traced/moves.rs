@@ -100,13 +100,10 @@ impl Trace<'_, '_> {
     }
 
     fn is_integer_handle(&self) -> bool {
-        let returners = self
-            .traced
-            .moves
-            .iter()
-            .filter(|it| it.way == Way::Returned)
-            .filter_map(|it| it.callee);
-        returners.into_iter().all(|at| self.declares(at, |it| it.result.may_point()) == Some(false))
+        let returns = self.traced.moves.iter().filter(|it| it.way == Way::Returned);
+        returns
+            .filter_map(|it| it.callee)
+            .all(|at| self.declares(at, |it| it.result.may_point()) == Some(false))
     }
 
     fn has_release(&self, at: usize) -> bool {

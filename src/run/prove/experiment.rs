@@ -125,7 +125,7 @@ impl Laboratory<'_> {
         launch.append(witness::TUNABLE.0, witness::NO_STACK_CACHE);
         launch.append(
             witness::TUNABLE.0,
-            format!("{}{:#x}", witness::TUNABLE.1, self.static_tls + 1024),
+            format!("{}{:#x}", witness::TUNABLE.1, self.static_tls + witness::SURPLUS),
         );
         launch
     }
@@ -162,7 +162,7 @@ impl Laboratory<'_> {
     }
 }
 
-/// The parser keeps only the first few blocks of a report, so the rest are read here.
+/// The parser bounds how many blocks it keeps, and a proof needs them all, so they are read here.
 fn leaks_in(file: &Path, triage: &Triage<'_>) -> Vec<Leaks> {
     let (text, mut reports) = (fs::read(file).unwrap_or_default(), Vec::new());
     triage.parse_text(PREFIX, &mut &text[..], &mut |event| {

@@ -34,6 +34,8 @@ pub(super) enum Answer {
     Restart(u8),
 }
 
+/// The static thread-local storage that glibc keeps free by itself.
+pub(super) const SURPLUS: u64 = 1024;
 /// Under `LD_AUDIT`, glibc lays out the static block of thread-local storage before it has seen a
 /// program's libraries. GCC's LSan and TSan runtimes then fit only if this tunable makes room.
 pub(super) const TUNABLE: (&str, &str) = ("GLIBC_TUNABLES", "glibc.rtld.optional_static_tls=");
@@ -45,8 +47,6 @@ pub(super) const NO_STACK_CACHE: &str = "glibc.pthread.stack_cache_size=0";
 impl Answer {
     /// The restart that a program needs whose libraries have this many `bytes` of such storage.
     pub(super) fn for_static_tls(bytes: u64, environment: &Environment) -> Option<Self> {
-        /// What glibc keeps free by itself.
-        const SURPLUS: u64 = 1024;
         let tunables = environment.text(TUNABLE.0)?;
         let room =
             tunables.rsplit(':').find_map(|it| it.strip_prefix(TUNABLE.1)?.strip_prefix("0x"));
