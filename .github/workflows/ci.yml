@@ -32,5 +32,5 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.88 --profile minimal
-      - run: cargo +1.88 check --locked
+      - run: rustup toolchain install 1.89 --profile minimal
+      - run: cargo +1.89 check --locked

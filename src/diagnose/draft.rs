@@ -1,5 +1,7 @@
 //! A diagnosis in the making.
 
+use std::borrow::Cow;
+
 use crate::knowledge::{MISTAKES, Wording, template};
 use crate::model::{Basis, Diagnosis, Mark, Ties};
 use crate::names::file_name;
@@ -7,6 +9,8 @@ use crate::syntax::Node;
 
 /// The roles of the marks that come first.
 const ORIGINS: [&str; 2] = ["allocated", "declared"];
+/// What a function without a name is called.
+const NAMELESS: &str = "the code";
 
 pub(super) struct Draft {
     mistake: &'static str,
@@ -105,30 +109,23 @@ impl Draft {
     /// Nothing can be said of code that has neither a name nor a line.
     pub(super) fn finish(mut self) -> Option<Diagnosis> {
         (self.blame.function.is_some() || self.blame.line.is_some()).then_some(())?;
-        let Self { blame, marks, extra_marks, values, wording, .. } = &mut self;
-        for mark in marks.iter().chain(&*extra_marks).chain([&*blame]) {
-            let (name, at) = match &*mark.role {
-                "" => ("function".to_owned(), "at".to_owned()),
-                role => (role.to_owned(), format!("{role}-at")),
-            };
-            let function = mark.function.clone().unwrap_or_else(|| "the code".to_owned());
-            values.extend([(name, function), (at, position(mark, blame))]);
+        let fill = |text| template::fill(text, |hole| self.value(hole));
+        let (mut summary, fix) =
+            (fill(&self.wording.summary), self.wording.fix.as_deref().map(fill));
+        if summary.starts_with(NAMELESS) {
+            summary[..1].make_ascii_uppercase();
         }
+        let Self { marks, extra_marks, .. } = &mut self;
         for extra in extra_marks.drain(..) {
-            if !marks.iter().any(|mark| place(mark) == place(&extra)) {
+            if !marks.iter().any(|mark| locus(mark) == locus(&extra)) {
                 marks.push(extra);
             }
         }
         marks.retain(|mark| mark.function.is_some() || mark.file.is_some());
         marks.sort_by_key(|mark| !ORIGINS.contains(&&*mark.role));
-        let value =
-            |name: &str| values.iter().find(|(it, _)| it == name).map(|(_, value)| &**value);
-        let summary = template::fill(&wording.summary, value);
         Some(Diagnosis {
-            summary: summary
-                .strip_prefix("the code")
-                .map_or(summary.clone(), |it| format!("The code{it}")),
-            fix: wording.fix.as_ref().map(|fix| template::fill(fix, value)),
+            summary,
+            fix,
             function: self.blame.function,
             file: self.blame.file,
             line: self.blame.line,
@@ -137,6 +134,24 @@ impl Draft {
             basis: self.basis,
             marks: self.marks,
             ties: self.ties,
+        })
+    }
+
+    /// What stands for `{hole}` in its words.
+    fn value(&self, hole: &str) -> Option<Cow<'_, str>> {
+        if let Some((_, value)) = self.values.iter().find(|(name, _)| name == hole) {
+            return Some(value.into());
+        }
+        let (role, is_position) = match hole {
+            "function" => ("", false),
+            "at" => ("", true),
+            _ => hole.strip_suffix("-at").map_or((hole, false), |role| (role, true)),
+        };
+        let mut marks = self.marks.iter().chain(&self.extra_marks).chain([&self.blame]);
+        let mark = marks.find(|mark| mark.role == role)?;
+        Some(match is_position {
+            true => position(mark, &self.blame).into(),
+            false => mark.function.as_deref().unwrap_or(NAMELESS).into(),
         })
     }
 }
@@ -152,11 +167,19 @@ fn position(mark: &Mark, blame: &Mark) -> String {
     }
 }
 
+/// The file and the line of `mark`, or else its function.
+fn locus(mark: &Mark) -> (&str, Option<u32>) {
+    match (&mark.file, mark.line) {
+        (Some(file), Some(line)) => (file, Some(line)),
+        _ => (mark.function.as_deref().unwrap_or_default(), None),
+    }
+}
+
 /// A line as a link names it.
 pub(super) fn place(mark: &Mark) -> String {
-    match (&mark.file, mark.line) {
-        (Some(file), Some(line)) => format!("{file}:{line}"),
-        _ => mark.function.clone().unwrap_or_default(),
+    match locus(mark) {
+        (file, Some(line)) => format!("{file}:{line}"),
+        (function, None) => function.to_owned(),
     }
 }
 

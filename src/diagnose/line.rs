@@ -19,7 +19,7 @@ impl<'c> Call<'c> {
 
     /// The call, the `new` or the `delete` on its line that leads to the next frame.
     pub(super) fn node(self) -> Option<Node<'c>> {
-        let (code, callee) = (self.code(), self.callee()?);
+        let (code, callee) = (Some(self.code()).filter(|it| !it.is_empty())?, self.callee()?);
         let pick = |fits: &dyn Fn(Node<'c>) -> bool| {
             self.at_column(code.iter().copied().filter(|&it| fits(it)))
         };

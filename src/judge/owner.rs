@@ -28,13 +28,13 @@ pub(super) struct FrameOwner<'r> {
 }
 
 impl<'r> FrameOwner<'r> {
-    pub(super) fn of(symbol: &Symbol, vendors: Vendors<'r>, project: &Project<'_>) -> Self {
+    pub(super) fn of(symbol: &Symbol, vendors: Vendors<'r>, project: &Project<'r>) -> Self {
         let name = symbol.function.as_deref().map(qualified_name);
         let file = symbol.file.as_deref().map(normal_path);
         let module = symbol.module.as_deref().map(normal_path);
         let frame =
             Parts { name: name.as_deref(), file: file.as_deref(), module: module.as_deref() };
-        let matches = frame.matches(vendors);
+        let matches = frame.matches(vendors, project);
         let known = frame.best(&matches, project);
         let (owner, library) = match known.map(|vendor| (vendor.role(), vendor)) {
             Some((Role::Sanitizer, _)) => (Owner::Sanitizer, None),
@@ -136,8 +136,8 @@ struct Parts<'a> {
 }
 
 impl Parts<'_> {
-    fn matches(self, vendors: Vendors<'_>) -> Matches<'_> {
-        let by_file = self.file.map(|file| vendors.by_file(file)).unwrap_or_default();
+    fn matches<'r>(self, vendors: Vendors<'r>, project: &Project<'r>) -> Matches<'r> {
+        let by_file = self.file.map(|file| project.entries_for(file, vendors)).unwrap_or_default();
         let by_module = self.module.map(|module| vendors.by_module(module)).unwrap_or_default();
         let mut by_name = self.name.map(|name| vendors.by_function(name)).unwrap_or_default();
         if self.library().is_some() {

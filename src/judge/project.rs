@@ -1,11 +1,14 @@
 //! Works out where the project lay on the machine that wrote the log.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use super::origins::Origins;
 use crate::evidence::Evidence;
-use crate::knowledge::{Conventions, Role, Rules, is_match};
+use crate::knowledge::{Conventions, Match, Role, Rules, Vendors, is_match};
 use crate::model::Symbol;
 use crate::names::{below, is_absolute, is_library, normal_path};
 use crate::syntax::Source;
@@ -23,6 +26,9 @@ pub(super) struct Project<'r> {
     /// The absolute paths in the log that are neither in an `include` folder nor a known vendor's.
     sources: BTreeSet<String>,
     origins: Origins,
+    /// The answers so far. A file has many frames.
+    entries: RefCell<HashMap<String, Vec<Match<'r>>>>,
+    disowned: RefCell<HashMap<String, bool>>,
 }
 
 impl<'r> Project<'r> {
@@ -33,8 +39,9 @@ impl<'r> Project<'r> {
         symbols: impl Iterator<Item = &'s Symbol>,
     ) -> Self {
         let conventions = &rules.entries.conventions;
-        let (given_root, roots, sources) = Default::default();
-        let mut project = Self { conventions, given: given_root, roots, sources, origins };
+        let (given_root, roots, sources, entries, disowned) = Default::default();
+        let mut project =
+            Self { conventions, given: given_root, roots, sources, origins, entries, disowned };
         let (mut anchors, mut sources) = (BTreeSet::new(), BTreeSet::new());
         for symbol in symbols {
             let mut paths = symbol.file.iter().chain(&symbol.module);
@@ -148,6 +155,15 @@ impl<'r> Project<'r> {
 
     /// Whether the normal `path` is someone else's by where it lies.
     pub(super) fn disowns(&self, path: &str) -> bool {
+        once(&self.disowned, path, || self.lies_apart(path))
+    }
+
+    /// The entries of `vendors` that know the source file with the normal `path`.
+    pub(super) fn entries_for(&self, path: &str, vendors: Vendors<'r>) -> Vec<Match<'r>> {
+        once(&self.entries, path, || vendors.by_file(path))
+    }
+
+    fn lies_apart(&self, path: &str) -> bool {
         // A package manager may be building the project itself, as in `~/.conan/…/build/src/a.c`.
         // So a source file there is foreign only once the project is known to lie elsewhere.
         let is_product = is_library(path) || path.contains("/include/");
@@ -190,4 +206,10 @@ impl<'r> Project<'r> {
         let folders = path.rsplit_once('/').map_or("", |(folders, _)| folders);
         folders.split('/').any(|folder| self.conventions.third_party.matches(folder))
     }
+}
+
+/// The answer for `path`, which `ask` gives unless it is among `answers`.
+fn once<T: Clone>(answers: &RefCell<HashMap<String, T>>, path: &str, ask: impl FnOnce() -> T) -> T {
+    let known = answers.borrow().get(path).cloned();
+    known.unwrap_or_else(|| answers.borrow_mut().entry(path.to_owned()).or_insert_with(ask).clone())
 }

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::names::{file_name, words};
+use crate::names::{each_word, file_name};
 
 /// Patterns that each match a whole name: `*` is any text, `?` one byte, `[A-Z]` one of a set.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
@@ -34,7 +34,7 @@ impl Globs {
 
     /// Whether a pattern matches one of the words in `name`.
     pub(crate) fn match_word(&self, name: &str) -> bool {
-        words(name).iter().any(|word| self.matches(word))
+        each_word(name).any(|word| self.matches(&*word))
     }
 
     /// What the last `*` of the first matching pattern stands for.

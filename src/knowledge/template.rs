@@ -1,12 +1,12 @@
 //! The `{name}` and `{name|default}` holes in a rule's texts.
 
 /// `text` with each hole filled. A hole without value or default reads `<name>`.
-pub(crate) fn fill<'v>(text: &str, value: impl Fn(&str) -> Option<&'v str>) -> String {
-    let mut filled = String::with_capacity(text.len() + 32);
+pub(crate) fn fill<V: AsRef<str>>(text: &str, value: impl Fn(&str) -> Option<V>) -> String {
+    let mut filled = String::with_capacity(text.len() + 64);
     let mut rest = text;
     while let Some((before, hole, after)) = next_hole(rest) {
         filled.push_str(before);
-        match value(hole.name).or(hole.default) {
+        match value(hole.name).as_ref().map(V::as_ref).or(hole.default) {
             Some(value) => filled.push_str(value),
             None => filled.extend(["<", hole.name, ">"]),
         }
@@ -19,7 +19,7 @@ pub(crate) fn fill<'v>(text: &str, value: impl Fn(&str) -> Option<&'v str>) -> S
 
 /// `text` as it reads with no log at hand.
 pub(crate) fn general(text: &str) -> String {
-    fill(text, |_| None)
+    fill(text, |_| None::<&str>)
 }
 
 /// The names of the holes in `text`.
@@ -39,10 +39,14 @@ struct Hole<'t> {
 /// Braces around anything but a lower-case name, such as CMake's `${VAR}`, are plain text.
 fn next_hole(text: &str) -> Option<(&str, Hole<'_>, &str)> {
     memchr::memchr_iter(b'{', text.as_bytes()).find_map(|open| {
-        let (inside, after) = text[open + 1..].split_once('}')?;
-        let (name, default) = inside.split_once('|').map_or((inside, None), |(n, d)| (n, Some(d)));
-        let named = !name.is_empty() && name.bytes().all(|b| b.is_ascii_lowercase() || b == b'-');
-        named.then_some((&text[..open], Hole { name, default }, after))
+        let is_in_name = |byte: &u8| byte.is_ascii_lowercase() || *byte == b'-';
+        let length = text[open + 1..].bytes().take_while(is_in_name).count();
+        let (name, rest) = text[open + 1..].split_at(length);
+        let (default, after) = match rest.strip_prefix('|') {
+            Some(rest) => rest.split_once('}').map(|(default, after)| (Some(default), after))?,
+            None => (None, rest.strip_prefix('}')?),
+        };
+        (length > 0).then_some((&text[..open], Hole { name, default }, after))
     })
 }
 

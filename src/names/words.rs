@@ -1,23 +1,27 @@
 //! The words that a name is made of.
 
+use std::borrow::Cow;
+
 /// The words of a name in snake or camel case, in lower case and without digits.
 pub(crate) fn words(name: &str) -> Vec<String> {
-    let bytes = name.as_bytes();
-    let mut words = vec![String::new()];
-    for (index, &byte) in bytes.iter().enumerate() {
-        let after_lower = index > 0 && bytes[index - 1].is_ascii_lowercase();
-        let before_lower = bytes.get(index + 1).is_some_and(u8::is_ascii_lowercase);
-        if !byte.is_ascii_alphabetic() || byte.is_ascii_uppercase() && (after_lower || before_lower)
-        {
-            words.push(String::new());
-        }
-        if let Some(word) = words.last_mut().filter(|_| byte.is_ascii_alphabetic()) {
-            word.push(byte.to_ascii_lowercase().into());
-        }
-    }
+    each_word(name).map(Cow::into_owned).collect()
+}
+
+/// The same, one by one.
+pub(crate) fn each_word(name: &str) -> impl Iterator<Item = Cow<'_, str>> {
+    let (bytes, mut end) = (name.as_bytes(), 0);
+    let is_lower = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_lowercase);
+    let goes_on = move |&at: &usize| {
+        is_lower(at) || bytes[at].is_ascii_uppercase() && !is_lower(at - 1) && !is_lower(at + 1)
+    };
+    let words = std::iter::from_fn(move || {
+        let start = (end..bytes.len()).find(|&at| bytes[at].is_ascii_alphabetic())?;
+        end = start + 1 + (start + 1..bytes.len()).take_while(goes_on).count();
+        let word = &name[start..end];
+        Some(if is_lower(start) { word.into() } else { Cow::from(word.to_ascii_lowercase()) })
+    });
     // A lone `v` is a version, as in `cublasCreate_v2`.
-    words.retain(|word| !word.is_empty() && word != "v");
-    words
+    words.filter(|word| word != "v")
 }
 
 #[cfg(test)]

@@ -65,17 +65,16 @@ impl Write for Escaping<'_> {
         self.write_all(bytes).map(|()| bytes.len())
     }
 
-    #[inline]
+    #[inline(always)]
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        if bytes == b"\n" && self.pending.len() >= Self::CHUNK {
-            self.pass_lines()?;
-        }
         self.pending.extend_from_slice(bytes);
         Ok(())
     }
 
+    /// [`Layout`] calls it before each new line.
+    #[inline]
     fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        if self.pending.len() >= Self::CHUNK { self.pass_lines() } else { Ok(()) }
     }
 }
 
@@ -94,7 +93,7 @@ impl Layout {
         out.write_all(bracket)
     }
 
-    #[inline]
+    #[inline(always)]
     fn member<W: Write + ?Sized>(&self, out: &mut W, first: bool) -> io::Result<()> {
         match (first, self.depth <= self.levels) {
             (true, true) => new_line(out, self.depth),
@@ -116,8 +115,9 @@ impl Layout {
 
 #[inline]
 fn new_line<W: Write + ?Sized>(out: &mut W, depth: usize) -> io::Result<()> {
-    out.write_all(b"\n")?;
-    (0..depth).try_for_each(|_| out.write_all(b"  "))
+    const START: &[u8; 1 + 2 * INDENTED_LEVELS] = b"\n            ";
+    out.flush()?;
+    out.write_all(&START[..1 + 2 * depth])
 }
 
 impl Formatter for Layout {
@@ -125,6 +125,7 @@ impl Formatter for Layout {
         self.open(out, b"[")
     }
 
+    #[inline(always)]
     fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
         self.filled = true;
         self.member(out, first)
@@ -138,10 +139,12 @@ impl Formatter for Layout {
         self.open(out, b"{")
     }
 
+    #[inline(always)]
     fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
         self.begin_array_value(out, first)
     }
 
+    #[inline(always)]
     fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         out.write_all(b": ")
     }

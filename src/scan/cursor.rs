@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr2, memrchr2};
 
-use super::prefilter::Hit;
+use super::hit::Hit;
 
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'a> {
@@ -37,12 +37,16 @@ impl<'a> Cursor<'a> {
 
     /// Moves to the line of the next hit that is needed, or to the end, and returns how many lines
     /// that skips.
+    #[inline]
     pub(super) fn skip_to_hit(&mut self, is_needless: impl Fn(&Hit) -> bool) -> u64 {
         let rest = &self.text[self.at..self.end];
-        let length = self.hits.iter().find(|hit| !is_needless(hit)).map_or(rest.len(), |hit| {
+        let mut passed = self.hits.iter().take_while(|hit| is_needless(hit)).count();
+        let length = self.hits.get(passed).map_or(rest.len(), |hit| {
             memrchr2(b'\n', b'\r', &rest[..hit.at - self.at]).map_or(0, |found| found + 1)
         });
-        self.advance(length);
+        self.at += length;
+        passed -= self.hits[..passed].iter().rev().take_while(|hit| hit.at >= self.at).count();
+        self.hits = &self.hits[passed..];
         bytecount::count(&rest[..length], b'\n') as u64
     }
 }

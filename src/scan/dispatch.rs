@@ -8,10 +8,11 @@ use super::blocks::Block;
 use super::build_context::History;
 use super::cursor::Cursor;
 use super::failures::Failures;
+use super::hit::Hit;
 use super::line::Line;
 use super::matchers::Matchers;
 use super::passing_cases::{self, Bearing};
-use super::prefilter::Hit;
+use super::prefilter::Search;
 use super::prefix::{GrepLineNumbers, Head, PrefixStripper};
 use super::reports::OpenReports;
 use super::scanned::Scanned;
@@ -33,6 +34,7 @@ const LEAST_REACH: u64 = 90;
 pub(super) struct Dispatcher<'a, 's> {
     matchers: &'a Matchers<'a>,
     sink: Sink<'s>,
+    search: Search<'a>,
     grep_numbers: GrepLineNumbers,
     prefixes: PrefixStripper<'a>,
     tests: TestTracker<'a>,
@@ -45,8 +47,6 @@ pub(super) struct Dispatcher<'a, 's> {
     line_number: u64,
     /// False when the text so far ends inside a line, which then counts as one more.
     ends_with_break: bool,
-    /// The prefilter's conditional literals whose banner has appeared in this log.
-    enabled_literals: Vec<usize>,
     /// How many lines lie around the one that is being read, each quoting the next.
     unfolding: usize,
     /// Buffers for the hits of one block and of one line.
@@ -62,6 +62,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
         Self {
             matchers,
             sink,
+            search: matchers.prefilter.search(),
             grep_numbers: GrepLineNumbers::default(),
             prefixes: matchers.prefixes.stripper(),
             tests: TestTracker::default(),
@@ -71,7 +72,6 @@ impl<'a, 's> Dispatcher<'a, 's> {
             last_repeat: None,
             line_number: 1,
             ends_with_break: true,
-            enabled_literals: Vec::new(),
             unfolding: 0,
             hits: Vec::new(),
             line_hits: Vec::new(),
@@ -94,7 +94,8 @@ impl<'a, 's> Dispatcher<'a, 's> {
             let reach = reach.min(text.len() as u64) as usize;
             let length =
                 memchr2(b'\n', b'\r', &text[reach..]).map_or(text.len(), |n| reach + n + 1);
-            self.find_hits(&text[..length], &mut hits);
+            self.find_hits(text, length, &mut hits);
+            self.toolchain.late_clues.glance(&text[..length]);
             let mut cursor = Cursor { text, at: 0, end: length, hits: &hits };
             self.read_lines(&Block { start, ..*block }, &mut cursor);
             start += cursor.at;
@@ -115,7 +116,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
     fn read_lines(&mut self, block: &Block<'_>, cursor: &mut Cursor<'_>) {
         let bearings = &self.matchers.bearings[..];
         let is_case = |hit: &Hit| bearings[hit.literal] == Bearing::StartsOrPassesCase;
-        let mut needless_until = 0;
+        let (mut needless_until, mut last_head) = (0, Head::default());
         while cursor.at < cursor.end {
             if !self.reads_every_line() {
                 let is_needless = |hit: &Hit| hit.at < needless_until && is_case(hit);
@@ -123,9 +124,13 @@ impl<'a, 's> Dispatcher<'a, 's> {
                 if cursor.at == cursor.end {
                     return;
                 }
+                if self.skim_marker(&last_head, cursor) {
+                    continue;
+                }
             }
             let start = cursor.at;
             let (head, hits) = self.step(block, cursor);
+            last_head = head;
             if self.reads_every_line() {
                 if self.skip_repeats(head, cursor) {
                     self.last_repeat = Some(block.offset + (block.start + cursor.at) as u64);
@@ -153,6 +158,29 @@ impl<'a, 's> Dispatcher<'a, 's> {
             if range.is_empty() { Head::default() } else { self.read_line(block, range, hits) };
         self.line_number += u64::from(counted);
         (head, hits)
+    }
+
+    /// The fast path of [`Self::step`], for a line that has the prefixes `head` and then only a
+    /// marker in a known shape. Returns whether it was one.
+    #[inline]
+    fn skim_marker(&mut self, head: &Head<'_>, cursor: &mut Cursor<'_>) -> bool {
+        let mut after = *cursor;
+        let (range, &[Hit { literal, .. }]) = after.next_line() else { return false };
+        let (whole, number) = (&cursor.text[range.clone()], self.line_number);
+        if let Trigger::Marker(marker) = self.matchers.triggers[literal]
+            && let Some(text) = head.strip_from(whole).map(<[u8]>::trim_ascii)
+            && let Some(groups) = self.tests.known_groups(literal, text)
+            && !self.grep_numbers.may_number(whole)
+        {
+            let line = Line { text, number, stream: head.stream, is_quiet: false };
+            if let Some(event) = self.tests.read_groups(marker, &line, text, groups) {
+                self.sink.send(event);
+            }
+            self.line_number += u64::from(cursor.text.get(range.end) == Some(&b'\n'));
+            *cursor = after;
+            return true;
+        }
+        false
     }
 
     /// Moves `cursor` past the lines that go on with repeats, on the stream of `head` or any other.
@@ -183,14 +211,13 @@ impl<'a, 's> Dispatcher<'a, 's> {
         true
     }
 
-    fn find_hits(&mut self, text: &[u8], hits: &mut Vec<Hit>) {
+    /// Finds those before `end` in `text`.
+    fn find_hits(&mut self, text: &[u8], end: usize, hits: &mut Vec<Hit>) {
         #[cfg(any(test, fuzzing))]
         if self.plain {
-            return self.matchers.prefilter.find_naively(text, hits);
+            return self.matchers.prefilter.find_naively(&text[..end], hits);
         }
-        let enabled = self.enabled_literals.len();
-        self.matchers.prefilter.find(text, &mut self.enabled_literals, hits);
-        if self.enabled_literals.len() > enabled {
+        if self.search.find((text, end), hits) {
             self.reports.doubt_quiet_lines();
         }
     }
@@ -257,7 +284,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
         for line in lines.split(|&byte| byte == b'\n') {
             text.clear();
             text.extend([prefix, line].into_iter().flatten());
-            self.find_hits(&text, &mut hits);
+            self.find_hits(&text, text.len(), &mut hits);
             let block = Block { text: &text, start: 0, offset, is_partial_line: false };
             self.step(&block, &mut Cursor { text: &text, at: 0, end: text.len(), hits: &hits });
             self.line_number = number;
@@ -278,8 +305,8 @@ impl<'a, 's> Dispatcher<'a, 's> {
         gathered.extend(
             hits.iter().map(|hit| Hit { at: hit.at.saturating_sub(start).min(length), ..*hit }),
         );
-        if gathered.len() > 1 {
-            gathered.sort_unstable_by_key(|hit| (hit.literal, hit.at));
+        gathered.sort_unstable_by_key(|hit| (hit.literal, hit.at));
+        if gathered.windows(2).any(|pair| pair[0].literal == pair[1].literal) {
             let runs = gathered.chunk_by(|a, b| a.literal == b.literal);
             *gathered = runs.flat_map(|run| [run[0], run[run.len() - 1]]).collect();
             gathered.dedup();

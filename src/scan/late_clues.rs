@@ -1,21 +1,33 @@
 //! Looks for the clues that may come anywhere in a log, or after the message that needs them.
 
+use memchr::memmem::Finder;
+
 use super::blocks::Block;
 use super::build_context::find_clue;
 use crate::knowledge::{Clue, Rules, Values};
 
 pub(super) struct LateClues<'r> {
     rules: &'r Rules,
-    /// Those that are still looked for, each with the offset in the log from which it counts.
+    /// Those that count anywhere, each with its literals, until one of these has been seen.
+    unseen: Vec<(&'r Clue, Vec<Finder<'r>>)>,
+    /// Those that are looked for, each with the offset in the log from which it counts.
     awaited: Vec<(&'r Clue, u64)>,
     pub(super) found: Values,
 }
 
 impl<'r> LateClues<'r> {
     pub(super) fn new(rules: &'r Rules) -> Self {
-        let awaited =
-            rules.entries.clues.iter().filter(|clue| clue.whole_log).map(|clue| (clue, 0));
-        Self { rules, awaited: awaited.collect(), found: Values::new() }
+        let anywhere = rules.entries.clues.iter().filter(|clue| clue.whole_log);
+        let unseen = anywhere.map(|clue| (clue, clue.literals.iter().map(Finder::new).collect()));
+        Self { rules, unseen: unseen.collect(), awaited: Vec::new(), found: Values::new() }
+    }
+
+    /// Looks for literals in `text`, before its block is read. Repeats of earlier text need no look.
+    #[inline]
+    pub(super) fn glance(&mut self, text: &[u8]) {
+        let is_in_text = |literal: &Finder<'_>| literal.find(text).is_some();
+        let seen = self.unseen.extract_if(.., |(_, literals)| literals.iter().any(is_in_text));
+        self.awaited.extend(seen.map(|(clue, _)| (clue, 0)));
     }
 
     /// Whether the clue `name` can be met outside the text before a message.

@@ -1,31 +1,50 @@
 //! Compares lines of which some digits may differ, sixteen bytes at a time.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
 const LANES: usize = 16;
 
 /// Whether `differs` gives 0 for the bytes of `texts` at each position. They must have one length.
 #[inline(always)]
 fn agree(texts: [&[u8]; 3], differs: impl Fn(u8, u8, u8) -> u8) -> bool {
     let [a, b, c] = texts;
-    let Some(last) = a.len().checked_sub(LANES) else {
+    let (Some(last_a), Some(last_b), Some(last_c)) =
+        (a.last_chunk(), b.last_chunk(), c.last_chunk())
+    else {
         return a.iter().zip(b).zip(c).all(|((&a, &b), &c)| differs(a, b, c) == 0);
     };
     // The last chunk overlaps the one before it. No early exit, so that each is vectorised.
     let mut any = [0; LANES];
-    for chunk in 0..a.len().div_ceil(LANES) {
-        let at = last.min(chunk * LANES);
-        let (a, b, c) = (&a[at..at + LANES], &b[at..at + LANES], &c[at..at + LANES]);
+    let mut compare = |a: &[u8; LANES], b: &[u8; LANES], c: &[u8; LANES]| {
         for lane in 0..LANES {
             any[lane] |= differs(a[lane], b[lane], c[lane]);
         }
+    };
+    compare(last_a, last_b, last_c);
+    for ((a, b), c) in a.as_chunks().0.iter().zip(b.as_chunks().0).zip(c.as_chunks().0) {
+        compare(a, b, c);
     }
     any == [0; LANES]
 }
 
 /// `byte`, or `0` for any digit.
 #[inline]
-pub(super) fn fold_digit(byte: u8) -> u8 {
+fn fold_digit(byte: u8) -> u8 {
     // Without a branch, so that a loop over it is vectorised.
     byte & !(0x0f * u8::from(byte.is_ascii_digit()))
+}
+
+/// Makes `folded` a copy of `text` with `0` for each digit.
+#[inline]
+pub(super) fn fold_digits(text: &[u8], folded: &mut [u8]) {
+    let fold = |(folded, bytes): (&mut [u8; LANES], &[u8; LANES])| *folded = bytes.map(fold_digit);
+    match folded.last_chunk_mut().zip(text.last_chunk()) {
+        Some(last) => fold(last),
+        None => folded.iter_mut().zip(text).for_each(|(folded, &byte)| *folded = fold_digit(byte)),
+    }
+    folded.as_chunks_mut().0.iter_mut().zip(text.as_chunks().0).for_each(fold);
 }
 
 /// Whether two texts of one length differ only in their digits.
@@ -100,11 +119,7 @@ impl Templates {
 }
 
 impl Template<'_> {
-    pub(super) fn varies(self) -> bool {
-        self.mask.is_some()
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn matches(self, line: &[u8]) -> bool {
         let differs = |new: u8, old: u8, mask: u8| (new ^ old) & mask;
         match self.mask {
@@ -113,11 +128,17 @@ impl Template<'_> {
         }
     }
 
-    /// A cheap hash that is the same for all the lines that one template matches, if they have
-    /// hex digits where it has.
+    /// A cheap hash that is the same for nearly all the lines that one template matches. It takes in
+    /// the first word, which in UBSan's line is the location, unless that is a process id or a number.
     pub(super) fn key(line: &[u8]) -> u64 {
-        let letters = line.iter().map(|&byte| if byte > b'f' { u32::from(byte) } else { 0 });
-        u64::from(letters.fold(0, u32::wrapping_add)) << 32 | line.len() as u64
+        let word = match line {
+            [b'=' | b'0'..=b'9', ..] => &[],
+            _ => &line[..memchr::memchr(b' ', line).unwrap_or(0)],
+        };
+        let letters = line.as_chunks::<LANES>().0.iter().fold([0_u8; LANES], |sums, chunk| {
+            std::array::from_fn(|lane| sums[lane].wrapping_add(chunk[lane].saturating_sub(b'f')))
+        });
+        FixedState::with_seed(line.len() as u64).hash_one((word, u128::from_ne_bytes(letters)))
     }
 }
 

@@ -8,11 +8,13 @@
 //! `reports` for the checkers' reports, and `toolchain` for failed links and one-line messages.
 //! `failures` notes what else has gone wrong. `repeats`, `shapes` and `passing_cases` only save time.
 
+mod batch;
 mod blocks;
 mod build_context;
 mod cursor;
 mod dispatch;
 mod failures;
+mod hit;
 mod late_clues;
 mod likeness;
 mod line;
@@ -30,6 +32,7 @@ mod scanned;
 mod scanner;
 mod shapes;
 mod sink;
+mod teddy;
 mod test_notes;
 mod test_tracker;
 mod toolchain;

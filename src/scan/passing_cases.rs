@@ -5,7 +5,7 @@
 //! is running, only the last two can matter. The markers of whole tests do not ask.
 
 use super::cursor::Cursor;
-use super::prefilter::Hit;
+use super::hit::Hit;
 use super::prefix::Head;
 use super::trigger::Trigger;
 use crate::knowledge::Output;

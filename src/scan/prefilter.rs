@@ -1,96 +1,144 @@
 //! Finds every place where one of the grammars' literals stands in a block.
 //!
-//! There are some 800 literals, and vectorised multi-literal search slows down badly past a few
-//! dozen. So it gets only the few that are too short for the sampler, or mostly spaces.
+//! There are some 800 literals, and Teddy slows down badly past a few dozen. So it gets only the few
+//! that the sampler cannot take.
 
-use aho_corasick::packed;
+use fearless_simd::{Level, dispatch};
 use memchr::memmem::Finder;
 
-use super::sampler::Sampler;
-
-/// A place where a literal starts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Hit {
-    pub(super) at: usize,
-    pub(super) literal: usize,
-}
+use super::hit::Hit;
+use super::sampler::{Passed, Sampler};
+use super::teddy::Teddy;
 
 pub(super) struct Prefilter<'r> {
     literals: Vec<&'r [u8]>,
     sampler: Sampler<'r>,
-    /// The literals that cannot be sampled, which `searcher` looks for.
-    short: Vec<usize>,
+    teddy: Teddy<'r>,
     /// Pairs of a literal and its banner. The literal is too common to look for in every log, so
     /// the search for it starts with the block in which the banner appears.
     conditional: Vec<(usize, usize)>,
-    /// Absent where the processor has no vector search, or there is nothing to search for.
-    searcher: Option<packed::Searcher>,
+    last_banner: usize,
+    level: Level,
+}
+
+/// A [`Prefilter`] with what it keeps during one scan.
+pub(super) struct Search<'a> {
+    prefilter: &'a Prefilter<'a>,
+    /// The conditional literals whose banner has appeared.
+    enabled: Vec<(usize, Finder<'a>)>,
+    passed: Vec<Passed>,
 }
 
 impl<'r> Prefilter<'r> {
     pub(super) fn new(literals: Vec<&'r [u8]>, conditional: Vec<(usize, usize)>) -> Self {
-        let mut sampler = Sampler::with_capacity(literals.len());
-        let is_unconditional =
-            |literal: &usize| conditional.iter().all(|(other, _)| other != literal);
-        let always = (0..literals.len()).filter(is_unconditional);
-        let short =
-            Vec::from_iter(always.filter(|&literal| !sampler.add(literal, literals[literal])));
-        let mut texts = Vec::from_iter(short.iter().map(|&literal| literals[literal]));
-        texts.sort_unstable();
-        texts.dedup();
-        Self { literals, sampler, short, conditional, searcher: packed::Searcher::new(texts) }
+        let (mut sampler, mut teddy) = (Sampler::with_capacity(literals.len()), Teddy::default());
+        for (literal, text) in literals.iter().enumerate() {
+            if conditional.iter().all(|&(other, _)| other != literal) && !sampler.add(literal, text)
+            {
+                teddy.add(literal, text);
+            }
+        }
+        let last_banner = conditional.iter().map(|&(_, banner)| banner).max().unwrap_or(0);
+        Self { literals, sampler, teddy, conditional, last_banner, level: Level::new() }
     }
 
     pub(super) fn length(&self, literal: usize) -> usize {
         self.literals[literal].len()
     }
 
-    /// Replaces `hits` with those in `text`, in order. `enabled` holds the conditional literals
-    /// whose banner has appeared in this log, and grows as more do.
-    pub(super) fn find(&self, text: &[u8], enabled: &mut Vec<usize>, hits: &mut Vec<Hit>) {
-        hits.clear();
-        self.sampler.find(text, |at, literal| hits.push(Hit { at, literal }));
-        match &self.searcher {
-            Some(searcher) => self.find_short(searcher, text, hits),
-            None => self.short.iter().for_each(|&literal| self.find_one(literal, text, hits)),
-        }
-        let last_banner = self.conditional.iter().map(|&(_, banner)| banner).max().unwrap_or(0);
-        for hit in hits.iter().filter(|hit| hit.literal <= last_banner) {
-            for &(literal, _) in
-                self.conditional.iter().filter(|&&(_, banner)| banner == hit.literal)
-            {
-                enabled.extend((!enabled.contains(&literal)).then_some(literal));
-            }
-        }
-        enabled.iter().for_each(|&literal| self.find_one(literal, text, hits));
-        // The hits of each search are in order, and this sort makes use of that.
-        hits.sort();
+    pub(super) fn search(&self) -> Search<'_> {
+        Search { prefilter: self, enabled: Vec::new(), passed: Vec::new() }
     }
 
-    /// The same as [`Self::find`], with one search for each literal. Tests compare the two.
+    /// The same as [`Search::find`], with one search for each literal. Tests compare the two.
     #[cfg(any(test, fuzzing))]
     pub(super) fn find_naively(&self, text: &[u8], hits: &mut Vec<Hit>) {
         hits.clear();
-        (0..self.literals.len()).for_each(|literal| self.find_one(literal, text, hits));
+        for (literal, bytes) in self.literals.iter().enumerate() {
+            find_one(literal, &Finder::new(bytes), text, hits);
+        }
         hits.sort_unstable();
     }
+}
 
-    fn find_short(&self, searcher: &packed::Searcher, text: &[u8], hits: &mut Vec<Hit>) {
-        let mut from = 0;
-        while let Some(found) = searcher.find_in(text, (from..text.len()).into()) {
-            let at = found.start();
-            let here = self.short.iter().filter(|&&l| text[at..].starts_with(self.literals[l]));
-            hits.extend(here.map(|&literal| Hit { at, literal }));
-            from = at + 1;
+impl Search<'_> {
+    /// Replaces `hits` with those before `end` in `text`, in order. Returns whether a banner among
+    /// them has enabled more literals.
+    pub(super) fn find(&mut self, (text, end): (&[u8], usize), hits: &mut Vec<Hit>) -> bool {
+        let Self { prefilter, enabled, passed } = self;
+        hits.clear();
+        dispatch!(prefilter.level, simd => {
+            prefilter.sampler.find(simd, (text, end), passed, hits);
+            prefilter.teddy.find(simd, (text, end), hits);
+        });
+        let known = enabled.len();
+        for hit in hits.iter().filter(|hit| hit.literal <= prefilter.last_banner) {
+            for &(literal, banner) in &prefilter.conditional {
+                if banner == hit.literal && enabled.iter().all(|&(other, _)| other != literal) {
+                    enabled.push((literal, Finder::new(prefilter.literals[literal])));
+                }
+            }
         }
+        enabled.iter().for_each(|(literal, finder)| find_one(*literal, finder, &text[..end], hits));
+        // The hits of each search are nearly in order, and this sort makes use of that.
+        hits.sort();
+        enabled.len() > known
+    }
+}
+
+fn find_one(literal: usize, finder: &Finder<'_>, text: &[u8], hits: &mut Vec<Hit>) {
+    let mut from = 0;
+    while let Some(found) = finder.find(&text[from..]) {
+        hits.push(Hit { at: from + found, literal });
+        from += found + 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// This processor's vector instructions, and the lesser ones that it has too.
+    fn levels() -> Vec<Level> {
+        let best = Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let lesser = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+        #[cfg(not(target_arch = "x86_64"))]
+        let lesser = [None];
+        [best, Level::baseline()].into_iter().chain(lesser.into_iter().flatten()).collect()
     }
 
-    fn find_one(&self, literal: usize, text: &[u8], hits: &mut Vec<Hit>) {
-        let finder = Finder::new(self.literals[literal]);
-        let mut from = 0;
-        while let Some(found) = finder.find(&text[from..]) {
-            hits.push(Hit { at: from + found, literal });
-            from += found + 1;
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            cases: 64,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        /// With so few letters, literals overlap and share grams, and near misses are common.
+        #[test]
+        fn any_literals_are_found_at_every_level(
+            literals in prop::collection::vec("[aq\\x00é]{1,24}", 1..20),
+            pieces in prop::collection::vec((any::<Index>(), 0..3_usize), 0..900),
+            end in any::<Index>(),
+        ) {
+            let literals = Vec::from_iter(literals.iter().map(String::as_bytes));
+            let cut = |(piece, lost): &(Index, usize)| piece.get(&literals).iter().skip(*lost);
+            let text = Vec::from_iter(pieces.iter().flat_map(cut).copied());
+            let (end, mut expected) = (end.index(text.len() + 1), Vec::new());
+            let mut prefilter = Prefilter::new(literals, Vec::new());
+            prefilter.find_naively(&text[..end], &mut expected);
+            for level in levels() {
+                let mut hits = Vec::new();
+                prefilter.level = level;
+                prefilter.search().find((&text, end), &mut hits);
+                prop_assert_eq!(&hits, &expected, "{:?}", level);
+            }
         }
     }
 }

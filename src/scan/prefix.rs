@@ -21,8 +21,8 @@ const MAX_NESTED_STREAMS: usize = 5;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stream {
     /// The keys of this stream and of those that it runs inside, innermost first. The unprefixed
-    /// stream has key 0, and so has the last of these.
-    pub(super) keys: [u64; MAX_NESTED_STREAMS + 1],
+    /// stream has key 0.
+    keys: [u64; MAX_NESTED_STREAMS],
     /// The number in the innermost prefix such as `12: `. It is a test's, a rank's or the line's.
     pub(super) number: Option<u32>,
 }
@@ -33,13 +33,20 @@ impl Stream {
     }
 
     /// The keys from this stream's own to the unprefixed stream's.
+    #[inline]
     pub(super) fn keys_outwards(&self) -> impl Iterator<Item = u64> {
-        let depth = self.keys[..MAX_NESTED_STREAMS].iter().take_while(|&&key| key != 0).count();
-        self.keys[..=depth].iter().copied()
+        self.prefixed_keys().chain([0])
+    }
+
+    /// The same, without the unprefixed stream's.
+    #[inline]
+    pub(super) fn prefixed_keys(&self) -> impl Iterator<Item = u64> {
+        self.keys.iter().copied().take_while(|&key| key != 0)
     }
 
     /// The stream, inside this one, of the lines that carry a test's `number`, as in `12: ` under
     /// `ctest -V`.
+    #[inline]
     pub(super) fn of_test(mut self, number: u32) -> Self {
         self.enter(number);
         Self { number: Some(number), ..self }
@@ -69,8 +76,11 @@ impl Head<'_> {
     }
 
     /// What follows, if `text` starts with the same prefixes but for their clock.
-    #[inline]
+    #[inline(always)]
     pub(super) fn strip_from<'t>(&self, text: &'t [u8]) -> Option<&'t [u8]> {
+        if self.clock.is_empty() && self.names.is_empty() {
+            return Some(text);
+        }
         let (clock, rest) = text.split_at_checked(self.clock.len())?;
         let (names, rest) = rest.split_at_checked(self.names.len())?;
         let is_alike = clock.is_empty() || equal_but_for_digits(clock, self.clock);
@@ -168,19 +178,33 @@ impl GrepLineNumbers {
         self.offset.is_some()
     }
 
+    /// Whether [`Self::strip`] may find a number on `line`.
+    #[inline]
+    pub(super) fn may_number(&self, line: &[u8]) -> bool {
+        let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let is_numbered = |rest: &[u8]| self.are_seen() || starts_numbering(rest);
+        digits > 0 && matches!(&line[digits..], [b':' | b'-', rest @ ..] if is_numbered(rest))
+    }
+
     /// Line `at` of the log without its number. A numbering starts only at a line that has a sure
     /// hit of the prefilter and no space or digit after the number, such as `41:==7==ERROR:
     /// LeakSanitizer`.
     pub(super) fn strip<'l>(&mut self, line: &'l [u8], at: u64, has_sure_hit: bool) -> &'l [u8] {
         let Some(([b':' | b'-', rest @ ..], number)) = leading_number(line) else { return line };
         let offset = Some(u64::from(number).wrapping_sub(at));
-        if has_sure_hit && rest.first().is_some_and(|byte| !b" \t0123456789".contains(byte)) {
+        if has_sure_hit && starts_numbering(rest) {
             self.offset = offset;
         }
         if self.offset == offset { rest } else { line }
     }
 }
 
+/// Whether a number and a colon before `rest` can only be grep's.
+fn starts_numbering(rest: &[u8]) -> bool {
+    !matches!(rest, [] | [b' ' | b'\t' | b'0'..=b'9', ..])
+}
+
+#[inline]
 pub(super) fn leading_number(text: &[u8]) -> Option<(&[u8], u32)> {
     nom::character::complete::u32::<_, ()>(text).ok()
 }

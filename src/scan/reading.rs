@@ -3,8 +3,8 @@
 //! Its lines are then only compared and kept. At the first that differs, they are parsed after all.
 //! So the callers see the same report either way, whatever stands before its lines or between them.
 
-use super::likeness::Template;
 use super::line::Line;
+use super::prefix::Head;
 use super::repeats::{Opening, Repeats, Step, StepId};
 use super::sink::{Detail, Sink};
 use super::test_tracker::TestScope;
@@ -39,10 +39,18 @@ pub(super) struct Reading {
 /// The lines that are not yet parsed.
 #[derive(Default)]
 struct Backlog {
-    /// The number of each in the log, and the line that it repeats.
-    lines: Vec<(u64, StepId)>,
-    /// The text of those that may differ from that line.
+    lines: Vec<Unparsed>,
+    /// The text that they lie in.
     text: Vec<u8>,
+}
+
+struct Unparsed {
+    /// Its number in the log.
+    number: u64,
+    /// The line that it repeats, and which has its length.
+    step: StepId,
+    /// Where it starts in the backlog's text.
+    start: usize,
 }
 
 impl Reading {
@@ -53,21 +61,43 @@ impl Reading {
         number: u64,
         parser: &mut Parser<'_>,
     ) -> Option<Self> {
-        let (pid, after_gap, mut backlog) = (tagged.pid, false, Backlog::default());
         if let Some(id) = parser.repeats.first(opening, text) {
-            backlog = parser.spare_backlogs.pop().unwrap_or_default();
-            backlog.push(text, parser.repeats.line(id), number, id);
-            let (progress, step) = (parser.repeats.step(id).progress, Some(id));
-            return Some(Self { opening, pid, progress, step, after_gap, draft: None, backlog });
+            return Some(Self::start_repeat(opening, (text, number), (id, tagged.pid), parser));
         }
+        let (after_gap, backlog) = (false, Backlog::default());
+        let has_pid = tagged.pid.is_some();
         let draft =
             Draft::start(tagged, (opening.lead, number), parser.rules, &mut parser.interner)?;
         let (pid, progress) = (draft.pid(), draft.progress());
         let is_kept = parser.detail == Detail::Counting && !draft.is_table();
-        let step = Step { after_gap, has_pid: false, is_quiet: false, progress };
+        let step = Step { after_gap, has_pid, is_quiet: false, progress };
         let step = is_kept.then(|| parser.repeats.add_first(opening, text, step));
         let (step, draft) = (step.flatten(), Some(draft));
         Some(Self { opening, pid, progress, step, after_gap, draft, backlog })
+    }
+
+    /// The fast path of [`Self::start`], for a `line` that is all of a known report's first.
+    pub(super) fn start_known(
+        opening: Opening,
+        line: &Line<'_>,
+        parser: &mut Parser<'_>,
+    ) -> Option<Self> {
+        let id = parser.repeats.first(opening, line.text)?;
+        let has_pid = parser.repeats.step(id).has_pid;
+        let pid = if has_pid { Some(parse::leading_pid(line.text)?) } else { None };
+        Some(Self::start_repeat(opening, (line.text, line.number), (id, pid), parser))
+    }
+
+    fn start_repeat(
+        opening: Opening,
+        (text, number): (&[u8], u64),
+        (id, pid): (StepId, Option<u32>),
+        parser: &mut Parser<'_>,
+    ) -> Self {
+        let mut backlog = parser.spare_backlogs.pop().unwrap_or_default();
+        backlog.push(text, number, id);
+        let progress = parser.repeats.step(id).progress;
+        Self { opening, pid, progress, step: Some(id), after_gap: false, draft: None, backlog }
     }
 
     pub(super) fn dialect(&self) -> Dialect {
@@ -91,25 +121,66 @@ impl Reading {
         self.draft.is_none()
     }
 
-    /// Takes line `number` without parsing it, if the report goes on as an earlier one did. `find`
-    /// gives the line, if it may be that of a step which has so many bytes.
-    #[inline(always)]
-    pub(super) fn repeat<'t>(
+    /// Takes line `number` without parsing its `text`, if the report goes on as an earlier one did.
+    pub(super) fn repeat(&mut self, text: &[u8], number: u64, repeats: &Repeats) -> Option<StepId> {
+        let (id, _) = self.advance(repeats, |_, _| Some((text, ())))?;
+        self.backlog.push(text, number, id);
+        Some(id)
+    }
+
+    /// The same for all the quiet lines at the start of `text` that have the prefixes `head`, up to
+    /// line `end`. It moves `text` and its line's `number` past them, and gives the number of the last.
+    pub(super) fn repeat_lines(
         &mut self,
-        number: u64,
+        head: &Head<'_>,
+        (text, number): (&mut &[u8], &mut u64),
+        end: u64,
         repeats: &Repeats,
-        find: impl Fn(Step, usize) -> Option<&'t [u8]>,
-    ) -> Option<(StepId, &'t [u8])> {
+    ) -> Option<u64> {
+        let (whole, mut rest, mut now, mut last) = (*text, *text, *number, None);
+        while now < end
+            && let Some(payload) = head.strip_from(rest).map(skip_spaces)
+        {
+            let cut = |step: Step, length| {
+                let (line, rest) = payload.split_at_checked(length)?;
+                skip_line_break(rest).filter(|_| step.is_quiet).map(|rest| (line, rest))
+            };
+            if let Some(after) = skip_line_break(payload) {
+                (rest, now) = (after, now + 1);
+                continue;
+            }
+            let Some((step, after)) = self.advance(repeats, cut) else { break };
+            let start = self.backlog.text.len() + whole.len() - payload.len();
+            self.backlog.lines.push(Unparsed { number: now, step, start });
+            (rest, last, now) = (after, Some(now), now + 1);
+            if self.progress.patience == 0 {
+                break;
+            }
+        }
+        if last.is_some() {
+            self.backlog.text.extend_from_slice(&whole[..whole.len() - rest.len()]);
+        }
+        (*text, *number) = (rest, now);
+        last
+    }
+
+    /// Goes on to the known step whose line is next. `cut` gives the next line and a value to return,
+    /// if that may be the line of a step which has so many bytes.
+    #[inline(always)]
+    fn advance<'t, T>(
+        &mut self,
+        repeats: &Repeats,
+        cut: impl Fn(Step, usize) -> Option<(&'t [u8], T)>,
+    ) -> Option<(StepId, T)> {
         for id in repeats.after(self.step.filter(|_| self.is_repeat())?) {
             let (step, known) = (repeats.step(id), repeats.line(id));
-            if let Some(text) = find(step, known.text.len())
+            if let Some((text, value)) = cut(step, known.text.len())
                 && known.matches(text)
                 && step.after_gap == self.after_gap
                 && (!step.has_pid || parse::leading_pid(text) == self.pid)
             {
-                self.backlog.push(text, known, number, id);
                 (self.step, self.progress, self.after_gap) = (Some(id), step.progress, false);
-                return Some((id, text));
+                return Some((id, value));
             }
         }
         None
@@ -197,22 +268,36 @@ impl Reading {
 }
 
 impl Backlog {
-    #[inline]
-    fn push(&mut self, line: &[u8], known: Template<'_>, number: u64, id: StepId) {
-        self.lines.push((number, id));
-        if known.varies() {
-            self.text.extend_from_slice(line);
-        }
+    fn push(&mut self, line: &[u8], number: u64, step: StepId) {
+        self.lines.push(Unparsed { number, step, start: self.text.len() });
+        self.text.extend_from_slice(line);
     }
 
     /// Each line's text, its number, and the line that it repeats.
     fn lines<'a>(&'a self, repeats: &'a Repeats) -> impl Iterator<Item = (&'a [u8], u64, StepId)> {
-        let mut rest = &self.text[..];
-        self.lines.iter().map(move |&(number, id)| {
-            let known = repeats.line(id);
-            let own = known.varies().then(|| rest.split_off(..known.text.len())).flatten();
-            (own.unwrap_or(known.text), number, id)
+        self.lines.iter().map(|&Unparsed { number, step, start }| {
+            (&self.text[start..][..repeats.line(step).text.len()], number, step)
         })
+    }
+}
+
+#[inline(always)]
+fn skip_spaces(text: &[u8]) -> &[u8] {
+    const SPACES: u64 = u64::from_le_bytes([b' '; 8]);
+    // Nearly every indent is shorter than eight bytes, which are tested at once.
+    let others = text.first_chunk().map_or(0, |&start| u64::from_le_bytes(start) ^ SPACES);
+    match others {
+        0 => &text[text.iter().take_while(|&&byte| byte == b' ').count()..],
+        _ => &text[others.trailing_zeros() as usize / 8..],
+    }
+}
+
+/// What follows, if the line ends here but for spaces.
+#[inline(always)]
+fn skip_line_break(text: &[u8]) -> Option<&[u8]> {
+    match if text.starts_with(b" ") { skip_spaces(text) } else { text } {
+        [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
+        _ => None,
     }
 }
 

@@ -46,7 +46,7 @@ pub(super) struct Opening {
 pub(super) struct Step {
     /// True when other text came between it and the line before.
     pub(super) after_gap: bool,
-    /// True when it starts with the report's `==PID==`.
+    /// True when it names the report's process, as `==PID==` does.
     pub(super) has_pid: bool,
     /// True when it is known to mean nothing to the other readers. `==7==ABORTING` also ends a case.
     pub(super) is_quiet: bool,

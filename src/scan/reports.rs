@@ -3,11 +3,12 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use memchr::memchr2;
 
 use super::line::Line;
 use super::prefix::{Head, unknown_prefix_key};
 use super::reading::{Parser, Reading};
-use super::repeats::{Opening, Step};
+use super::repeats::Opening;
 use super::sink::{Detail, Sink};
 use super::test_tracker::{TestScope, TestTracker};
 use crate::knowledge::{Dialect, Rules};
@@ -76,26 +77,12 @@ impl<'a> OpenReports<'a> {
     ) -> &'t [u8] {
         let key = head.stream.key();
         let Some([report]) = self.streams.get_mut(&key).map(Vec::as_mut_slice) else { return text };
-        while *number < self.next_stale_check
-            && let Some(payload) = head.strip_from(text).map(skip_spaces)
-        {
-            if let Some(rest) = skip_line_break(payload) {
-                (text, *number) = (rest, *number + 1);
-                continue;
-            }
-            let find = |step: Step, length| {
-                let (line, rest) = payload.split_at_checked(length)?;
-                skip_line_break(rest).filter(|_| step.is_quiet).map(|_| line)
-            };
-            let Some((_, line)) = report.reading.repeat(*number, &self.parser.repeats, find) else {
-                break;
-            };
-            report.took_line(*number);
-            (text, *number) =
-                (skip_line_break(&payload[line.len()..]).unwrap_or_default(), *number + 1);
+        let (end, repeats) = (self.next_stale_check, &self.parser.repeats);
+        let last = report.reading.repeat_lines(head, (&mut text, number), end, repeats);
+        if let Some(last) = last {
+            report.took_line(last);
             if report.is_over() {
                 self.close(key, |_| true, sink);
-                break;
             }
         }
         text
@@ -176,12 +163,16 @@ impl<'a> OpenReports<'a> {
     ) -> bool {
         let (phrases, is_check) =
             (self.parser.phrases, parse::location_end(line.text, hit).is_some());
+        let whole_line = Opening { dialect, lead: Lead::Nothing, is_check };
+        let known = Reading::start_known(whole_line, line, &mut self.parser);
         let mut start = |at: usize, tagged: Tagged<'_>| {
             let (before, text) = line.text.split_at(at);
             let opening = Opening { dialect, lead: Lead::of(before), is_check };
             Some((at, Reading::start(opening, (text, tagged), line.number, &mut self.parser)?))
         };
-        let started = if is_check {
+        let started = if let Some(known) = known {
+            Some((0, known))
+        } else if is_check {
             parse::runtime_error(line.text).and_then(|(at, parsed)| start(at, parsed))
         } else {
             let before = hit.saturating_sub(MAX_UNKNOWN_PREFIX)..hit;
@@ -219,7 +210,7 @@ impl<'a> OpenReports<'a> {
         if report.is_over() {
             report.emit(&mut self.parser, sink);
         } else {
-            self.streams.entry(key).or_default().push(report);
+            self.streams.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(report);
         }
         true
     }
@@ -276,20 +267,6 @@ impl OpenReport {
     }
 }
 
-#[inline]
-fn skip_spaces(text: &[u8]) -> &[u8] {
-    &text[text.iter().take_while(|&&byte| byte == b' ').count()..]
-}
-
-/// What follows, if the line ends here but for spaces.
-#[inline]
-fn skip_line_break(text: &[u8]) -> Option<&[u8]> {
-    match skip_spaces(text) {
-        [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
-        _ => None,
-    }
-}
-
 /// The number before `line`, less the line's own number in the log.
 fn numbering(line: &Line<'_>) -> Option<u64> {
     line.stream.number.map(|number| u64::from(number).wrapping_sub(line.number))
@@ -316,9 +293,7 @@ fn give(
         (!(tagged.line.is_first() || tagged.loose && after_frame)).then_some(tagged)
     };
     let (index, tagged) = if let [OpenReport { reading, .. }] = open {
-        if !after_frame
-            && let Some((step, _)) = reading.repeat(line.number, &parser.repeats, |_, _| Some(text))
-        {
+        if !after_frame && let Some(step) = reading.repeat(text, line.number, &parser.repeats) {
             parser.repeats.set_quiet(step, line.is_quiet);
             return Some(0);
         }
@@ -374,7 +349,14 @@ fn payload_starts(
     range: Range<usize>,
     expect_prefix: bool,
 ) -> impl Iterator<Item = usize> {
-    (range.start..range.end.min(text.len())).filter(move |&at| {
+    let (mut from, end) = (range.start, range.end.min(text.len()));
+    std::iter::from_fn(move || {
+        let rest = text.get(from..end).filter(|rest| !rest.is_empty())?;
+        let skipped = if expect_prefix || from == 0 { 0 } else { memchr2(b'=', b'#', rest)? };
+        from += skipped + 1;
+        Some(from - 1)
+    })
+    .filter(move |&at| {
         at == 0
             || starts_with_frame_or_pid(&text[at..])
             || expect_prefix && may_follow_prefix(text[at - 1], &text[at..])

@@ -1,11 +1,18 @@
 //! Finds many long literals at once, by sampling the text.
 //!
 //! A gram is six bytes in a row. Wherever nine bytes of a literal lie in the text, one of their four
-//! grams starts at a multiple of four. So only those offsets are hashed, and a table rules nearly all
-//! of them out. That costs the same for any number of literals, and little to set up.
+//! grams starts at a multiple of four. So only those offsets are hashed, and a Bloom filter rules
+//! nearly all of them out. That costs the same for any number of literals, and little to set up.
+//!
+//! Hits fall at random, so a branch on one would often guess wrong. Each step therefore runs over a
+//! stretch of text without branching, and leaves a list for the next.
 
 use std::sync::LazyLock;
 
+use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
+
+use super::batch::{BATCH, batch_at, padded};
+use super::hit::Hit;
 use crate::knowledge::EVERYDAY;
 
 const GRAM: usize = 6;
@@ -14,47 +21,53 @@ const STRIDE: usize = 4;
 const SAMPLE: usize = GRAM + STRIDE - 1;
 /// The sample is chosen among the first so many.
 const CHOICES: usize = 16;
-/// How many offsets are tried in one go.
-const LANES: usize = u64::BITS as usize;
+/// So many bytes of a literal are compared at once.
+const HEAD: usize = size_of::<u128>();
+/// How many bytes are sifted before the grams that passed are verified.
+const STRETCH: usize = 128 * BATCH;
 
-/// A value for each hash of a gram. Tables of different sizes hash differently.
+/// A gram's hash is the sum of its first four bytes and its last four, each times one of these.
+const FACTORS: [u32; 2] = [0x9e37_79b1, 0x85eb_ca6b];
+/// The shifts by which a hash picks three bits of a word in the filter.
+const PICKS: [u32; 3] = [4, 9, 14];
+
+/// A value for each hash of a gram.
 struct Table<T, const SLOTS: usize>(Box<[T; SLOTS]>);
 
 impl<T: Copy + Default, const SLOTS: usize> Table<T, SLOTS> {
+    /// From a hash to its slot.
+    const SHIFT: u32 = u32::BITS - SLOTS.ilog2();
+
     fn new() -> Self {
         let slots = vec![T::default(); SLOTS].try_into();
         Self(slots.unwrap_or_else(|_| unreachable!("it has that length")))
     }
 
-    /// That of the gram at the start of `word`. The factor's low zeros drop the bytes after it.
     #[inline]
-    fn slot(word: u64) -> usize {
-        let factor = 0x9e37_79b9_7f4a_7c15_u64.wrapping_pow(SLOTS.ilog2()) << (8 * (8 - GRAM));
-        (word.wrapping_mul(factor) >> (u64::BITS - SLOTS.ilog2())) as usize
+    fn get(&self, hash: u32) -> T {
+        self.0[(hash >> Self::SHIFT) as usize]
     }
 
-    #[inline]
-    fn get(&self, word: u64) -> T {
-        self.0[Self::slot(word)]
-    }
-
-    fn replace(&mut self, word: u64, value: T) -> T {
-        std::mem::replace(&mut self.0[Self::slot(word)], value)
+    fn get_mut(&mut self, hash: u32) -> &mut T {
+        &mut self.0[(hash >> Self::SHIFT) as usize]
     }
 }
 
+type Filter = Table<u32, { 1 << 12 }>;
+
 pub(super) struct Sampler<'r> {
-    /// Whether a literal may have the gram.
-    sieve: Table<bool, { 1 << 16 }>,
-    /// The number, from 1, of the last of `grams` with that hash.
+    filter: Filter,
+    /// The number of the last of `grams` with that hash, or 0.
     last: Table<u16, { 1 << 15 }>,
+    /// The first stands for none, and is found nowhere.
     grams: Vec<Gram<'r>>,
 }
 
 /// A gram in a literal.
 struct Gram<'r> {
-    /// The literal's first eight bytes, which spare most comparisons of the whole.
-    start: u64,
+    /// The literal's first bytes, which spare most comparisons of the whole, and the bits they fill.
+    head: u128,
+    mask: u128,
     text: &'r [u8],
     literal: u32,
     /// Where in the literal the gram starts.
@@ -65,96 +78,142 @@ struct Gram<'r> {
 
 impl<'r> Sampler<'r> {
     pub(super) fn with_capacity(literals: usize) -> Self {
-        Self {
-            sieve: Table::new(),
-            last: Table::new(),
-            grams: Vec::with_capacity(STRIDE * literals),
-        }
+        let mut grams = Vec::with_capacity(1 + STRIDE * literals);
+        grams.push(Gram { head: 1, mask: 0, text: &[], literal: 0, offset: 0, earlier: 0 });
+        Self { filter: Table::new(), last: Table::new(), grams }
     }
 
-    /// Adds `text` as the literal with this number, unless it is too short, mostly spaces, or one
-    /// too many.
+    /// Adds `text` as the literal with this number, unless it is too short, mostly one byte, or
+    /// one too many.
     pub(super) fn add(&mut self, literal: usize, text: &'r [u8]) -> bool {
         let has_room = self.grams.len() + STRIDE <= usize::from(u16::MAX);
         let Some(sample) = sample_start(text).filter(|_| has_room) else { return false };
+        let (head, mask) = (head(text), u128::MAX >> (8 * HEAD.saturating_sub(text.len())));
         for offset in sample..sample + STRIDE {
-            let gram = word(&text[offset..]);
-            self.sieve.replace(gram, true);
-            let earlier = self.last.replace(gram, self.grams.len() as u16 + 1);
+            let hash = hash(&text[offset..]);
+            PICKS.iter().for_each(|pick| *self.filter.get_mut(hash) |= 1 << (hash >> pick & 31));
+            let earlier = std::mem::replace(self.last.get_mut(hash), self.grams.len() as u16);
             let (literal, offset) = (literal as u32, offset as u8);
-            self.grams.push(Gram { start: word(text), text, literal, offset, earlier });
+            self.grams.push(Gram { head, mask, text, literal, offset, earlier });
         }
         true
     }
 
-    /// Calls `found` with the place and the number of each literal in `text`, nearly in order.
-    pub(super) fn find(&self, text: &[u8], mut found: impl FnMut(usize, usize)) {
-        let mut padded;
-        for start in (0..text.len()).step_by(LANES * STRIDE) {
-            let rest = &text[start..];
-            let batch = match rest.first_chunk() {
-                Some(batch) => batch,
-                None => {
-                    padded = [0; LANES * STRIDE + 4];
-                    padded[..rest.len()].copy_from_slice(rest);
-                    &padded
-                }
-            };
-            let word = |lane: usize| word(&batch[lane % LANES * STRIDE..]);
-            // The lanes that pass are gathered as bits, since a branch would often guess wrong.
-            let passes = |lane| u64::from(self.sieve.get(word(lane)));
-            let eight =
-                |first: usize| (0..8).rev().fold(0, |set, lane| 2 * set + passes(first + lane));
-            let sifted = match rest.len().div_ceil(8 * STRIDE) {
-                // With a constant length, the loop is unrolled.
-                8.. => (0..8).rev().fold(0, |set, group| set << 8 | eight(8 * group)),
-                groups => (0..groups).rev().fold(0, |set, group| set << 8 | eight(8 * group)),
-            };
-            let is_known = |lane| u64::from(self.last.get(word(lane)) != 0);
-            for lane in lanes(lanes(sifted).fold(0, |set, lane| set | is_known(lane) << lane)) {
-                self.verify(text, start + lane * STRIDE, self.last.get(word(lane)), &mut found);
-            }
-        }
-    }
-
-    /// Tries the gram with this `number`, and the earlier ones, at the offset `at`.
-    #[inline]
-    fn verify(
+    /// Adds to `hits` those before `end` in `text`, nearly in order. `passed` is working memory.
+    #[inline(always)]
+    pub(super) fn find<S: Simd>(
         &self,
-        text: &[u8],
-        at: usize,
-        mut number: u16,
-        found: &mut impl FnMut(usize, usize),
+        simd: S,
+        (text, end): (&[u8], usize),
+        passed: &mut Vec<Passed>,
+        hits: &mut Vec<Hit>,
     ) {
-        while let Some(gram) = self.grams.get(usize::from(number).wrapping_sub(1)) {
-            if let Some(start) = at.checked_sub(gram.offset.into())
-                && let Some(candidate) = text[start..].get(..gram.text.len())
-                && word(candidate) == gram.start
-                && candidate.last_chunk::<8>() == gram.text.last_chunk()
-                && (candidate.len() <= 16 || candidate == gram.text)
-            {
-                found(start, gram.literal as usize);
+        let mut spare = None;
+        for start in (0..end).step_by(STRETCH) {
+            let mut sets = [[0; 2]; STRETCH / BATCH];
+            let batches = (end - start).min(STRETCH).div_ceil(BATCH);
+            for (batch, set) in sets[..batches].iter_mut().enumerate() {
+                let batch = batch_at(&text[start + batch * BATCH..], &mut spare);
+                *set = self.sift(simd, batch).to_le_bytes();
             }
-            number = gram.earlier;
+            passed.clear();
+            let (sets, _) = sets.as_flattened().as_chunks();
+            for (at, &set) in sets[..batches.div_ceil(4)].iter().enumerate() {
+                push_offsets(start + 4 * BATCH * at, u64::from_le_bytes(set), passed);
+            }
+            while passed.pop_if(|last| last.at as usize + GRAM > end).is_some() {}
+            for Passed { at, gram } in passed.iter_mut() {
+                *gram = self.last.get(hash(&text[*at as usize..]));
+            }
+            self.verify(&text[..end], passed, hits);
+        }
+    }
+
+    /// The grams of `batch` that pass the filter, as bits.
+    #[inline(always)]
+    fn sift<S: Simd>(&self, simd: S, batch: &[u8; BATCH + GRAM - 4]) -> u16 {
+        let first = u8x64::from_slice(simd, &batch[..BATCH]).bitcast::<u32x16<S>>();
+        let last = u8x64::from_slice(simd, &batch[GRAM - 4..]).bitcast::<u32x16<S>>();
+        let (hashes, one) = (first * FACTORS[0] + last * FACTORS[1], u32x16::splat(simd, 1));
+        let wanted = (one << ((hashes >> PICKS[0]) & 31))
+            | (one << ((hashes >> PICKS[1]) & 31))
+            | (one << ((hashes >> PICKS[2]) & 31));
+        let (filter, mut words) = (&*self.filter.0, (hashes >> Filter::SHIFT).to_array());
+        for word in &mut words {
+            *word = filter[*word as usize % filter.len()];
+        }
+        (u32x16::load_array(simd, words) & wanted).simd_eq(wanted).to_bitmask() as u16
+    }
+
+    /// Tries each literal that may have one of the grams that have `passed`.
+    fn verify(&self, text: &[u8], passed: &[Passed], hits: &mut Vec<Hit>) {
+        for &Passed { at, gram: mut number } in passed {
+            loop {
+                let gram = &self.grams[usize::from(number)];
+                let at = (at as usize).wrapping_sub(gram.offset.into());
+                let is_hit = text.get(at..).is_some_and(|rest| gram.starts(rest));
+                hits.push(Hit { at, literal: gram.literal as usize });
+                hits.truncate(hits.len() - usize::from(!is_hit));
+                number = gram.earlier;
+                if number == 0 {
+                    break;
+                }
+            }
         }
     }
 }
 
-/// The positions of the bits in `set`, lowest first.
-#[inline]
-fn lanes(set: u64) -> impl Iterator<Item = usize> {
-    let sets = std::iter::successors(Some(set), |set| Some(set & set.wrapping_sub(1)));
-    sets.take_while(|&set| set != 0).map(|set| set.trailing_zeros() as usize)
+/// A gram in the text that has passed the filter.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Passed {
+    at: u32,
+    /// The number of the last gram in a literal that has its hash.
+    gram: u16,
 }
 
-/// The first eight bytes of `text`, which must hold a gram.
+/// Adds the grams whose bits are in `set`. The lowest is that of the gram at `start`.
+#[inline(always)]
+fn push_offsets(start: usize, mut set: u64, passed: &mut Vec<Passed>) {
+    let length = passed.len() + set.count_ones() as usize;
+    loop {
+        // Few sets have more, so the loop seldom runs twice.
+        let mut some = [Passed::default(); 6];
+        for Passed { at, .. } in &mut some {
+            *at = start as u32 + STRIDE as u32 * set.trailing_zeros();
+            set &= set.wrapping_sub(1);
+        }
+        passed.extend_from_slice(&some);
+        if set == 0 {
+            return passed.truncate(length);
+        }
+    }
+}
+
+impl Gram<'_> {
+    /// Whether its literal starts `text`.
+    #[inline(always)]
+    fn starts(&self, text: &[u8]) -> bool {
+        let has_head = head(text) & self.mask == self.head;
+        if self.text.len() <= HEAD.min(text.len()) {
+            has_head
+        } else {
+            has_head && text.starts_with(self.text)
+        }
+    }
+}
+
+/// That of the gram at the start of `text`.
 #[inline]
-fn word(text: &[u8]) -> u64 {
-    u64::from_le_bytes(text.first_chunk().copied().unwrap_or_else(|| {
-        let mut padded = [0; 8];
-        padded[..GRAM].copy_from_slice(&text[..GRAM]);
-        padded
-    }))
+fn hash(text: &[u8]) -> u32 {
+    let words = [text[..GRAM].first_chunk(), text[..GRAM].last_chunk()];
+    let [first, last] = words.map(|word| word.copied().map_or(0, u32::from_ne_bytes));
+    first.wrapping_mul(FACTORS[0]).wrapping_add(last.wrapping_mul(FACTORS[1]))
+}
+
+/// The first bytes of `text` as a number.
+#[inline]
+fn head(text: &[u8]) -> u128 {
+    u128::from_le_bytes(text.first_chunk().copied().unwrap_or_else(|| padded(text)))
 }
 
 /// Where the part of `literal` starts that is likely to be rarest in a log.
@@ -162,12 +221,13 @@ fn sample_start(literal: &[u8]) -> Option<usize> {
     const NEVER: u32 = 1 << 16;
     static IS_EVERYDAY: LazyLock<Table<bool, { 1 << 15 }>> = LazyLock::new(|| {
         let (mut table, text) = (Table::new(), EVERYDAY.text.as_bytes());
-        (0..=text.len() - GRAM).for_each(|at| _ = table.replace(word(&text[at..]), true));
+        (0..=text.len() - GRAM).for_each(|at| *table.get_mut(hash(&text[at..])) = true);
         table
     });
     let cost = |at: usize| match &literal[at..at + GRAM] {
-        gram if gram == [b' '; GRAM] => NEVER,
-        _ if IS_EVERYDAY.get(word(&literal[at..])) => STRIDE as u32,
+        // Logs are full of indents and rules.
+        gram if gram[1..] == gram[..GRAM - 1] => NEVER,
+        _ if IS_EVERYDAY.get(hash(&literal[at..])) => STRIDE as u32,
         // A gram inside one word is commoner than one across words.
         gram => gram.iter().all(u8::is_ascii_lowercase).into(),
     };

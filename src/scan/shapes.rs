@@ -4,51 +4,76 @@
 //! results. Unless the expression names a digit, it treats all digits alike, so its groups lie in
 //! the same places in `1/9 Test #1: pool_1` and in `2/9 Test #2: pool_2`.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 
-use super::likeness::fold_digit;
+use super::likeness::fold_digits;
 use crate::knowledge::Pattern;
 
 /// The most text that is remembered.
-const MAX_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 2 << 20;
+/// A longer line has no shape, as it may be only part of one.
+const MAX_LINE: usize = 512;
 
 const GROUPS: [&str; 4] = ["name", "class", "number", "folder"];
 
-/// The places of the [`GROUPS`] in a line.
-pub(super) type Groups = [Option<Range<usize>>; 4];
+/// The starts and ends of the [`GROUPS`] in a line.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Groups([Option<(u16, u16)>; 4]);
+
+impl Groups {
+    /// `line` has less than 64 KiB.
+    fn of(pattern: &Pattern, line: &[u8]) -> Option<Self> {
+        let places = pattern.places(line, GROUPS)?;
+        Some(Self(places.map(|place| place.map(|it| (it.start as u16, it.end as u16)))))
+    }
+
+    #[inline]
+    pub(super) fn texts(self, line: &[u8]) -> [Option<&[u8]>; 4] {
+        let text = |at: usize| self.0[at].map(|(start, end)| &line[start.into()..end.into()]);
+        [text(0), text(1), text(2), text(3)]
+    }
+}
 
 /// The shapes of the lines that one pattern has been tried on.
 pub(super) struct Shapes {
     known: HashMap<Box<[u8]>, Option<Groups>>,
     bytes: usize,
     names_a_digit: bool,
-    shape: Vec<u8>,
+    /// That of the latest line.
+    shape: Box<[u8; MAX_LINE]>,
 }
 
 impl Shapes {
     pub(super) fn new(pattern: &Pattern) -> Self {
         let names_a_digit = pattern.source().bytes().any(|byte| byte.is_ascii_digit());
-        Self { known: HashMap::default(), bytes: 0, names_a_digit, shape: Vec::new() }
+        Self { known: HashMap::default(), bytes: 0, names_a_digit, shape: [0; MAX_LINE].into() }
+    }
+
+    /// What [`Self::groups`] has given for a line of this shape.
+    #[inline]
+    pub(super) fn known(&mut self, line: &[u8]) -> Option<Option<Groups>> {
+        let shape = self.shape.get_mut(..line.len())?;
+        if self.names_a_digit {
+            shape.copy_from_slice(line)
+        } else {
+            fold_digits(line, shape)
+        }
+        self.known.get(&*shape).copied()
     }
 
     /// The groups of `pattern` in `line`, if it matches.
     pub(super) fn groups(&mut self, pattern: &Pattern, line: &[u8]) -> Option<Groups> {
-        self.shape.clear();
-        self.shape.extend_from_slice(line);
-        if !self.names_a_digit {
-            self.shape.iter_mut().for_each(|byte| *byte = fold_digit(*byte));
+        if let Some(groups) = self.known(line) {
+            return groups;
         }
-        if let Some(groups) = self.known.get(&self.shape[..]) {
-            return groups.clone();
+        let groups = Groups::of(pattern, line);
+        if let Some(shape) = self.shape.get(..line.len()) {
+            self.bytes += line.len() + size_of::<(Box<[u8]>, Groups)>();
+            if self.bytes > MAX_BYTES {
+                (self.known, self.bytes) = Default::default();
+            }
+            self.known.insert(shape.into(), groups);
         }
-        let groups = pattern.places(line, GROUPS);
-        self.bytes += line.len() + size_of::<Groups>();
-        if self.bytes > MAX_BYTES {
-            (self.known, self.bytes) = Default::default();
-        }
-        self.known.insert(self.shape[..].into(), groups.clone());
         groups
     }
 }
@@ -70,7 +95,7 @@ mod tests {
                 for line in [example].into_iter().chain(&others).map(String::as_bytes) {
                     assert_eq!(
                         shapes.groups(pattern, line),
-                        pattern.places(line, GROUPS),
+                        Groups::of(pattern, line),
                         "{example}"
                     );
                 }

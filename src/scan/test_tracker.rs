@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::line::Line;
 use super::prefix::{Stream, leading_number};
-use super::shapes::Shapes;
+use super::shapes::{Groups, Shapes};
 use super::test_notes::{TestNotes, Unclosed};
 use crate::input::TestBoundary;
 use crate::knowledge::{Marker, Output};
@@ -115,10 +115,12 @@ impl<'r> TestTracker<'r> {
     }
 
     /// The stream of `line`, with the number of a running test even behind an unknown prefix.
+    #[inline]
     fn stream(&self, line: &Line<'_>) -> Stream {
-        if !self.numbers_hidden {
-            return line.stream;
-        }
+        if self.numbers_hidden { self.hidden_stream(line) } else { line.stream }
+    }
+
+    fn hidden_stream(&self, line: &Line<'_>) -> Stream {
         let words = line.text.split(|byte| b" \t]>".contains(byte)).take(MAX_PREFIX_WORDS);
         let numbers = words.filter_map(|word| text(word.strip_suffix(b":")?).parse().ok());
         let mut streams = numbers.map(|number| line.stream.of_test(number));
@@ -130,7 +132,7 @@ impl<'r> TestTracker<'r> {
     /// have printed a report.
     pub(super) fn scope_at(&mut self, line: &Line<'_>) -> TestScope {
         let stream = &self.stream(line);
-        let numbered = stream.keys_outwards().find_map(|key| self.numbered_tests.get(&key));
+        let numbered = stream.prefixed_keys().find_map(|key| self.numbered_tests.get(&key));
         let named = self.named_test(stream).cloned();
         let test = numbered.or(named.as_ref().map(|(_, name)| name));
         let runner =
@@ -202,16 +204,35 @@ impl<'r> TestTracker<'r> {
         if marker.after.as_deref().is_some_and(|banner| !self.banners.contains(banner)) {
             return None;
         }
-        let line = &Line { stream: self.stream(line), ..*line };
         let Some(pattern) = &marker.pattern else {
             let rest = line.text[literal_end..].trim_ascii_start();
             let name = &rest[..memchr::memchr(b' ', rest).unwrap_or(rest.len())];
-            return Some(self.apply(marker.into(), name, None, line));
+            let line = Line { stream: self.stream(line), ..*line };
+            return Some(self.apply(marker.into(), name, None, &line));
         };
         let around = line.around(literal_end);
         let shapes = self.shapes.entry(literal).or_insert_with(|| Shapes::new(pattern));
         let groups = shapes.groups(pattern, around)?;
-        let [name, class, number, folder] = groups.map(|place| Some(&around[place?]));
+        Some(self.read_groups(marker, line, around, groups))
+    }
+
+    /// The groups in `text`, if a line of its shape has been read as the marker of this `literal`.
+    #[inline]
+    pub(super) fn known_groups(&mut self, literal: usize, text: &[u8]) -> Option<Groups> {
+        self.shapes.get_mut(&literal)?.known(text)?
+    }
+
+    /// Reads `line`, in whose part `matched` the pattern of `marker` has these `groups`.
+    #[inline]
+    pub(super) fn read_groups(
+        &mut self,
+        marker: &'r Marker,
+        line: &Line<'_>,
+        matched: &[u8],
+        groups: Groups,
+    ) -> Option<Event> {
+        let line = &Line { stream: self.stream(line), ..*line };
+        let [name, class, number, folder] = groups.texts(matched);
         if marker.output == Output::Numbered && !self.is_nested(marker.into(), &line.stream) {
             self.numbers_hidden =
                 !line.text.starts_with(marker.literals[0].as_bytes().trim_ascii_start());
@@ -224,7 +245,7 @@ impl<'r> TestTracker<'r> {
         let number =
             number.and_then(|it| leading_number(it.trim_ascii())).map(|(_, number)| number);
         let transition = Transition { names_run: folder.is_some(), ..marker.into() };
-        Some(self.apply(transition, &name, number, line))
+        self.apply(transition, &name, number, line)
     }
 
     /// Starts or ends the test that the input's container names before line `number`.
@@ -294,8 +315,9 @@ impl<'r> TestTracker<'r> {
     }
 
     /// Whether a marker stands in the output of another runner's test.
+    #[inline]
     fn is_nested(&self, marker: Transition<'_>, stream: &Stream) -> bool {
-        if stream.keys_outwards().any(|key| self.numbered_tests.contains_key(&key)) {
+        if stream.prefixed_keys().any(|key| self.numbered_tests.contains_key(&key)) {
             return true;
         }
         // A new ctest run also ends a test whose runner died.

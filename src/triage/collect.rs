@@ -1,6 +1,6 @@
 //! Counts the reports of one log by their signatures, so that each is judged once.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 
+use super::outcomes::Outcomes;
 use crate::judge::{Losses, Signature};
 use crate::knowledge::Rules;
 use crate::model::Outcome;
@@ -34,7 +35,7 @@ pub(super) struct Distinct {
     pub(super) line: u64,
     pub(super) count: u64,
     /// The tests that printed them, each with the line of its first.
-    pub(super) tests: BTreeMap<Test, u64>,
+    pub(super) tests: HashMap<Test, u64>,
     /// For leaks, the sums of each record.
     pub(super) leaked: Vec<Losses>,
 }
@@ -54,8 +55,7 @@ pub(super) type Reports = IndexMap<Signature, Distinct, RandomState>;
 #[derive(Default)]
 pub(super) struct Collection {
     pub(super) reports: Reports,
-    /// The results that runners gave.
-    pub(super) outcomes: HashMap<Arc<str>, Outcome>,
+    pub(super) outcomes: Outcomes,
     pub(super) suppressions_used: BTreeSet<String>,
     /// The line at which a limit was passed.
     pub(super) full_at: Option<u64>,
@@ -112,7 +112,7 @@ impl Collection {
                     true => Packed::whole(sample),
                     false => self.packer.pack(without_frames(sample)),
                 };
-                new.insert(Distinct { sample, line, count: 1, tests: BTreeMap::new(), leaked });
+                new.insert(Distinct { sample, line, count: 1, tests: HashMap::default(), leaked });
             }
         }
         Some(index)
@@ -132,8 +132,7 @@ impl Collection {
         let idle =
             test.0.is_none() && end.since.is_some() && !claimed && end.outcome != Outcome::Failed;
         if let Some(name) = test.0.or(test.1).filter(|_| !idle) {
-            let outcome = self.outcomes.entry(name).or_insert(end.outcome);
-            *outcome = outcome.with(end.outcome);
+            self.outcomes.add(&name, end.outcome);
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Has the distinct reports of one log judged, and draws up its account of tests.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -24,6 +23,7 @@ pub(super) fn conclude(
 ) -> Ledger {
     let Scanned { lines, clues, tests: notes, failures, mut problems } = scanned;
     let Collection { mut reports, outcomes, suppressions_used, .. } = collection;
+    let outcomes = outcomes.finish();
     drop_repeated_summaries(&mut reports);
     drop_quoted_headers(&mut reports);
     strays::disown(&mut reports, &notes.unclosed);
@@ -33,8 +33,10 @@ pub(super) fn conclude(
         let mut judge = Judge::new(rules, &mut evidence, reports.keys(), &clues, &failures.calls);
         let mut echoes = Echoes::new(rules);
         for (signature, Distinct { sample, line, count, tests, leaked }) in reports {
+            let mut tests = Vec::from_iter(tests.into_keys());
+            tests.sort_unstable();
             let rerun = tests
-                .keys()
+                .iter()
                 .find_map(|test| rerun::command(test, signature.program(), &notes, input));
             let sample = sample.into_inner();
             let partial = matches!(&sample, Body::Leaks(leaks) if leaks.is_partial());
@@ -42,7 +44,7 @@ pub(super) fn conclude(
                 let line = line.max(own_line.unwrap_or(0));
                 finding.seen =
                     vec![Sighting { job: None, input: input.to_owned(), line, count, partial }];
-                (finding.count, finding.tests) = (count, tests.keys().map(test_name).collect());
+                (finding.count, finding.tests) = (count, tests.iter().map(test_name).collect());
                 finding.rerun.clone_from(&rerun);
                 if let Some(finding) = echoes.sift(finding, || tests.clone()) {
                     account.add(finding, &tests);
@@ -75,18 +77,18 @@ pub(super) fn conclude(
 #[derive(Default)]
 struct Account {
     findings: Fold,
-    tests: BTreeMap<Arc<str>, TestRecord>,
+    tests: HashMap<Arc<str>, TestRecord>,
     explains_build: bool,
     explains_job: bool,
 }
 
 impl Account {
     /// Adds `finding`, whose report these `tests` printed.
-    fn add(&mut self, finding: Finding, tests: &BTreeMap<Test, u64>) {
+    fn add(&mut self, finding: Finding, tests: &[Test]) {
         // A program that AddressSanitizer stops cannot say that its case failed.
         let fatal = matches!(finding.tool, Tool::Asan | Tool::Glibc | Tool::Msan | Tool::Hwasan);
         let outcome = if fatal { Outcome::Failed } else { Outcome::Unknown };
-        for name in tests.keys().filter_map(|(test, case)| test.as_ref().or(case.as_ref())) {
+        for name in tests.iter().filter_map(|(test, case)| test.as_ref().or(case.as_ref())) {
             let record =
                 self.tests.entry(Arc::clone(name)).or_insert_with(|| record(name, outcome));
             record.add(outcome, Some(finding.verdict));
@@ -154,7 +156,7 @@ fn record(name: &str, outcome: Outcome) -> TestRecord {
 
 /// The tests that printed a report or failed. `outcomes` are the results that runners gave.
 fn with_outcomes(
-    mut records: BTreeMap<Arc<str>, TestRecord>,
+    mut records: HashMap<Arc<str>, TestRecord>,
     outcomes: HashMap<Arc<str>, Outcome>,
 ) -> Vec<TestRecord> {
     for (name, outcome) in outcomes.into_iter().filter(|&(_, outcome)| outcome != Outcome::Unknown)
@@ -167,5 +169,7 @@ fn with_outcomes(
             None => {}
         }
     }
-    records.into_values().collect()
+    let mut records = Vec::from_iter(records.into_values());
+    records.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    records
 }

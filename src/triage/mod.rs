@@ -6,6 +6,7 @@
 mod collect;
 mod conclude;
 mod examples;
+mod outcomes;
 mod place;
 #[cfg(test)]
 mod properties;
