@@ -7,7 +7,7 @@ use std::process::Command;
 use regex::Regex;
 
 use crate::Bench;
-use crate::logs::ctest_lines;
+use crate::logs::{Names, ctest_lines};
 use crate::reports::{Reports, corpus};
 
 /// Writes the files of a job of some size, and gives sanlog's arguments.
@@ -40,7 +40,8 @@ fn tests(bench: &Bench, count: usize) -> Vec<String> {
     on_log(bench, "triage --format json", "tests.log", |out| {
         for n in 1..=count {
             let output = if n % 10 == 0 { reports.nth(n) } else { String::new() };
-            write!(out, "{}{output}", ctest_lines(n, output.is_empty()).concat()).unwrap();
+            write!(out, "{}{output}", ctest_lines(n, Names::Numbered, output.is_empty()).concat())
+                .unwrap();
         }
     })
 }

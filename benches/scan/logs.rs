@@ -49,9 +49,22 @@ fn fill(
     }
 }
 
+/// How the tests are told apart.
+#[derive(Clone, Copy)]
+pub(crate) enum Names {
+    /// `mesh_test_12`
+    Numbered,
+    /// `mesh_io_net_io_parser`
+    Worded,
+}
+
 /// ctest's lines for the start and the result of a test.
-pub(crate) fn ctest_lines(number: usize, passed: bool) -> [String; 2] {
-    let name = format!("{}_test_{number}", PARTS[scatter(number) % PARTS.len()]);
+pub(crate) fn ctest_lines(number: usize, names: Names, passed: bool) -> [String; 2] {
+    let part = |place| PARTS[number / PARTS.len().pow(place) % PARTS.len()];
+    let name = match names {
+        Names::Numbered => format!("{}_test_{number}", PARTS[scatter(number) % PARTS.len()]),
+        Names::Worded => [0, 1, 2, 3, 4].map(part).join("_"),
+    };
     let result = if passed { "   Passed" } else { "***Failed" };
     let (tag, dotted) = (format!("#{number}"), format!("{name} "));
     [
@@ -65,12 +78,18 @@ pub(crate) fn ctest_lines(number: usize, passed: bool) -> [String; 2] {
 
 /// Ninja, a compiler, GoogleTest and ctest in no order, with one report for each MB. Of ten entries
 /// one is a test of ctest's, and three are cases of GoogleTest's.
-pub(crate) fn build(out: &mut dyn Write, size: usize, reports: &Reports, prefix: Prefix) {
+pub(crate) fn build(
+    out: &mut dyn Write,
+    size: usize,
+    reports: &Reports,
+    prefix: Prefix,
+    names: Names,
+) {
     let (mut next_report, mut tests) = (MB / 2, (1..=TESTS).cycle());
     fill(out, size, prefix, |n, written| {
         if written >= next_report {
             next_report += MB;
-            let [start, result] = ctest_lines(tests.next().unwrap(), false);
+            let [start, result] = ctest_lines(tests.next().unwrap(), names, false);
             return start + &result + &reports.nth(n);
         }
         let part = PARTS[n % PARTS.len()];
@@ -88,7 +107,7 @@ pub(crate) fn build(out: &mut dyn Write, size: usize, reports: &Reports, prefix:
                  41 |     std::size_t count = reader.remaining();\n      |                 ^~~~~\n"
             ),
             5 => format!("[{n}/900000] Linking CXX executable bin/{part}_test_{n}\n"),
-            6 => ctest_lines(tests.next().unwrap(), true).concat(),
+            6 => ctest_lines(tests.next().unwrap(), names, true).concat(),
             _ => format!(
                 "[ RUN      ] Refine{n}.SplitsLongEdges\n[       OK ] Refine{n}.SplitsLongEdges (0 ms)\n"
             ),
@@ -108,7 +127,7 @@ pub(crate) fn interleaved(out: &mut dyn Write, size: usize, reports: &Reports) {
         let lines = &mut running[scatter(n) % JOBS];
         if lines.is_empty() {
             let (number, report) = (started % TESTS + 1, reports.nth(started));
-            let [start, result] = ctest_lines(number, false);
+            let [start, result] = ctest_lines(number, Names::Numbered, false);
             let output = report.lines().map(|line| format!("{number}: {line}\n"));
             lines.extend([start].into_iter().chain(output).chain([result]));
             started += 1;

@@ -15,7 +15,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use self::logs::{MB, Prefix};
+use self::logs::{MB, Names, Prefix};
 use self::measure::{least_cpu, peak_megabytes};
 use self::reports::{Reports, corpus};
 
@@ -43,9 +43,13 @@ fn main() {
 impl Bench {
     fn beside_ripgrep(&self) {
         let all = &Reports::from_corpus();
-        let workloads: [(&str, usize, Fill<'_>); 7] = [
-            ("build", 256, &|out, size| logs::build(out, size, all, Prefix::None)),
-            ("build-timestamps", 256, &|out, size| logs::build(out, size, all, Prefix::Timestamp)),
+        let build = |prefix, names| {
+            move |out: &mut dyn Write, size| logs::build(out, size, all, prefix, names)
+        };
+        let workloads: [(&str, usize, Fill<'_>); 8] = [
+            ("build", 256, &build(Prefix::None, Names::Numbered)),
+            ("build-timestamps", 256, &build(Prefix::Timestamp, Names::Numbered)),
+            ("build-worded", 256, &build(Prefix::None, Names::Worded)),
             ("reports", 100, &|out, size| logs::dense(out, size, all, Prefix::None)),
             ("reports-timestamps", 100, &|out, size| {
                 logs::dense(out, size, all, Prefix::Timestamp)

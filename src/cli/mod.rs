@@ -81,9 +81,10 @@ pub fn main() -> ExitCode {
 fn dispatch(cli: Cli) -> anyhow::Result<Status> {
     #[cfg(unix)]
     anyhow::Context::context(ending::watch_signals(), "cannot watch for signals")?;
-    // The allocator has turned huge pages off to save memory, and a user's programs would inherit that.
+    // The allocator has turned huge pages off to save memory, and a user's programs would inherit
+    // that. `triage` starts none.
     #[cfg(target_os = "linux")]
-    if matches!(cli.command, Command::Init(_) | Command::Run(_) | Command::Replay(_)) {
+    if !matches!(cli.command, Command::Triage(_)) {
         _ = rustix::thread::disable_transparent_huge_pages(false);
     }
     let rule_files = if let Command::Rules(args) = &cli.command { &args.files[..] } else { &[] };

@@ -15,10 +15,10 @@ use crate::names::is_library;
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Signature {
-    Fault(Fault),
+    Fault(Box<Fault>),
     Leaks(Leaks),
     Link(Box<Link>),
-    Message(Message),
+    Message(Box<Message>),
 }
 
 /// The frames of a stack as printed, innermost first.
@@ -98,15 +98,15 @@ impl Signature {
     /// `None` for an event that gets no verdict, such as a test's result.
     pub(crate) fn of(body: &Body, rules: &Rules) -> Option<Self> {
         Some(match body {
-            Body::Fault(fault) => Self::Fault(Fault::of(fault, rules)),
+            Body::Fault(fault) => Self::Fault(Fault::of(fault, rules).into()),
             Body::Leaks(leaks) => Self::Leaks(Leaks::of(leaks, rules)),
             Body::Link(link) => Self::Link(link.clone()),
-            Body::Message(message) => Self::Message(Message {
+            Body::Message(message) => Self::Message(Box::new(Message {
                 tool: message.tool,
                 rule: message.rule.clone(),
                 values: message.values.clone(),
                 clues: message.clues.clone(),
-            }),
+            })),
             Body::Suppressions(_) | Body::Test(_) => return None,
         })
     }

@@ -49,7 +49,7 @@ pub(crate) use lines::{
 };
 pub(crate) use mentions::is_mention;
 pub(crate) use mistakes::{MISTAKES, Wording};
-pub(crate) use pattern::{Pattern, Values};
+pub(crate) use pattern::{Locator, Pattern, Values};
 pub(crate) use programs::PROGRAMS;
 pub(crate) use proven::{Proven, allocation_site};
 pub(crate) use reruns::RERUNS;

@@ -5,6 +5,9 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::util::captures::Captures;
+use regex_automata::util::syntax;
+use regex_automata::{PatternID, meta};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -57,24 +60,43 @@ impl Pattern {
         Some(values.collect())
     }
 
-    /// Where in `text` the values with these `names` lie, if it matches.
-    pub(crate) fn places<const N: usize>(
-        &self,
-        text: &[u8],
-        names: [&str; N],
-    ) -> Option<[Option<Range<usize>>; N]> {
-        let regex = self.regex().ok()?;
-        let captures = regex.captures(text)?;
-        Some(names.map(|name| {
-            let groups = regex.capture_names().zip(captures.iter());
-            let named = groups.filter(|(group, _)| group.map(value_name) == Some(name));
-            named.filter_map(|(_, found)| found).last().map(|found| found.range())
-        }))
+    /// Prepares to find where the values with these `names` lie in short texts.
+    pub(crate) fn locator<const N: usize>(&self, names: [&str; N]) -> Option<Locator<N>> {
+        // The automata that would first find the match's ends cost more than they save here.
+        let regex = meta::Builder::new()
+            .configure(meta::Config::new().hybrid(false).utf8_empty(false))
+            .syntax(syntax::Config::new().unicode(false).utf8(false))
+            .build(&self.source)
+            .ok()?;
+        let groups = names.map(|name| {
+            let all = regex.group_info().pattern_names(PatternID::ZERO).enumerate();
+            all.filter(|(_, group)| group.map(value_name) == Some(name)).map(|it| it.0).collect()
+        });
+        Some(Locator { captures: regex.create_captures(), regex, groups })
     }
 
     /// The names that [`Self::values`] can give.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
         self.regex().into_iter().flat_map(|regex| regex.capture_names().flatten().map(value_name))
+    }
+}
+
+/// A [`Pattern`] that gives the places of some of its values.
+pub(crate) struct Locator<const N: usize> {
+    regex: meta::Regex,
+    captures: Captures,
+    /// The numbers of the groups that may capture each value.
+    groups: [Vec<usize>; N],
+}
+
+impl<const N: usize> Locator<N> {
+    /// Where the values lie in `text`, if it matches.
+    pub(crate) fn places(&mut self, text: &[u8]) -> Option<[Option<Range<usize>>; N]> {
+        self.regex.captures(text, &mut self.captures);
+        let place = |groups: &Vec<usize>| {
+            groups.iter().rev().find_map(|&group| Some(self.captures.get_group(group)?.range()))
+        };
+        self.captures.is_match().then(|| self.groups.each_ref().map(place))
     }
 }
 

@@ -265,7 +265,8 @@ impl<'a, 's> Dispatcher<'a, 's> {
         self.read_markers(&line, &line_hits);
         let Self { reports, sink, .. } = self;
         let taken = reports.any_open()
-            && (reports.extend_with_prefix(&line, head.strip_clock(unnumbered), sink)
+            && (line.stream.key() != 0
+                && reports.extend_with_prefix(&line, head.strip_clock(unnumbered), sink)
                 || reports.extend(&line, sink))
             || self.toolchain.any_open()
                 && self.toolchain.extend_link(&line, history, &mut self.sink);

@@ -52,8 +52,14 @@ impl Stream {
         Self { number: Some(number), ..self }
     }
 
+    /// The key of the stream inside this one whose lines have `prefix`, or a test's number.
+    #[inline]
+    pub(super) fn key_inside(&self, prefix: impl Hash) -> u64 {
+        FixedState::with_seed(self.key()).hash_one(prefix) | 1
+    }
+
     fn enter(&mut self, prefix: impl Hash) {
-        let key = FixedState::with_seed(self.key()).hash_one(prefix) | 1;
+        let key = self.key_inside(prefix);
         self.keys.copy_within(..MAX_NESTED_STREAMS - 1, 1);
         self.keys[0] = key;
     }

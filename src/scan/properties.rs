@@ -84,6 +84,12 @@ fn known_prefixes() -> Vec<String> {
     examples.map(|text| format!("{text}{}", spaced(text))).collect()
 }
 
+/// The examples of all the runners' markers.
+fn marker_lines() -> Vec<String> {
+    let grammar: File = toml::from_str(include_str!("../../grammars/runners.toml")).unwrap();
+    grammar.markers.into_iter().flat_map(|marker| marker.examples).collect()
+}
+
 /// The lines of `log`, each behind `prefix` with its clock set.
 fn with_prefix(prefix: &str, log: &str) -> Vec<String> {
     let clock = |n: usize| format!("09:00:{:02}.{:06}", n / 7 % 60, n * 37);
@@ -224,6 +230,21 @@ proptest! {
         };
         let log = with_prefix(prefix, &String::from_iter(lines.iter().map(line))).concat();
         prop_assert_eq!(events(log.as_bytes(), usize::MAX, false), events(log.as_bytes(), usize::MAX, true));
+    }
+
+    #[test]
+    fn markers_may_be_skimmed(
+        markers in prop::collection::vec(select(marker_lines()), 1..6),
+        prefixes in prop::collection::vec(select(known_prefixes()), 2),
+        lines in prop::collection::vec((any::<Index>(), any::<Index>(), "[0-9]"), 1..80),
+    ) {
+        let markers = [markers, RUNNER_LINES[7..].iter().map(|it| it.replace('%', "1")).collect()].concat();
+        let prefixes = ["", "", "", "7:", &prefixes[0], &prefixes[1], &prefixes.concat()];
+        let line = |(marker, prefix, digit): &(Index, Index, String)| {
+            format!("{}{}\n", prefix.get(&prefixes), marker.get(&markers).replace(char::is_numeric, digit))
+        };
+        let log = String::from_iter(lines.iter().map(line)).into_bytes();
+        prop_assert_eq!(events(&log, usize::MAX, false), events(&log, usize::MAX, true));
     }
 
     #[test]

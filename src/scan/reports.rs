@@ -132,7 +132,7 @@ impl<'a> OpenReports<'a> {
         whole: &[u8],
         sink: &mut Sink<'_>,
     ) -> bool {
-        let has_own = line.stream.key() == 0 || self.streams.contains_key(&line.stream.key());
+        let has_own = self.streams.contains_key(&line.stream.key());
         let open = if has_own { None } else { self.streams.get_mut(&0) };
         let Some(open) = open.filter(|open| open.len() == 1) else { return false };
         let taken = give(open, &Line { text: whole, ..*line }, 0, &mut self.parser).is_some();

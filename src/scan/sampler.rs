@@ -17,9 +17,7 @@ use crate::knowledge::EVERYDAY;
 
 const GRAM: usize = 6;
 const STRIDE: usize = 4;
-/// The bytes of a literal whose grams are looked for.
-const SAMPLE: usize = GRAM + STRIDE - 1;
-/// The sample is chosen among the first so many.
+/// The nine bytes of a literal, its sample, start at one of its first so many.
 const CHOICES: usize = 16;
 /// So many bytes of a literal are compared at once.
 const HEAD: usize = size_of::<u128>();
@@ -231,9 +229,10 @@ fn sample_start(literal: &[u8]) -> Option<usize> {
         // A gram inside one word is commoner than one across words.
         gram => gram.iter().all(u8::is_ascii_lowercase).into(),
     };
-    let mut best = (NEVER, None);
-    for start in 0..(literal.len() + 1).saturating_sub(SAMPLE).min(CHOICES) {
-        best = best.min(((start..start + STRIDE).map(cost).sum(), Some(start)));
+    let (mut best, mut costs) = ((NEVER, None), [NEVER; STRIDE]);
+    for at in 0..(literal.len() + 1).saturating_sub(GRAM).min(CHOICES + STRIDE - 1) {
+        costs[at % STRIDE] = cost(at);
+        best = best.min((costs.iter().sum(), Some((at + 1).saturating_sub(STRIDE))));
         if best.0 == 0 {
             break;
         }

@@ -4,10 +4,12 @@
 //! results. Unless the expression names a digit, it treats all digits alike, so its groups lie in
 //! the same places in `1/9 Test #1: pool_1` and in `2/9 Test #2: pool_2`.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use super::likeness::fold_digits;
-use crate::knowledge::Pattern;
+use crate::knowledge::{Locator, Pattern};
 
 /// The most text that is remembered.
 const MAX_BYTES: usize = 2 << 20;
@@ -17,16 +19,10 @@ const MAX_LINE: usize = 512;
 const GROUPS: [&str; 4] = ["name", "class", "number", "folder"];
 
 /// The starts and ends of the [`GROUPS`] in a line.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Groups([Option<(u16, u16)>; 4]);
 
 impl Groups {
-    /// `line` has less than 64 KiB.
-    fn of(pattern: &Pattern, line: &[u8]) -> Option<Self> {
-        let places = pattern.places(line, GROUPS)?;
-        Some(Self(places.map(|place| place.map(|it| (it.start as u16, it.end as u16)))))
-    }
-
     #[inline]
     pub(super) fn texts(self, line: &[u8]) -> [Option<&[u8]>; 4] {
         let text = |at: usize| self.0[at].map(|(start, end)| &line[start.into()..end.into()]);
@@ -36,6 +32,8 @@ impl Groups {
 
 /// The shapes of the lines that one pattern has been tried on.
 pub(super) struct Shapes {
+    /// Absent if the pattern does not compile, which loading it has ruled out.
+    locator: Option<Locator<4>>,
     known: HashMap<Box<[u8]>, Option<Groups>>,
     bytes: usize,
     names_a_digit: bool,
@@ -46,7 +44,8 @@ pub(super) struct Shapes {
 impl Shapes {
     pub(super) fn new(pattern: &Pattern) -> Self {
         let names_a_digit = pattern.source().bytes().any(|byte| byte.is_ascii_digit());
-        Self { known: HashMap::default(), bytes: 0, names_a_digit, shape: [0; MAX_LINE].into() }
+        let (locator, shape) = (pattern.locator(GROUPS), [0; MAX_LINE].into());
+        Self { locator, known: HashMap::default(), bytes: 0, names_a_digit, shape }
     }
 
     /// What [`Self::groups`] has given for a line of this shape.
@@ -61,12 +60,14 @@ impl Shapes {
         self.known.get(&*shape).copied()
     }
 
-    /// The groups of `pattern` in `line`, if it matches.
-    pub(super) fn groups(&mut self, pattern: &Pattern, line: &[u8]) -> Option<Groups> {
+    /// The groups in `line`, which has less than 64 KiB, if it matches.
+    pub(super) fn groups(&mut self, line: &[u8]) -> Option<Groups> {
         if let Some(groups) = self.known(line) {
             return groups;
         }
-        let groups = Groups::of(pattern, line);
+        let places = self.locator.as_mut()?.places(line);
+        let short = |place: Range<usize>| (place.start as u16, place.end as u16);
+        let groups = places.map(|places| Groups(places.map(|place| place.map(short))));
         if let Some(shape) = self.shape.get(..line.len()) {
             self.bytes += line.len() + size_of::<(Box<[u8]>, Groups)>();
             if self.bytes > MAX_BYTES {
@@ -93,11 +94,10 @@ mod tests {
                 let others =
                     ["0", "7"].map(|digit| example.replace(|it: char| it.is_ascii_digit(), digit));
                 for line in [example].into_iter().chain(&others).map(String::as_bytes) {
-                    assert_eq!(
-                        shapes.groups(pattern, line),
-                        Groups::of(pattern, line),
-                        "{example}"
-                    );
+                    let found = shapes.groups(line).map(|groups| groups.texts(line));
+                    let values = pattern.values(line);
+                    let text = |name| Some(values.as_ref()?.get(name)?.as_bytes());
+                    assert_eq!(found, values.is_some().then(|| GROUPS.map(text)), "{example}");
                 }
             }
         }

@@ -115,11 +115,12 @@ impl<'r> TestTracker<'r> {
     }
 
     /// The stream of `line`, with the number of a running test even behind an unknown prefix.
-    #[inline]
+    #[inline(always)]
     fn stream(&self, line: &Line<'_>) -> Stream {
         if self.numbers_hidden { self.hidden_stream(line) } else { line.stream }
     }
 
+    #[cold]
     fn hidden_stream(&self, line: &Line<'_>) -> Stream {
         let words = line.text.split(|byte| b" \t]>".contains(byte)).take(MAX_PREFIX_WORDS);
         let numbers = words.filter_map(|word| text(word.strip_suffix(b":")?).parse().ok());
@@ -173,6 +174,7 @@ impl<'r> TestTracker<'r> {
     }
 
     /// The runner and the name of the test whose output follows its marker on `stream`.
+    #[inline]
     fn named_test(&self, stream: &Stream) -> Option<&(&'r str, Arc<str>)> {
         stream.keys_outwards().find_map(|key| self.streams.get(&key)?.test.as_ref())
     }
@@ -212,7 +214,7 @@ impl<'r> TestTracker<'r> {
         };
         let around = line.around(literal_end);
         let shapes = self.shapes.entry(literal).or_insert_with(|| Shapes::new(pattern));
-        let groups = shapes.groups(pattern, around)?;
+        let groups = shapes.groups(around)?;
         Some(self.read_groups(marker, line, around, groups))
     }
 
@@ -291,7 +293,7 @@ impl<'r> TestTracker<'r> {
             self.notes.note_runner(&case, state.case_runner);
             TestScope { test: None, case: Some(case), again: false }
         } else {
-            let name = self.full_name(name, number.map(|n| line.stream.of_test(n).key()), output);
+            let name = self.full_name(name, number.map(|n| line.stream.key_inside(n)), output);
             let state = self.streams.entry(line.stream.key()).or_default();
             self.notes.unclosed.extend(state.leave_open_test(
                 transition,

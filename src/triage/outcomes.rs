@@ -47,3 +47,21 @@ impl Outcomes {
         self.names.clear();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_stands_however_long_the_results_wait() {
+        let mut outcomes = Outcomes::default();
+        outcomes.add("early", Outcome::Failed);
+        outcomes.add("late", Outcome::Passed);
+        (0..MAX_WAITING / 2).for_each(|_| outcomes.add("\u{e9}t\u{e9}", Outcome::Passed));
+        outcomes.add("early", Outcome::Passed);
+        outcomes.add("late", Outcome::Failed);
+        let all = outcomes.finish();
+        let found = ["early", "late", "\u{e9}t\u{e9}"].map(|name| all[name]);
+        assert_eq!((found, all.len()), ([Outcome::Failed, Outcome::Failed, Outcome::Passed], 3));
+    }
+}

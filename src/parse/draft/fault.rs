@@ -251,14 +251,14 @@ impl FaultDraft {
 
     pub(super) fn is_unfinished(&self) -> bool {
         // UBSan's checks and glibc's aborts are whole after one line. UBSan's crashes are not.
-        let may_be_whole = match self.fault.tool {
+        let may_be_whole = || match self.fault.tool {
             Tool::Ubsan => self.kind_is_final,
             // Without its prefix, the empty line that ends it is like any other. Some have none.
             Tool::Valgrind => self.loose && self.confirmed || self.paused,
             Tool::Glibc => true,
             tool => WORDING.ends_with_stack.contains(&tool) && !self.fault.stacks.is_empty(),
         };
-        !(self.ended || self.summarized || may_be_whole)
+        !(self.ended || self.summarized || may_be_whole())
     }
 
     pub(super) fn finish(self: Box<Self>) -> Option<Box<Fault>> {
