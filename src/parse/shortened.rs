@@ -3,8 +3,8 @@
 use nom::Parser;
 use nom::branch::alt;
 use nom::bytes::complete::{is_a, tag, tag_no_case};
-use nom::character::complete::{alpha1, alphanumeric1};
-use nom::combinator::{opt, value, verify};
+use nom::character::complete::{alpha1, alphanumeric1, satisfy};
+use nom::combinator::{not, opt, value, verify};
 use nom::multi::many0_count;
 use nom::sequence::{delimited, preceded};
 
@@ -15,6 +15,8 @@ use crate::model::Address;
 /// An address, or `None` for what stands in the place of one.
 #[inline]
 pub(super) fn any_address(input: &[u8]) -> Parsed<'_, Option<Address>> {
+    // Several parsers try it on each line that starts with a path.
+    not(satisfy(|first| first == '/' || first.is_ascii_lowercase())).parse(input)?;
     alt((address.map(Some), value(None, alt((stand_in, dots))))).parse(input)
 }
 

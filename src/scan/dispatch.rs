@@ -16,14 +16,13 @@ use super::prefilter::Search;
 use super::prefix::{GrepLineNumbers, Head, PrefixStripper};
 use super::reports::OpenReports;
 use super::scanned::Scanned;
-use super::sink::{Detail, Sink};
+use super::sink::{Detail, Ending, Sink};
 use super::test_tracker::{TestScope, TestTracker};
 use super::toolchain::{LineContext, Toolchain};
 use super::trigger::Trigger;
 use super::unfold::{unfold, without_closing_quote};
 use crate::input::TestBoundary;
 use crate::knowledge::Marker;
-use crate::model::event::{Body, TestEnd};
 
 /// A string inside a string with bare colour codes takes three turns.
 const MAX_UNFOLDING: usize = 6;
@@ -107,9 +106,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
     }
 
     pub(super) fn cross_boundary(&mut self, boundary: &TestBoundary) {
-        if let Some(event) = self.tests.cross_boundary(boundary, self.line_number) {
-            self.sink.send(event);
-        }
+        self.tests.cross_boundary(boundary, self.line_number, &mut |it| self.sink.send_ending(it));
     }
 
     /// Reads the lines that the prefilter has searched, and any repeat that goes on past them.
@@ -173,9 +170,9 @@ impl<'a, 's> Dispatcher<'a, 's> {
             && !self.grep_numbers.may_number(whole)
         {
             let line = Line { text, number, stream: head.stream, is_quiet: false };
-            if let Some(event) = self.tests.read_groups(marker, &line, text, groups) {
-                self.sink.send(event);
-            }
+            self.tests.read_groups(marker, &line, groups.texts(text), &mut |it| {
+                self.sink.send_ending(it)
+            });
             self.line_number += u64::from(cursor.text.get(range.end) == Some(&b'\n'));
             *cursor = after;
             return true;
@@ -193,7 +190,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
         let Self { reports, prefixes, line_number, sink, .. } = self;
         let start = cursor.text.get(cursor.at..).unwrap_or_default();
         let mut rest = reports.extend_repeat(&head, start, line_number, sink);
-        while reports.any_open()
+        while reports.any_open_beside(head.stream.key())
             && let Some(length) = memchr2(b'\n', b'\r', rest)
         {
             let (before, (head, payload)) = (rest.len(), prefixes.strip(&rest[..length]));
@@ -323,21 +320,17 @@ impl<'a, 's> Dispatcher<'a, 's> {
                 Trigger::Marker(marker) => {
                     let end =
                         line.text.len().min(hit.at + self.matchers.prefilter.length(hit.literal));
-                    let Some(ended) = self.tests.read((hit.literal, marker), line, end) else {
-                        continue;
-                    };
-                    if let Some(event) = ended {
-                        if let Body::Test(TestEnd { since: Some(_), .. }) = event.body {
-                            let scope = TestScope {
-                                test: event.test.clone(),
-                                case: event.case.clone(),
-                                again: false,
-                            };
+                    let mut on_ending = |ending: Ending<'_>| {
+                        if ending.end.since.is_some() {
+                            let (test, case) = ending.test_and_case();
+                            let scope = TestScope { test, case, again: false };
                             self.reports.assign_test(line.stream.key(), &scope);
                         }
-                        self.sink.send(event);
+                        self.sink.send_ending(ending);
+                    };
+                    if self.tests.read((hit.literal, marker), line, end, &mut on_ending) {
+                        return;
                     }
-                    return;
                 }
                 _ => return,
             }

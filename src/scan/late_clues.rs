@@ -26,8 +26,9 @@ impl<'r> LateClues<'r> {
     #[inline]
     pub(super) fn glance(&mut self, text: &[u8]) {
         let is_in_text = |literal: &Finder<'_>| literal.find(text).is_some();
-        let seen = self.unseen.extract_if(.., |(_, literals)| literals.iter().any(is_in_text));
-        self.awaited.extend(seen.map(|(clue, _)| (clue, 0)));
+        while let Some(seen) = self.unseen.iter().position(|it| it.1.iter().any(is_in_text)) {
+            self.awaited.push((self.unseen.remove(seen).0, 0));
+        }
     }
 
     /// Whether the clue `name` can be met outside the text before a message.

@@ -1,8 +1,10 @@
 //! Compares lines of which some digits may differ, sixteen bytes at a time.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
+
+use super::batch::padded;
 
 const LANES: usize = 16;
 
@@ -36,15 +38,15 @@ fn fold_digit(byte: u8) -> u8 {
     byte & !(0x0f * u8::from(byte.is_ascii_digit()))
 }
 
-/// Makes `folded` a copy of `text` with `0` for each digit.
+/// A hash that is the same for texts which differ only in their digits.
 #[inline]
-pub(super) fn fold_digits(text: &[u8], folded: &mut [u8]) {
-    let fold = |(folded, bytes): (&mut [u8; LANES], &[u8; LANES])| *folded = bytes.map(fold_digit);
-    match folded.last_chunk_mut().zip(text.last_chunk()) {
-        Some(last) => fold(last),
-        None => folded.iter_mut().zip(text).for_each(|(folded, &byte)| *folded = fold_digit(byte)),
+pub(super) fn hash_but_for_digits(text: &[u8], state: &impl BuildHasher) -> u64 {
+    let mut hasher = state.build_hasher();
+    let last = text.last_chunk().copied().unwrap_or_else(|| padded(text));
+    for chunk in text.as_chunks::<LANES>().0.iter().chain([&last]) {
+        hasher.write_u128(u128::from_ne_bytes(chunk.map(fold_digit)));
     }
-    folded.as_chunks_mut().0.iter_mut().zip(text.as_chunks().0).for_each(fold);
+    hasher.finish() ^ text.len() as u64
 }
 
 /// Whether two texts of one length differ only in their digits.
@@ -71,6 +73,14 @@ pub(super) struct TemplateId {
     start: u32,
     length: u32,
     varies: bool,
+}
+
+impl TemplateId {
+    /// The length of its line.
+    #[inline]
+    pub(super) fn len(self) -> usize {
+        self.length as usize
+    }
 }
 
 impl Templates {
@@ -128,17 +138,14 @@ impl Template<'_> {
         }
     }
 
-    /// A cheap hash that is the same for nearly all the lines that one template matches. It takes in
-    /// the first word, which in UBSan's line is the location, unless that is a process id or a number.
+    /// A cheap hash that is the same for the lines that one template matches. It takes in the first
+    /// word, which in UBSan's line is the location, unless that is a process id or a number.
     pub(super) fn key(line: &[u8]) -> u64 {
         let word = match line {
             [b'=' | b'0'..=b'9', ..] => &[],
             _ => &line[..memchr::memchr(b' ', line).unwrap_or(0)],
         };
-        let letters = line.as_chunks::<LANES>().0.iter().fold([0_u8; LANES], |sums, chunk| {
-            std::array::from_fn(|lane| sums[lane].wrapping_add(chunk[lane].saturating_sub(b'f')))
-        });
-        FixedState::with_seed(line.len() as u64).hash_one((word, u128::from_ne_bytes(letters)))
+        FixedState::with_seed(line.len() as u64).hash_one(word)
     }
 }
 

@@ -19,6 +19,7 @@ mod late_clues;
 mod likeness;
 mod line;
 mod matchers;
+mod numbered;
 mod passing_cases;
 mod prefilter;
 mod prefix;
@@ -41,5 +42,5 @@ mod unfold;
 
 pub(crate) use self::scanned::Scanned;
 pub(crate) use self::scanner::Scanner;
-pub(crate) use self::sink::{Detail, Item};
+pub(crate) use self::sink::{Detail, Ending, Item};
 pub(crate) use test_notes::{TestNotes, Unclosed};

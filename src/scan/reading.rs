@@ -123,8 +123,11 @@ impl Reading {
 
     /// Takes line `number` without parsing its `text`, if the report goes on as an earlier one did.
     pub(super) fn repeat(&mut self, text: &[u8], number: u64, repeats: &Repeats) -> Option<StepId> {
-        let (id, _) = self.advance(repeats, |_, _| Some((text, ())))?;
+        let earlier = self.step.filter(|_| self.is_repeat())?;
+        let (id, ()) =
+            repeats.follow(earlier, (self.pid, self.after_gap), |_, _| Some((text, ())))?;
         self.backlog.push(text, number, id);
+        self.arrive(id, repeats);
         Some(id)
     }
 
@@ -137,53 +140,36 @@ impl Reading {
         end: u64,
         repeats: &Repeats,
     ) -> Option<u64> {
-        let (whole, mut rest, mut now, mut last) = (*text, *text, *number, None);
+        let first = self.step.filter(|_| self.is_repeat())?;
+        let (mut step, mut rest, mut now) = (first, *text, *number);
+        let (lines, kept) = (&mut self.backlog.lines, self.backlog.text.len() + text.len());
         while now < end
             && let Some(payload) = head.strip_from(rest).map(skip_spaces)
         {
-            let cut = |step: Step, length| {
+            let cut = |step: &Step, length| {
                 let (line, rest) = payload.split_at_checked(length)?;
                 skip_line_break(rest).filter(|_| step.is_quiet).map(|rest| (line, rest))
             };
-            if let Some(after) = skip_line_break(payload) {
-                (rest, now) = (after, now + 1);
-                continue;
+            if let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = payload {
+                rest = after;
+            } else {
+                let state = (self.pid, self.after_gap && step == first);
+                let Some(next) = repeats.follow(step, state, cut) else { break };
+                (step, rest) = next;
+                lines.push(Unparsed { number: now, step, start: kept - payload.len() });
             }
-            let Some((step, after)) = self.advance(repeats, cut) else { break };
-            let start = self.backlog.text.len() + whole.len() - payload.len();
-            self.backlog.lines.push(Unparsed { number: now, step, start });
-            (rest, last, now) = (after, Some(now), now + 1);
-            if self.progress.patience == 0 {
-                break;
-            }
+            now += 1;
         }
-        if last.is_some() {
-            self.backlog.text.extend_from_slice(&whole[..whole.len() - rest.len()]);
-        }
-        (*text, *number) = (rest, now);
-        last
+        let passed = text.split_off(..text.len() - rest.len()).unwrap_or_default();
+        *number = now;
+        let last = lines.last().filter(|_| step != first)?.number;
+        self.backlog.text.extend_from_slice(passed);
+        self.arrive(step, repeats);
+        Some(last)
     }
 
-    /// Goes on to the known step whose line is next. `cut` gives the next line and a value to return,
-    /// if that may be the line of a step which has so many bytes.
-    #[inline(always)]
-    fn advance<'t, T>(
-        &mut self,
-        repeats: &Repeats,
-        cut: impl Fn(Step, usize) -> Option<(&'t [u8], T)>,
-    ) -> Option<(StepId, T)> {
-        for id in repeats.after(self.step.filter(|_| self.is_repeat())?) {
-            let (step, known) = (repeats.step(id), repeats.line(id));
-            if let Some((text, value)) = cut(step, known.text.len())
-                && known.matches(text)
-                && step.after_gap == self.after_gap
-                && (!step.has_pid || parse::leading_pid(text) == self.pid)
-            {
-                (self.step, self.progress, self.after_gap) = (Some(id), step.progress, false);
-                return Some((id, value));
-            }
-        }
-        None
+    fn arrive(&mut self, id: StepId, repeats: &Repeats) {
+        (self.step, self.progress, self.after_gap) = (Some(id), repeats.step(id).progress, false);
     }
 
     /// Its draft, with all its lines parsed.
@@ -295,7 +281,10 @@ fn skip_spaces(text: &[u8]) -> &[u8] {
 /// What follows, if the line ends here but for spaces.
 #[inline(always)]
 fn skip_line_break(text: &[u8]) -> Option<&[u8]> {
-    match if text.starts_with(b" ") { skip_spaces(text) } else { text } {
+    if let [b'\n', rest @ ..] = text {
+        return Some(rest);
+    }
+    match text.get(text.iter().position(|&byte| byte != b' ')?..)? {
         [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
         _ => None,
     }

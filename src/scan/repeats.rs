@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::likeness::{Template, TemplateId, Templates};
 use crate::knowledge::Dialect;
 use crate::model::event::Event;
-use crate::parse::{Lead, Progress};
+use crate::parse::{Lead, Progress, leading_pid};
 
 /// The tree stops growing at this size.
 const MAX_BYTES: usize = 3 << 20;
@@ -68,6 +68,29 @@ impl Repeats {
     pub(super) fn first(&self, opening: Opening, line: &[u8]) -> Option<StepId> {
         let latest = self.roots.get(&(opening, Template::key(line))).copied();
         self.branches(latest).find(|&id| self.line(id).matches(line))
+    }
+
+    /// The step after `earlier` whose line is next, in a report of the process `pid`. `cut` gives the
+    /// next line and a value to return, if that may be the line of a step which has so many bytes.
+    #[inline(always)]
+    pub(super) fn follow<'t, T>(
+        &self,
+        earlier: StepId,
+        (pid, after_gap): (Option<u32>, bool),
+        cut: impl Fn(&Step, usize) -> Option<(&'t [u8], T)>,
+    ) -> Option<(StepId, T)> {
+        let mut id = self.nodes[earlier.index()].next?;
+        loop {
+            let Node { step, line, other, .. } = &self.nodes[id.index()];
+            if let Some((text, value)) = cut(step, line.len())
+                && self.templates.get(*line).matches(text)
+                && step.after_gap == after_gap
+                && (!step.has_pid || leading_pid(text) == pid)
+            {
+                return Some((id, value));
+            }
+            id = (*other)?;
+        }
     }
 
     /// The steps that have come after `id`.

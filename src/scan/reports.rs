@@ -60,6 +60,11 @@ impl<'a> OpenReports<'a> {
         !self.streams.is_empty()
     }
 
+    /// Whether a stream other than `key` has a report open.
+    pub(super) fn any_open_beside(&self, key: u64) -> bool {
+        self.streams.len() > 1 || self.any_open() && !self.streams.contains_key(&key)
+    }
+
     /// Whether the stream `key` has one report open, and that is a repeat so far.
     pub(super) fn is_repeating(&self, key: u64) -> bool {
         matches!(self.streams.get(&key).map(Vec::as_slice), Some([only]) if only.reading.is_repeat())

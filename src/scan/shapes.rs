@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::likeness::fold_digits;
+use super::likeness::{equal_but_for_digits, hash_but_for_digits};
 use crate::knowledge::{Locator, Pattern};
 
 /// The most text that is remembered.
@@ -34,30 +34,32 @@ impl Groups {
 pub(super) struct Shapes {
     /// Absent if the pattern does not compile, which loading it has ruled out.
     locator: Option<Locator<4>>,
-    known: HashMap<Box<[u8]>, Option<Groups>>,
+    /// A line of each shape with its groups, by the shape's hash.
+    known: HashMap<u64, (Box<[u8]>, Option<Groups>)>,
     bytes: usize,
     names_a_digit: bool,
-    /// That of the latest line.
-    shape: Box<[u8; MAX_LINE]>,
 }
 
 impl Shapes {
     pub(super) fn new(pattern: &Pattern) -> Self {
         let names_a_digit = pattern.source().bytes().any(|byte| byte.is_ascii_digit());
-        let (locator, shape) = (pattern.locator(GROUPS), [0; MAX_LINE].into());
-        Self { locator, known: HashMap::default(), bytes: 0, names_a_digit, shape }
+        Self {
+            locator: pattern.locator(GROUPS),
+            known: HashMap::default(),
+            bytes: 0,
+            names_a_digit,
+        }
     }
 
     /// What [`Self::groups`] has given for a line of this shape.
     #[inline]
-    pub(super) fn known(&mut self, line: &[u8]) -> Option<Option<Groups>> {
-        let shape = self.shape.get_mut(..line.len())?;
-        if self.names_a_digit {
-            shape.copy_from_slice(line)
-        } else {
-            fold_digits(line, shape)
-        }
-        self.known.get(&*shape).copied()
+    pub(super) fn known(&self, line: &[u8]) -> Option<Option<Groups>> {
+        let (known, groups) = self.known.get(&hash_but_for_digits(line, self.known.hasher()))?;
+        let is_alike = match self.names_a_digit {
+            true => **known == *line,
+            false => known.len() == line.len() && equal_but_for_digits(known, line),
+        };
+        is_alike.then_some(*groups)
     }
 
     /// The groups in `line`, which has less than 64 KiB, if it matches.
@@ -68,12 +70,13 @@ impl Shapes {
         let places = self.locator.as_mut()?.places(line);
         let short = |place: Range<usize>| (place.start as u16, place.end as u16);
         let groups = places.map(|places| Groups(places.map(|place| place.map(short))));
-        if let Some(shape) = self.shape.get(..line.len()) {
-            self.bytes += line.len() + size_of::<(Box<[u8]>, Groups)>();
+        if line.len() <= MAX_LINE {
+            self.bytes += line.len() + size_of::<(u64, Box<[u8]>, Groups)>();
             if self.bytes > MAX_BYTES {
                 (self.known, self.bytes) = Default::default();
             }
-            self.known.insert(shape.into(), groups);
+            self.known
+                .insert(hash_but_for_digits(line, self.known.hasher()), (line.into(), groups));
         }
         groups
     }

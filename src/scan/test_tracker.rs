@@ -6,8 +6,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::line::Line;
+use super::numbered::NumberedTests;
 use super::prefix::{Stream, leading_number};
 use super::shapes::{Groups, Shapes};
+use super::sink::Ending;
 use super::test_notes::{TestNotes, Unclosed};
 use crate::input::TestBoundary;
 use crate::knowledge::{Marker, Output};
@@ -21,6 +23,9 @@ const ANY_RUNNER: &str = "any";
 const CONTAINER: &str = "container";
 /// How far into an unknown prefix the number of a test is looked for.
 const MAX_PREFIX_WORDS: usize = 24;
+
+/// Takes the end of a test or a case that a marker tells.
+type OnEnding<'a> = &'a mut dyn FnMut(Ending<'_>);
 
 /// The test, and the case inside it, that a report belongs to.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,11 +69,7 @@ impl<'r> From<&'r Marker> for Transition<'r> {
 #[derive(Default)]
 pub(super) struct TestTracker<'r> {
     streams: HashMap<u64, StreamState<'r>>,
-    /// The running tests whose lines carry their number, as under `ctest -V`, by the stream key of
-    /// those lines.
-    numbered_tests: HashMap<u64, Arc<str>>,
-    /// The tests that have printed a report under their number.
-    reported_tests: HashSet<Arc<str>>,
+    numbered: NumberedTests,
     /// True when the last numbered test started behind an unknown prefix, which hides the numbers.
     numbers_hidden: bool,
     /// The banners that have appeared, each of which enables the markers that name it in `after`.
@@ -85,7 +86,7 @@ pub(super) struct TestTracker<'r> {
     /// The runner whose tests are numbered.
     numbering: &'r str,
     /// By the number of a marker's literal.
-    shapes: HashMap<usize, Shapes>,
+    shapes: Vec<Option<Box<Shapes>>>,
 }
 
 /// What is running on one stream.
@@ -125,7 +126,7 @@ impl<'r> TestTracker<'r> {
         let words = line.text.split(|byte| b" \t]>".contains(byte)).take(MAX_PREFIX_WORDS);
         let numbers = words.filter_map(|word| text(word.strip_suffix(b":")?).parse().ok());
         let mut streams = numbers.map(|number| line.stream.of_test(number));
-        let is_running = |stream: &Stream| self.numbered_tests.contains_key(&stream.key());
+        let is_running = |stream: &Stream| self.numbered.is_running(stream.key());
         streams.find(is_running).unwrap_or(line.stream)
     }
 
@@ -133,17 +134,15 @@ impl<'r> TestTracker<'r> {
     /// have printed a report.
     pub(super) fn scope_at(&mut self, line: &Line<'_>) -> TestScope {
         let stream = &self.stream(line);
-        let numbered = stream.prefixed_keys().find_map(|key| self.numbered_tests.get(&key));
+        let numbered = self.numbered.reporting_on(stream);
         let named = self.named_test(stream).cloned();
-        let test = numbered.or(named.as_ref().map(|(_, name)| name));
+        let test = numbered.as_ref().or(named.as_ref().map(|(_, name)| name));
         let runner =
             named.as_ref().filter(|_| numbered.is_none()).map_or(self.numbering, |it| it.0);
         test.into_iter().for_each(|test| self.notes.note_runner(test, runner));
         // With both -V and --output-on-failure, ctest repeats the numbered lines after the result.
-        let again =
-            numbered.is_none() && test.is_some_and(|test| self.reported_tests.contains(test));
+        let again = numbered.is_none() && test.is_some_and(|test| self.numbered.has_reported(test));
         let mut scope = TestScope { test: test.cloned(), case: None, again };
-        self.reported_tests.extend(numbered.cloned());
         for key in stream.keys_outwards() {
             if let Some(state) = self.streams.get_mut(&key).filter(|state| !state.case.is_empty()) {
                 state.case_reported = true;
@@ -186,55 +185,54 @@ impl<'r> TestTracker<'r> {
         if let Some(awaiting_name) =
             self.awaiting_name.take().filter(|_| !is_source_location(line.text))
         {
-            self.apply(
-                Transition { output: Output::Elsewhere, ..awaiting_name },
-                line.text,
-                None,
-                line,
-            );
+            let heading = Transition { output: Output::Elsewhere, ..awaiting_name };
+            self.apply(heading, (line.text, None), line, &mut |_| {});
         }
     }
 
-    /// Reads `line`, in which a literal of `marker` ends at `literal_end`. The outer `None` says
-    /// that it is no such marker after all.
+    /// Reads `line`, in which a literal of `marker` ends at `literal_end`. Returns whether it
+    /// is that marker.
     pub(super) fn read(
         &mut self,
         (literal, marker): (usize, &'r Marker),
         line: &Line<'_>,
         literal_end: usize,
-    ) -> Option<Option<Event>> {
+        on_ending: OnEnding<'_>,
+    ) -> bool {
         if marker.after.as_deref().is_some_and(|banner| !self.banners.contains(banner)) {
-            return None;
+            return false;
         }
         let Some(pattern) = &marker.pattern else {
             let rest = line.text[literal_end..].trim_ascii_start();
             let name = &rest[..memchr::memchr(b' ', rest).unwrap_or(rest.len())];
             let line = Line { stream: self.stream(line), ..*line };
-            return Some(self.apply(marker.into(), name, None, &line));
+            self.apply(marker.into(), (name, None), &line, on_ending);
+            return true;
         };
         let around = line.around(literal_end);
-        let shapes = self.shapes.entry(literal).or_insert_with(|| Shapes::new(pattern));
-        let groups = shapes.groups(around)?;
-        Some(self.read_groups(marker, line, around, groups))
+        self.shapes.resize_with(self.shapes.len().max(literal + 1), || None);
+        let shapes = self.shapes[literal].get_or_insert_with(|| Shapes::new(pattern).into());
+        let Some(groups) = shapes.groups(around) else { return false };
+        self.read_groups(marker, line, groups.texts(around), on_ending);
+        true
     }
 
     /// The groups in `text`, if a line of its shape has been read as the marker of this `literal`.
     #[inline]
-    pub(super) fn known_groups(&mut self, literal: usize, text: &[u8]) -> Option<Groups> {
-        self.shapes.get_mut(&literal)?.known(text)?
+    pub(super) fn known_groups(&self, literal: usize, text: &[u8]) -> Option<Groups> {
+        self.shapes.get(literal)?.as_ref()?.known(text)?
     }
 
-    /// Reads `line`, in whose part `matched` the pattern of `marker` has these `groups`.
+    /// Reads `line`, in which the pattern of `marker` has these groups.
     #[inline]
     pub(super) fn read_groups(
         &mut self,
         marker: &'r Marker,
         line: &Line<'_>,
-        matched: &[u8],
-        groups: Groups,
-    ) -> Option<Event> {
+        [name, class, number, folder]: [Option<&[u8]>; 4],
+        on_ending: OnEnding<'_>,
+    ) {
         let line = &Line { stream: self.stream(line), ..*line };
-        let [name, class, number, folder] = groups.texts(matched);
         if marker.output == Output::Numbered && !self.is_nested(marker.into(), &line.stream) {
             self.numbers_hidden =
                 !line.text.starts_with(marker.literals[0].as_bytes().trim_ascii_start());
@@ -247,11 +245,16 @@ impl<'r> TestTracker<'r> {
         let number =
             number.and_then(|it| leading_number(it.trim_ascii())).map(|(_, number)| number);
         let transition = Transition { names_run: folder.is_some(), ..marker.into() };
-        self.apply(transition, &name, number, line)
+        self.apply(transition, (&name, number), line, on_ending);
     }
 
     /// Starts or ends the test that the input's container names before line `number`.
-    pub(super) fn cross_boundary(&mut self, boundary: &TestBoundary, number: u64) -> Option<Event> {
+    pub(super) fn cross_boundary(
+        &mut self,
+        boundary: &TestBoundary,
+        number: u64,
+        on_ending: OnEnding<'_>,
+    ) {
         let (name, output, outcome) = match boundary {
             TestBoundary::Begin(name) => (name.as_bytes(), Output::Follows, None),
             TestBoundary::End(Outcome::Unknown) => (&b""[..], Output::Ends, None),
@@ -259,67 +262,75 @@ impl<'r> TestTracker<'r> {
         };
         self.awaiting_name = None;
         let line = Line { text: b"", number, stream: Stream::default(), is_quiet: false };
-        self.apply(
-            Transition { runner: CONTAINER, is_case: false, output, outcome, names_run: false },
-            name,
-            None,
-            &line,
-        )
+        let transition =
+            Transition { runner: CONTAINER, is_case: false, output, outcome, names_run: false };
+        self.apply(transition, (name, None), &line, on_ending);
     }
 
+    /// Follows a marker on `line` that gives a test's name, which may be empty, and its number.
     fn apply(
         &mut self,
         transition: Transition<'r>,
-        name: &[u8],
-        number: Option<u32>,
+        (name, number): (&[u8], Option<u32>),
         line: &Line<'_>,
-    ) -> Option<Event> {
+        on_ending: OnEnding<'_>,
+    ) {
         let Transition { runner, output, outcome, .. } = transition;
         if output == Output::FollowsName {
             self.awaiting_name = Some(transition);
-            return None;
+            return;
         }
         let nested = self.is_nested(transition, &line.stream);
         let is_case = transition.is_case || nested;
         let since = self.claim_output(output, is_case, line.number);
-        let ended = if is_case {
-            let state = self.streams.entry(line.stream.key()).or_default();
+        let mut end = |name: &[u8]| {
+            if let Some(outcome) = outcome.or(since.map(|_| Outcome::Unknown)) {
+                let end = TestEnd { outcome, since };
+                on_ending(Ending { line: line.number, name, is_case, end });
+            }
+        };
+        let state = self.streams.entry(line.stream.key()).or_default();
+        if is_case {
             // Inside a test, that test's result is the one that counts.
             let counts = !nested && state.test.is_none();
             if !name.is_empty() {
                 state.case_runner = runner;
             }
-            let case = state.apply_case(output, name, outcome).filter(|_| counts)?;
-            self.notes.note_runner(&case, state.case_runner);
-            TestScope { test: None, case: Some(case), again: false }
-        } else {
-            let name = self.full_name(name, number.map(|n| line.stream.key_inside(n)), output);
-            let state = self.streams.entry(line.stream.key()).or_default();
-            self.notes.unclosed.extend(state.leave_open_test(
-                transition,
-                name.as_ref(),
-                line.number,
-            ));
-            self.numbering = if output == Output::Numbered { runner } else { self.numbering };
-            let test = state.apply_test(runner, output, name)?;
-            since.into_iter().for_each(|_| self.notes.note_runner(&test, runner));
-            // All of this test's reports were inside cases and are listed under them. An event
-            // would list the test again, as one that printed none.
-            if since.is_some_and(|since| {
-                self.last_report_in_case >= since && self.last_report_outside_case < since
-            }) {
-                return None;
+            if let Some(case) = state.apply_case(output, name, outcome).filter(|_| counts) {
+                self.notes.note_runner(&case, state.case_runner);
+                end(case.as_bytes());
             }
-            TestScope { test: Some(test), case: None, again: false }
+            return;
+        }
+        let name = match number.filter(|_| !name.is_empty()).map(|it| line.stream.key_inside(it)) {
+            Some(key) if output == Output::Numbered => {
+                self.numbered.start(key, name);
+                name
+            }
+            Some(key) => self.numbered.end(key, name),
+            None => name,
         };
-        let outcome = outcome.or(since.map(|_| Outcome::Unknown))?;
-        Some(ended.event(line.number, Body::Test(TestEnd { outcome, since })))
+        self.notes.unclosed.extend(state.leave_open_test(transition, name, line.number));
+        self.numbering = if output == Output::Numbered { runner } else { self.numbering };
+        let earlier = state.apply_test(runner, output, name);
+        let name = earlier.as_ref().filter(|_| name.is_empty()).map_or(name, |it| it.as_bytes());
+        if name.is_empty() {
+            return;
+        }
+        since.into_iter().for_each(|_| self.notes.note_runner(&text(name).into(), runner));
+        // If all of this test's reports were inside cases, they are listed under those. An event
+        // would list the test again, as one that printed none.
+        if since.is_none_or(|since| {
+            self.last_report_in_case < since || self.last_report_outside_case >= since
+        }) {
+            end(name);
+        }
     }
 
     /// Whether a marker stands in the output of another runner's test.
     #[inline]
     fn is_nested(&self, marker: Transition<'_>, stream: &Stream) -> bool {
-        if stream.prefixed_keys().any(|key| self.numbered_tests.contains_key(&key)) {
+        if stream.prefixed_keys().any(|key| self.numbered.is_running(key)) {
             return true;
         }
         // A new ctest run also ends a test whose runner died.
@@ -342,27 +353,6 @@ impl<'r> TestTracker<'r> {
         }
         (output == Output::Precedes).then_some(first.max(1))
     }
-
-    /// The full name of a test. ctest cuts a long name short beside its result, so the name from
-    /// `Start 12: NAME` is kept until then.
-    fn full_name(&mut self, name: &[u8], key: Option<u64>, output: Output) -> Option<Arc<str>> {
-        let own = || str::from_utf8(name).map_or_else(|_| text(name).into(), Arc::from);
-        match key.filter(|_| !name.is_empty()) {
-            None => (!name.is_empty()).then(own),
-            Some(key) if output == Output::Numbered => {
-                let name = own();
-                if !self.reported_tests.is_empty() {
-                    self.reported_tests.remove(&name);
-                }
-                self.numbered_tests.insert(key, Arc::clone(&name));
-                Some(name)
-            }
-            Some(key) => {
-                let full = self.numbered_tests.remove(&key);
-                Some(full.filter(|full| full.as_bytes().starts_with(name)).unwrap_or_else(own))
-            }
-        }
-    }
 }
 
 /// Whether `text` is `FILE:LINE` or `FILE(LINE)`.
@@ -378,32 +368,28 @@ impl<'r> StreamState<'r> {
     fn leave_open_test(
         &mut self,
         marker: Transition<'_>,
-        name: Option<&Arc<str>>,
+        name: &[u8],
         now: u64,
     ) -> Option<Unclosed> {
         (marker.output != Output::Elsewhere).then_some(())?;
         let is_vouched =
             !marker.names_run && self.test.as_ref().is_some_and(|it| it.0 == marker.runner);
         let opens = marker.output == Output::Follows && marker.outcome.is_some();
-        let next = name.filter(|_| opens).map(|name| Unclosed::new(Arc::clone(name), now));
+        let next = (opens && !name.is_empty()).then(|| Unclosed::new(text(name).into(), now));
         let left = std::mem::replace(&mut self.open, next).filter(|_| !is_vouched)?;
         Some(Unclosed { lines: left.lines.start..now, ..left })
     }
 
-    /// Returns the test that the marker is about.
-    fn apply_test(
-        &mut self,
-        runner: &'r str,
-        output: Output,
-        name: Option<Arc<str>>,
-    ) -> Option<Arc<str>> {
-        let name = name.or_else(|| self.test.as_ref().map(|(_, name)| Arc::clone(name)));
+    /// Returns the test that was running, which a marker without a `name` is about.
+    fn apply_test(&mut self, runner: &'r str, output: Output, name: &[u8]) -> Option<Arc<str>> {
+        let earlier = self.test.as_ref().map(|(_, name)| Arc::clone(name));
         if output != Output::Elsewhere {
-            let running = name.as_ref().filter(|_| output == Output::Follows);
-            self.test = running.map(|name| (runner, Arc::clone(name)));
+            let running =
+                || if name.is_empty() { earlier.clone() } else { Some(text(name).into()) };
+            self.test = (output == Output::Follows).then(running).flatten().map(|it| (runner, it));
             self.case.clear();
         }
-        name
+        earlier
     }
 
     /// Returns the case that the marker is about, if its result is worth an event.

@@ -1,5 +1,6 @@
 //! Counts the reports of one log by their signatures, so that each is judged once.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -13,9 +14,9 @@ use super::outcomes::Outcomes;
 use crate::judge::{Losses, Signature};
 use crate::knowledge::Rules;
 use crate::model::Outcome;
-use crate::model::event::{Body, Event, TestEnd};
+use crate::model::event::{Body, Event};
 use crate::packed::{Packed, Packer};
-use crate::scan::Item;
+use crate::scan::{Ending, Item};
 
 /// Reading stops at this many distinct reports in one log.
 pub(super) const MAX_DISTINCT: usize = 250_000;
@@ -69,16 +70,19 @@ pub(super) struct Collection {
 
 impl Collection {
     pub(super) fn add(&mut self, item: Item<'_>, rules: &Rules) -> ControlFlow<()> {
-        if let Item::Event(Event { test, case, body: Body::Test(end), .. }) = item {
-            self.end_test((test, case), &end);
-            return ControlFlow::Continue(());
-        }
-        let event = item.event();
+        let (event, repeat) = match item {
+            Item::Event(event) => (Cow::Owned(event), None),
+            Item::Repeat { id, event } => (Cow::Borrowed(event), Some(id)),
+            Item::Ending(ending) => {
+                self.end_test(&ending);
+                return ControlFlow::Continue(());
+            }
+        };
         let (test, line) = ((event.test.clone(), event.case.clone()), event.line);
         if let Body::Suppressions(table) = &event.body {
             self.suppressions_used.extend(table.used.iter().map(|row| row.template.clone()));
         }
-        match self.count(item, &test, rules) {
+        match self.count((event, repeat), &test, rules) {
             Some(index) if test == (None, None) => drop(self.unclaimed.insert(index, line)),
             Some(index) => drop(self.reports[index].tests.entry(test).or_insert(line)),
             None => {}
@@ -91,21 +95,25 @@ impl Collection {
         ControlFlow::Continue(())
     }
 
-    /// Counts a report, and gives the position of its signature.
-    fn count(&mut self, item: Item<'_>, test: &Test, rules: &Rules) -> Option<usize> {
-        let repeat = if let Item::Repeat { id, .. } = item { Some(id) } else { None };
+    /// Counts a report, which may be a repeat with an id, and gives the position of its signature.
+    fn count(
+        &mut self,
+        (event, repeat): (Cow<'_, Event>, Option<usize>),
+        test: &Test,
+        rules: &Rules,
+    ) -> Option<usize> {
         if let Some(&index) = repeat.and_then(|id| self.repeats.get(&id)) {
-            self.reports[index].add(item.event(), test);
+            self.reports[index].add(&event, test);
             return Some(index);
         }
-        let entry = self.reports.entry(Signature::of(&item.event().body, rules)?);
+        let entry = self.reports.entry(Signature::of(&event.body, rules)?);
         let index = entry.index();
         self.repeats.extend(repeat.map(|id| (id, index)));
         match entry {
-            Entry::Occupied(known) => known.into_mut().add(item.event(), test),
+            Entry::Occupied(known) => known.into_mut().add(&event, test),
             Entry::Vacant(new) => {
                 self.frames += new.key().symbols().count();
-                let Event { line, body: sample, .. } = item.into_event();
+                let Event { line, body: sample, .. } = event.into_owned();
                 let mut leaked = Vec::new();
                 add_losses(&mut leaked, &sample);
                 let sample = match stays_whole(&sample) {
@@ -118,9 +126,10 @@ impl Collection {
         Some(index)
     }
 
-    fn end_test(&mut self, test: Test, end: &TestEnd) {
-        let mut claimed = false;
+    fn end_test(&mut self, ending: &Ending<'_>) {
+        let (end, mut claimed) = (&ending.end, false);
         if let Some(since) = end.since {
+            let test = ending.test_and_case();
             for (index, line) in
                 std::mem::take(&mut self.unclaimed).into_iter().filter(|&(_, line)| line >= since)
             {
@@ -130,9 +139,9 @@ impl Collection {
         }
         // A suite may have a million cases, so those that pass with no report are not kept.
         let idle =
-            test.0.is_none() && end.since.is_some() && !claimed && end.outcome != Outcome::Failed;
-        if let Some(name) = test.0.or(test.1).filter(|_| !idle) {
-            self.outcomes.add(&name, end.outcome);
+            ending.is_case && end.since.is_some() && !claimed && end.outcome != Outcome::Failed;
+        if !idle {
+            self.outcomes.add(ending.name, end.outcome);
         }
     }
 }

@@ -8,22 +8,23 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use crate::model::Outcome;
+use crate::parse::text;
 
 /// How many bytes of names may wait.
 const MAX_WAITING: usize = 512 << 10;
 
 #[derive(Default)]
 pub(super) struct Outcomes {
-    entered: HashMap<Arc<str>, Outcome>,
+    entered: HashMap<Box<[u8]>, Outcome>,
     /// Each with the length of its name in `names`.
     waiting: Vec<(Outcome, u32)>,
-    names: String,
+    names: Vec<u8>,
 }
 
 impl Outcomes {
-    pub(super) fn add(&mut self, name: &str, outcome: Outcome) {
+    pub(super) fn add(&mut self, name: &[u8], outcome: Outcome) {
         self.waiting.push((outcome, name.len() as u32));
-        self.names.push_str(name);
+        self.names.extend_from_slice(name);
         if self.names.len() >= MAX_WAITING {
             self.enter();
         }
@@ -31,7 +32,12 @@ impl Outcomes {
 
     pub(super) fn finish(mut self) -> HashMap<Arc<str>, Outcome> {
         self.enter();
-        self.entered
+        let mut named = HashMap::default();
+        for (name, outcome) in self.entered {
+            let known = named.entry(text(&name).into()).or_insert(outcome);
+            *known = outcome.with(*known);
+        }
+        named
     }
 
     fn enter(&mut self) {
@@ -55,13 +61,13 @@ mod tests {
     #[test]
     fn a_failure_stands_however_long_the_results_wait() {
         let mut outcomes = Outcomes::default();
-        outcomes.add("early", Outcome::Failed);
-        outcomes.add("late", Outcome::Passed);
-        (0..MAX_WAITING / 2).for_each(|_| outcomes.add("\u{e9}t\u{e9}", Outcome::Passed));
-        outcomes.add("early", Outcome::Passed);
-        outcomes.add("late", Outcome::Failed);
+        outcomes.add(b"early", Outcome::Failed);
+        outcomes.add(b"late", Outcome::Passed);
+        (0..MAX_WAITING / 2).for_each(|_| outcomes.add(b"\xe9t", Outcome::Passed));
+        outcomes.add(b"early", Outcome::Passed);
+        outcomes.add(b"late", Outcome::Failed);
         let all = outcomes.finish();
-        let found = ["early", "late", "\u{e9}t\u{e9}"].map(|name| all[name]);
+        let found = ["early", "late", "\u{fffd}t"].map(|name| all[name]);
         assert_eq!((found, all.len()), ([Outcome::Failed, Outcome::Failed, Outcome::Passed], 3));
     }
 }

@@ -117,13 +117,13 @@ impl Triage<'_> {
 
     fn read_log(&self, name: &str, text: &mut dyn Log) -> Ledger {
         let (mut collection, amend) = (Collection::default(), self.amend.as_deref());
-        let mut collect = |item: Item<'_>| {
-            let Some(amend) = amend else { return collection.add(item, self.rules) };
-            let mut event = item.into_event();
-            if let Body::Leaks(leaks) = &mut event.body {
+        let mut collect = |mut item: Item<'_>| {
+            if let (Some(amend), Item::Event(Event { body: Body::Leaks(leaks), .. })) =
+                (amend, &mut item)
+            {
                 amend(leaks);
             }
-            collection.add(Item::Event(event), self.rules)
+            collection.add(item, self.rules)
         };
         let detail = if amend.is_some() { Detail::Exact } else { Detail::Counting };
         let mut scanned = self.scanner.scan(name, text, detail, &mut collect);
