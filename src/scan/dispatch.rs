@@ -170,9 +170,8 @@ impl<'a, 's> Dispatcher<'a, 's> {
             && !self.grep_numbers.may_number(whole)
         {
             let line = Line { text, number, stream: head.stream, is_quiet: false };
-            self.tests.read_groups(marker, &line, groups.texts(text), &mut |it| {
-                self.sink.send_ending(it)
-            });
+            let mut on_ending = |ending: Ending<'_>| self.sink.send_ending(ending);
+            self.tests.read_groups(marker, &line, groups.texts(text), &mut on_ending);
             self.line_number += u64::from(cursor.text.get(range.end) == Some(&b'\n'));
             *cursor = after;
             return true;

@@ -23,7 +23,6 @@ pub(super) fn conclude(
 ) -> Ledger {
     let Scanned { lines, clues, tests: notes, failures, mut problems } = scanned;
     let Collection { mut reports, outcomes, suppressions_used, .. } = collection;
-    let outcomes = outcomes.finish();
     drop_repeated_summaries(&mut reports);
     drop_quoted_headers(&mut reports);
     strays::disown(&mut reports, &notes.unclosed);
@@ -61,10 +60,12 @@ pub(super) fn conclude(
     let build = failures.build.filter(|_| !account.explains_build);
     let unexplained = build.or(failures.job.filter(|_| !account.explains_job));
     let input = Input { job: None, name: input.to_owned(), lines, empty: lines == 0, unexplained };
-    let passed = outcomes.iter().filter(|&(_, &outcome)| outcome == Outcome::Passed);
+    let outcomes = outcomes.finish();
+    let tests = with_outcomes(account.tests, &outcomes);
+    let passed = outcomes.into_iter().filter(|&(_, outcome)| outcome == Outcome::Passed);
     let rest = Report {
-        passed_tests: passed.map(|(name, _)| name.to_string()).collect(),
-        tests: with_outcomes(account.tests, outcomes),
+        passed_tests: passed.map(|(name, _)| name).collect(),
+        tests,
         inputs: vec![input],
         problems,
         suppressions_used,
@@ -157,14 +158,14 @@ fn record(name: &str, outcome: Outcome) -> TestRecord {
 /// The tests that printed a report or failed. `outcomes` are the results that runners gave.
 fn with_outcomes(
     mut records: HashMap<Arc<str>, TestRecord>,
-    outcomes: HashMap<Arc<str>, Outcome>,
+    outcomes: &[(String, Outcome)],
 ) -> Vec<TestRecord> {
-    for (name, outcome) in outcomes.into_iter().filter(|&(_, outcome)| outcome != Outcome::Unknown)
+    for &(ref name, outcome) in outcomes.iter().filter(|(_, outcome)| *outcome != Outcome::Unknown)
     {
-        match records.get_mut(&name) {
+        match records.get_mut(&**name) {
             Some(test) => test.outcome = outcome,
             None if outcome == Outcome::Failed => {
-                drop(records.insert(Arc::clone(&name), record(&name, outcome)))
+                drop(records.insert(name[..].into(), record(name, outcome)))
             }
             None => {}
         }

@@ -3,8 +3,6 @@
 //! Between two results a scan reads enough text to push a table of tests out of the processor's
 //! caches. So results wait in a row, and are entered many at a time.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 
 use crate::model::Outcome;
@@ -30,14 +28,19 @@ impl Outcomes {
         }
     }
 
-    pub(super) fn finish(mut self) -> HashMap<Arc<str>, Outcome> {
+    /// Each test once, in the order of their names.
+    pub(super) fn finish(mut self) -> Vec<(String, Outcome)> {
         self.enter();
-        let mut named = HashMap::default();
-        for (name, outcome) in self.entered {
-            let known = named.entry(text(&name).into()).or_insert(outcome);
-            *known = outcome.with(*known);
-        }
-        named
+        let named = self.entered.into_iter().map(|(name, outcome)| (text(&name), outcome));
+        let mut all = Vec::from_iter(named);
+        all.sort_unstable();
+        // Two names may differ only in bytes that are no text.
+        all.dedup_by(|later, first| {
+            let is_same = later.0 == first.0;
+            first.1 = if is_same { first.1.with(later.1) } else { first.1 };
+            is_same
+        });
+        all
     }
 
     fn enter(&mut self) {
@@ -66,8 +69,8 @@ mod tests {
         (0..MAX_WAITING / 2).for_each(|_| outcomes.add(b"\xe9t", Outcome::Passed));
         outcomes.add(b"early", Outcome::Passed);
         outcomes.add(b"late", Outcome::Failed);
-        let all = outcomes.finish();
-        let found = ["early", "late", "\u{fffd}t"].map(|name| all[name]);
-        assert_eq!((found, all.len()), ([Outcome::Failed, Outcome::Failed, Outcome::Passed], 3));
+        outcomes.add(b"\xe8t", Outcome::Failed);
+        let failed = ["early", "late", "\u{fffd}t"].map(|name| (name.to_owned(), Outcome::Failed));
+        assert_eq!(outcomes.finish(), failed);
     }
 }
