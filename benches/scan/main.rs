@@ -46,7 +46,10 @@ impl Bench {
         let build = |prefix, names| {
             move |out: &mut dyn Write, size| logs::build(out, size, all, prefix, names)
         };
-        let workloads: [(&str, usize, Fill<'_>); 8] = [
+        let copy = |name| {
+            move |out: &mut dyn Write, _| out.write_all(&fs::read(corpus(name)).unwrap()).unwrap()
+        };
+        let workloads: [(&str, usize, Fill<'_>); 9] = [
             ("build", 256, &build(Prefix::None, Names::Numbered)),
             ("build-timestamps", 256, &build(Prefix::Timestamp, Names::Numbered)),
             ("build-worded", 256, &build(Prefix::None, Names::Worded)),
@@ -56,9 +59,8 @@ impl Bench {
             }),
             ("reports-numbered", 100, &|out, size| logs::dense(out, size, all, Prefix::Number)),
             ("reports-interleaved", 100, &|out, size| logs::interleaved(out, size, all)),
-            ("small", 0, &|out, _| {
-                out.write_all(&fs::read(corpus("ctest/demo.log")).unwrap()).unwrap();
-            }),
+            ("small-ctest", 0, &copy("ctest/demo.log")),
+            ("small-report", 0, &copy("asan/use-after-free-gcc.log")),
         ];
         println!("| workload | sanlog | ripgrep | ratio | peak memory |");
         println!("| --- | --- | --- | --- | --- |");

@@ -36,6 +36,16 @@ fn verify(scratch: &Scratch, script: &str, status: i32) -> Outcome {
 }
 
 #[apply(test!)]
+#[needs("gcc", asan("gcc"))]
+fn the_command_keeps_its_huge_pages() {
+    let (scratch, ask) = (&Scratch::new(), "grep THP_enabled /proc/self/status");
+    build(scratch, "gcc");
+    verify(scratch, &format!("{ask} >watched; ./app widget"), 0);
+    scratch.shell(&format!("{ask} >alone"));
+    assert_eq!(scratch.read("watched"), scratch.read("alone"));
+}
+
+#[apply(test!)]
 #[each(compiler = "gcc", "$CLANG")]
 #[needs("gcc", asan(compiler), symbolizer(compiler))]
 fn the_vendors_leak_goes_and_the_handle_stays(compiler: &str) {
