@@ -76,7 +76,7 @@ pub fn main() -> ExitCode {
         Status::Trouble
     });
     // At an ordinary exit, the allocator hands its pages back in many calls. On a small log that takes
-    // a twentieth of the time. All output has been flushed.
+    // a thirtieth of the time. All output has been flushed.
     #[cfg(target_os = "linux")]
     signal_hook::low_level::exit(status as i32);
     #[cfg(not(target_os = "linux"))]

@@ -60,12 +60,16 @@ impl<'r> Project<'r> {
             anchors.extend(main.map(|file| (file, false)));
             anchors.extend(symbol.module.as_deref().filter(|m| !is_library(m)).map(|m| (m, true)));
         }
-        let sources = sources.into_iter().map(normal_path);
-        project.sources.extend(sources.filter(|path| rules.vendors().by_file(path).is_empty()));
+        let (vendors, sources) = (rules.vendors(), sources.into_iter().map(normal_path));
+        project.sources =
+            sources.filter(|path| project.entries_for(path, vendors).is_empty()).collect();
         for (anchor, is_module) in anchors {
             let path = normal_path(anchor);
-            let vendors = rules.vendors();
-            let known = if is_module { vendors.by_module(&path) } else { vendors.by_file(&path) };
+            let known = if is_module {
+                vendors.by_module(&path)
+            } else {
+                project.entries_for(&path, vendors)
+            };
             let foreign = known.iter().any(|(_, vendor)| vendor.role() != Role::Project);
             if !foreign && project.roots.len() < MAX_ROOTS {
                 project.roots.extend(project.root_of(&path));

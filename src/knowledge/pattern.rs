@@ -18,6 +18,9 @@ use serde::Deserialize;
 pub(crate) struct Pattern {
     source: String,
     regex: OnceLock<Result<Regex, regex::Error>>,
+    /// The same without the automata that first find a match's ends, which cost more than they save
+    /// on a short text.
+    for_places: OnceLock<Option<meta::Regex>>,
 }
 
 /// What a pattern captured, by the names of its groups. A group `name_2` also counts as `name`,
@@ -26,7 +29,7 @@ pub(crate) type Values = BTreeMap<String, String>;
 
 impl From<String> for Pattern {
     fn from(source: String) -> Self {
-        Self { source, regex: OnceLock::new() }
+        Self { source, regex: OnceLock::new(), for_places: OnceLock::new() }
     }
 }
 
@@ -61,13 +64,15 @@ impl Pattern {
     }
 
     /// Prepares to find where the values with these `names` lie in short texts.
-    pub(crate) fn locator<const N: usize>(&self, names: [&str; N]) -> Option<Locator<N>> {
-        // The automata that would first find the match's ends cost more than they save here.
-        let regex = meta::Builder::new()
-            .configure(meta::Config::new().hybrid(false).utf8_empty(false))
-            .syntax(syntax::Config::new().unicode(false).utf8(false))
-            .build(&self.source)
-            .ok()?;
+    pub(crate) fn locator<const N: usize>(&self, names: [&str; N]) -> Option<Locator<'_, N>> {
+        let build = || {
+            meta::Builder::new()
+                .configure(meta::Config::new().hybrid(false).utf8_empty(false))
+                .syntax(syntax::Config::new().unicode(false).utf8(false))
+                .build(&self.source)
+                .ok()
+        };
+        let regex = self.for_places.get_or_init(build).as_ref()?;
         let groups = names.map(|name| {
             let all = regex.group_info().pattern_names(PatternID::ZERO).enumerate();
             all.filter(|(_, group)| group.map(value_name) == Some(name)).map(|it| it.0).collect()
@@ -82,14 +87,14 @@ impl Pattern {
 }
 
 /// A [`Pattern`] that gives the places of some of its values.
-pub(crate) struct Locator<const N: usize> {
-    regex: meta::Regex,
+pub(crate) struct Locator<'p, const N: usize> {
+    regex: &'p meta::Regex,
     captures: Captures,
     /// The numbers of the groups that may capture each value.
     groups: [Vec<usize>; N],
 }
 
-impl<const N: usize> Locator<N> {
+impl<const N: usize> Locator<'_, N> {
     /// Where the values lie in `text`, if it matches.
     pub(crate) fn places(&mut self, text: &[u8]) -> Option<[Option<Range<usize>>; N]> {
         self.regex.captures(text, &mut self.captures);

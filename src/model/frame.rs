@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -68,6 +67,7 @@ impl<'de> Deserialize<'de> for Address {
     Eq,
     PartialOrd,
     Ord,
+    Hash,
     Serialize,
     Deserialize,
     JsonSchema,
@@ -107,16 +107,6 @@ impl Symbol {
     /// The file name of the module, without its folder.
     pub(crate) fn module_name(&self) -> Option<&str> {
         self.module.as_deref().map(file_name)
-    }
-}
-
-/// Frames are hashed more often than anything else, and few differ only in the other fields.
-impl Hash for Symbol {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let texts = [self.function.as_ref(), self.file.as_ref().or(self.module.as_ref())];
-        texts.into_iter().flatten().for_each(|text| state.write(text.as_bytes()));
-        let (line, column) = (self.line.unwrap_or(0), self.column.unwrap_or(0));
-        (line, column, self.offset.unwrap_or_default()).hash(state);
     }
 }
 

@@ -121,16 +121,6 @@ fn new_line<W: Write + ?Sized>(out: &mut W, depth: usize) -> io::Result<()> {
 }
 
 impl Formatter for Layout {
-    /// A shadow dump has 176 of these, and a write of a fixed length needs no call.
-    #[inline]
-    fn write_u8<W: Write + ?Sized>(&mut self, out: &mut W, value: u8) -> io::Result<()> {
-        match [value / 100, value / 10 % 10, value % 10].map(|digit| b'0' + digit) {
-            [b'0', b'0', ones] => out.write_all(&[ones]),
-            [b'0', tens, ones] => out.write_all(&[tens, ones]),
-            all => out.write_all(&all),
-        }
-    }
-
     fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
         self.open(out, b"[")
     }

@@ -75,14 +75,6 @@ pub(super) struct TemplateId {
     varies: bool,
 }
 
-impl TemplateId {
-    /// The length of its line.
-    #[inline]
-    pub(super) fn len(self) -> usize {
-        self.length as usize
-    }
-}
-
 impl Templates {
     /// The mask for a digit that may vary. All hex digits agree in these bits, and a line break
     /// does not.

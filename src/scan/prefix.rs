@@ -187,22 +187,27 @@ impl GrepLineNumbers {
     /// Whether [`Self::strip`] may find a number on `line`.
     #[inline]
     pub(super) fn may_number(&self, line: &[u8]) -> bool {
-        let digits = line.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_numbered = |rest: &[u8]| self.are_seen() || starts_numbering(rest);
-        digits > 0 && matches!(&line[digits..], [b':' | b'-', rest @ ..] if is_numbered(rest))
+        split_number(line).is_some_and(|(rest, _)| self.are_seen() || starts_numbering(rest))
     }
 
     /// Line `at` of the log without its number. A numbering starts only at a line that has a sure
     /// hit of the prefilter and no space or digit after the number, such as `41:==7==ERROR:
     /// LeakSanitizer`.
     pub(super) fn strip<'l>(&mut self, line: &'l [u8], at: u64, has_sure_hit: bool) -> &'l [u8] {
-        let Some(([b':' | b'-', rest @ ..], number)) = leading_number(line) else { return line };
+        let Some((rest, number)) = split_number(line) else { return line };
         let offset = Some(u64::from(number).wrapping_sub(at));
         if has_sure_hit && starts_numbering(rest) {
             self.offset = offset;
         }
         if self.offset == offset { rest } else { line }
     }
+}
+
+/// What follows the `41:` or `41-` that starts `line`, and that number.
+#[inline]
+fn split_number(line: &[u8]) -> Option<(&[u8], u32)> {
+    let ([b':' | b'-', rest @ ..], number) = leading_number(line)? else { return None };
+    Some((rest, number))
 }
 
 /// Whether a number and a colon before `rest` can only be grep's.

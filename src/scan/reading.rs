@@ -150,7 +150,7 @@ impl Reading {
                 let (line, rest) = payload.split_at_checked(length)?;
                 skip_line_break(rest).filter(|_| step.is_quiet).map(|rest| (line, rest))
             };
-            if let [b'\n', after @ ..] | [b'\r', b'\n', after @ ..] = payload {
+            if let Some(after) = skip_line_break(payload) {
                 rest = after;
             } else {
                 let state = (self.pid, self.after_gap && step == first);
@@ -281,10 +281,7 @@ fn skip_spaces(text: &[u8]) -> &[u8] {
 /// What follows, if the line ends here but for spaces.
 #[inline(always)]
 fn skip_line_break(text: &[u8]) -> Option<&[u8]> {
-    if let [b'\n', rest @ ..] = text {
-        return Some(rest);
-    }
-    match text.get(text.iter().position(|&byte| byte != b' ')?..)? {
+    match if text.starts_with(b" ") { skip_spaces(text) } else { text } {
         [b'\n', rest @ ..] | [b'\r', b'\n', rest @ ..] => Some(rest),
         _ => None,
     }

@@ -79,18 +79,17 @@ impl Repeats {
         (pid, after_gap): (Option<u32>, bool),
         cut: impl Fn(&Step, usize) -> Option<(&'t [u8], T)>,
     ) -> Option<(StepId, T)> {
-        let mut id = self.nodes[earlier.index()].next?;
-        loop {
-            let Node { step, line, other, .. } = &self.nodes[id.index()];
-            if let Some((text, value)) = cut(step, line.len())
-                && self.templates.get(*line).matches(text)
+        for id in self.after(earlier) {
+            let (step, known) = (&self.nodes[id.index()].step, self.line(id));
+            if let Some((text, value)) = cut(step, known.text.len())
+                && known.matches(text)
                 && step.after_gap == after_gap
                 && (!step.has_pid || leading_pid(text) == pid)
             {
                 return Some((id, value));
             }
-            id = (*other)?;
         }
+        None
     }
 
     /// The steps that have come after `id`.

@@ -31,17 +31,17 @@ impl Groups {
 }
 
 /// The shapes of the lines that one pattern has been tried on.
-pub(super) struct Shapes {
+pub(super) struct Shapes<'r> {
     /// Absent if the pattern does not compile, which loading it has ruled out.
-    locator: Option<Locator<4>>,
+    locator: Option<Locator<'r, 4>>,
     /// A line of each shape with its groups, by the shape's hash.
     known: HashMap<u64, (Box<[u8]>, Option<Groups>)>,
     bytes: usize,
     names_a_digit: bool,
 }
 
-impl Shapes {
-    pub(super) fn new(pattern: &Pattern) -> Self {
+impl<'r> Shapes<'r> {
+    pub(super) fn new(pattern: &'r Pattern) -> Self {
         let names_a_digit = pattern.source().bytes().any(|byte| byte.is_ascii_digit());
         Self {
             locator: pattern.locator(GROUPS),

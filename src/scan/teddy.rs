@@ -3,7 +3,7 @@
 //! The literals are dealt into eight buckets, one for each bit of a byte. A shuffle looks up, for
 //! many bytes at a time, the buckets in which a literal has that byte's low four bits at its first
 //! position, another at its second, and so on. `aho-corasick` also looks up the high bits, in
-//! narrower vectors, and takes three times as long.
+//! narrower vectors, and takes two to three times as long.
 
 use fearless_simd::{Simd, prelude::*, u8x16, u8x64};
 
@@ -44,6 +44,8 @@ impl<'r> Teddy<'r> {
         let cells = || (0..POSITIONS).flat_map(|at| bits(at).map(move |bits| (at, bits)));
         // `_ test` and `_ Test` look alike here, and need only one bucket.
         if cells().fold(u8::MAX, |fitting, (at, bits)| fitting & self.buckets[at][bits]) == 0 {
+            // Texts in one bucket let their mixtures through. Dealing back from the last keeps
+            // `[====` and `==== ` apart, which together would pass every row of `=`.
             let bucket = if self.dealt < 8 { self.dealt } else { 7 - self.dealt % 8 };
             cells().for_each(|(at, bits)| self.buckets[at][bits] |= 1 << bucket);
             self.dealt += 1;

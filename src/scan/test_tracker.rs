@@ -86,7 +86,7 @@ pub(super) struct TestTracker<'r> {
     /// The runner whose tests are numbered.
     numbering: &'r str,
     /// By the number of a marker's literal.
-    shapes: Vec<Option<Box<Shapes>>>,
+    shapes: Vec<Option<Box<Shapes<'r>>>>,
 }
 
 /// What is running on one stream.
