@@ -51,9 +51,11 @@ impl<T: AsRef<Path>> Temporary<T> {
         let mut actions = actions();
         let inner = make()?;
         let path = inner.as_ref().to_owned();
-        // A process of the command's may add a file while the folder is being emptied.
+        // The thread that sets the folder up, or a process of the command's, may add files while it is
+        // being emptied. Each of them can spoil one try.
         let remove = move |_| {
-            _ = fs::remove_file(&path).is_ok() || (0..3).any(|_| fs::remove_dir_all(&path).is_ok())
+            _ = fs::remove_file(&path).is_ok()
+                || (0..100).any(|_| fs::remove_dir_all(&path).is_ok())
         };
         Ok(Self { inner, _due: add(&mut actions, Arc::new(remove)) })
     }
