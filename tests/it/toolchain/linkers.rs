@@ -46,6 +46,15 @@ fn a_static_runtime_in_a_shared_library(linker: &str) {
     assert_mended(&[], &broken, "runtime-in-shared-library", &link);
 }
 
+/// lld stops after twenty errors. With one thread, none of those names a symbol in `__tsan`.
+#[apply(test!)]
+#[needs(links("$CLANG", "lld"), tsan("$CLANG"))]
+fn a_static_runtime_whose_symbols_have_plain_names() {
+    let link = "$CLANG -fuse-ld=lld -Wl,--threads=1 -fsanitize=thread -shared -fPIC main.c";
+    let broken = format!("{link} {}", whole_runtime("tsan"));
+    assert_mended(&[], &broken, "runtime-in-shared-library", link);
+}
+
 #[apply(test!)]
 #[each(linker = "bfd", "gold", "lld", "mold")]
 #[needs(links("gcc -B$LLVM_BIN/", linker), asan("gcc"))]
