@@ -13,8 +13,10 @@ use crate::reports::{Reports, corpus};
 /// Writes the files of a job of some size, and gives sanlog's arguments.
 type Prepare = fn(&Bench, usize) -> Vec<String>;
 
-pub(crate) const JOBS: [(&str, usize, Prepare); 7] = [
+pub(crate) const JOBS: [(&str, usize, Prepare); 9] = [
     ("90,000 tests", 90_000, tests),
+    ("3,000 logs", 3_000, logs),
+    ("20,000 programs", 20_000, programs),
     ("50,000 distinct findings", 50_000, findings),
     ("50,000 distinct checks", 50_000, checks),
     ("refusal of 300,000 distinct reports", 300_000, findings),
@@ -41,6 +43,33 @@ fn tests(bench: &Bench, count: usize) -> Vec<String> {
         for n in 1..=count {
             let output = if n % 10 == 0 { reports.nth(n) } else { String::new() };
             write!(out, "{}{output}", ctest_lines(n, Names::Numbered, output.is_empty()).concat())
+                .unwrap();
+        }
+    })
+}
+
+/// A folder with a log for each test, of which every tenth has a report.
+fn logs(bench: &Bench, count: usize) -> Vec<String> {
+    let (reports, folder) = (Reports::from_corpus(), bench.folder.join(format!("logs-{count}")));
+    fs::create_dir_all(&folder).unwrap();
+    for n in 1..=count {
+        let output = if n % 10 == 0 { reports.nth(n) } else { String::new() };
+        let lines = ctest_lines(n, Names::Numbered, output.is_empty()).concat();
+        fs::write(folder.join(format!("{n}.log")), lines + &output).unwrap();
+    }
+    ["triage", "--format", "json", folder.to_str().unwrap()].map(str::to_owned).into()
+}
+
+/// One race, in a function that is linked into each program.
+fn programs(bench: &Bench, count: usize) -> Vec<String> {
+    on_log(bench, "triage --format json", "programs.log", |out| {
+        for n in 0..count {
+            writeln!(out, "WARNING: ThreadSanitizer: data race (pid={n})").unwrap();
+            for access in ["Write of size 4 at 0x7b04", "Previous read of size 4 at 0x7b04"] {
+                let frame = format!("#0 count /src/app/count.c:7:9 (test_{n}+0x12a0)");
+                writeln!(out, "  {access} by thread T1:\n    {frame}\n").unwrap();
+            }
+            writeln!(out, "SUMMARY: ThreadSanitizer: data race /src/app/count.c:7:9 in count")
                 .unwrap();
         }
     })

@@ -108,9 +108,7 @@ pub(crate) fn build(
             ),
             5 => format!("[{n}/900000] Linking CXX executable bin/{part}_test_{n}\n"),
             6 => ctest_lines(tests.next().unwrap(), names, true).concat(),
-            _ => format!(
-                "[ RUN      ] Refine{n}.SplitsLongEdges\n[       OK ] Refine{n}.SplitsLongEdges (0 ms)\n"
-            ),
+            _ => passing_case(n),
         }
     });
 }
@@ -120,18 +118,36 @@ pub(crate) fn dense(out: &mut dyn Write, size: usize, reports: &Reports, prefix:
     fill(out, size, prefix, |n, _| reports.nth(n));
 }
 
-/// `ctest -V -j8` on tests that each print a report, and take turns of one to four lines.
-pub(crate) fn interleaved(out: &mut dyn Write, size: usize, reports: &Reports) {
+/// `ctest -V -j8` on tests that take turns of one to four lines. `output` gives the text of each run
+/// of a test, and whether that passes.
+pub(crate) fn interleaved(
+    out: &mut dyn Write,
+    size: usize,
+    output: impl Fn(usize) -> (String, bool),
+) {
     let (mut running, mut started) = (<[VecDeque<String>; JOBS]>::default(), 0);
     fill(out, size, Prefix::None, |n, _| {
         let lines = &mut running[scatter(n) % JOBS];
         if lines.is_empty() {
-            let (number, report) = (started % TESTS + 1, reports.nth(started));
-            let [start, result] = ctest_lines(number, Names::Numbered, false);
-            let output = report.lines().map(|line| format!("{number}: {line}\n"));
+            let (number, (text, passed)) = (started % TESTS + 1, output(started));
+            let [start, result] = ctest_lines(number, Names::Numbered, passed);
+            let output = text.lines().map(|line| format!("{number}: {line}\n"));
             lines.extend([start].into_iter().chain(output).chain([result]));
             started += 1;
         }
         lines.drain(..lines.len().min(1 + n % 4)).collect()
     });
+}
+
+/// What run `n` of a GoogleTest program prints, and whether it passes. One in a hundred does not.
+pub(crate) fn cases(n: usize, reports: &Reports) -> (String, bool) {
+    let passing = (0..100).map(|case| passing_case(100 * n + case));
+    let report = (n % 100 == 50).then(|| reports.nth(n));
+    (passing.chain(report).collect(), n % 100 != 50)
+}
+
+fn passing_case(n: usize) -> String {
+    format!(
+        "[ RUN      ] Refine{n}.SplitsLongEdges\n[       OK ] Refine{n}.SplitsLongEdges (0 ms)\n"
+    )
 }

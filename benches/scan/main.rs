@@ -49,16 +49,21 @@ impl Bench {
         let copy = |name| {
             move |out: &mut dyn Write, _| out.write_all(&fs::read(corpus(name)).unwrap()).unwrap()
         };
-        let workloads: [(&str, usize, Fill<'_>); 9] = [
+        let workloads: [(&str, usize, Fill<'_>); 10] = [
             ("build", 256, &build(Prefix::None, Names::Numbered)),
             ("build-timestamps", 256, &build(Prefix::Timestamp, Names::Numbered)),
             ("build-worded", 256, &build(Prefix::None, Names::Worded)),
+            ("cases-interleaved", 100, &|out, size| {
+                logs::interleaved(out, size, |n| logs::cases(n, all))
+            }),
             ("reports", 100, &|out, size| logs::dense(out, size, all, Prefix::None)),
             ("reports-timestamps", 100, &|out, size| {
                 logs::dense(out, size, all, Prefix::Timestamp)
             }),
             ("reports-numbered", 100, &|out, size| logs::dense(out, size, all, Prefix::Number)),
-            ("reports-interleaved", 100, &|out, size| logs::interleaved(out, size, all)),
+            ("reports-interleaved", 100, &|out, size| {
+                logs::interleaved(out, size, |n| (all.nth(n), false))
+            }),
             ("small-ctest", 0, &copy("ctest/demo.log")),
             ("small-report", 0, &copy("asan/use-after-free-gcc.log")),
         ];
