@@ -78,7 +78,7 @@ impl<'p> Tails<'p> {
 
 /// The text before a pattern's first wildcard.
 pub(crate) fn literal_start(glob: &str) -> &str {
-    &glob[..glob.find(['*', '?', '[']).unwrap_or(glob.len())]
+    &glob[..glob.bytes().position(is_wildcard).unwrap_or(glob.len())]
 }
 
 pub(crate) fn is_match(glob: &str, text: impl AsRef<[u8]>) -> bool {

@@ -1,7 +1,7 @@
 //! A rule: conditions, and the verdict and advice that follow from them.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -20,8 +20,8 @@ pub(crate) struct Rule {
     /// Names it in findings and for `sanlog explain`.
     pub(crate) id: String,
     /// The conditions on a report.
-    #[serde(default)]
-    pub(crate) when: When,
+    #[serde(default = "When::none")]
+    pub(crate) when: Arc<When>,
     /// Makes this a rule for one-line messages, in place of `when`.
     pub(crate) line: Option<LineTrigger>,
     /// Whose problem it is.
@@ -145,6 +145,12 @@ pub(crate) struct When {
 }
 
 impl When {
+    /// Most rules have no conditions. Sharing one such value halves the memory that a start touches.
+    fn none() -> Arc<Self> {
+        static NONE: LazyLock<Arc<When>> = LazyLock::new(Arc::default);
+        Arc::clone(&NONE)
+    }
+
     /// Whether a condition names code or a fact, and not just a sort of report such as "any leak".
     pub(super) fn names_code(&self) -> bool {
         let globs = [&self.function, &self.file, &self.module, &self.message, &self.note];

@@ -9,7 +9,7 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Simd, prelude::*, u8x64, u32x16};
+use fearless_simd::{Simd, prelude::*, u8x16, u8x64, u32x16};
 
 use super::batch::{BATCH, batch_at, padded};
 use super::hit::Hit;
@@ -24,10 +24,11 @@ const HEAD: usize = size_of::<u128>();
 /// How many bytes are sifted before the grams that passed are verified.
 const STRETCH: usize = 128 * BATCH;
 
-/// A gram's hash is the sum of its first four bytes and its last four, each times one of these.
+/// A gram's first four bytes and its last four are each multiplied by one of these. The sum of the
+/// products is its hash, and their difference in bits picks its bits in the filter.
 const FACTORS: [u32; 2] = [0x9e37_79b1, 0x85eb_ca6b];
-/// The shifts by which a hash picks three bits of a word in the filter.
-const PICKS: [u32; 3] = [4, 9, 14];
+/// A byte with one bit, by the bit's number.
+const BITS: [u8; 16] = [1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128];
 
 /// A value for each hash of a gram.
 struct Table<T, const SLOTS: usize>(Box<[T; SLOTS]>);
@@ -55,45 +56,44 @@ type Filter = Table<u32, { 1 << 12 }>;
 
 pub(super) struct Sampler<'r> {
     filter: Filter,
-    /// The number of the last of `grams` with that hash, or 0.
+    /// The number of the last gram with that hash, or 0. Each of `literals` has [`STRIDE`] numbers.
     last: Table<u16, { 1 << 15 }>,
     /// The first stands for none, and is found nowhere.
-    grams: Vec<Gram<'r>>,
+    literals: Vec<Literal<'r>>,
 }
 
-/// A gram in a literal.
-struct Gram<'r> {
-    /// The literal's first bytes, which spare most comparisons of the whole, and the bits they fill.
+struct Literal<'r> {
+    /// Its first bytes, which spare most comparisons of the whole, and the bits they fill.
     head: u128,
     mask: u128,
     text: &'r [u8],
-    literal: u32,
-    /// Where in the literal the gram starts.
-    offset: u8,
-    /// The number of the gram before this one with the same hash, or 0.
-    earlier: u16,
+    number: u32,
+    /// Where its first gram starts.
+    sample: u8,
+    /// For each of its grams, the number of the one before it with the same hash, or 0.
+    earlier: [u16; STRIDE],
 }
 
 impl<'r> Sampler<'r> {
-    pub(super) fn with_capacity(literals: usize) -> Self {
-        let mut grams = Vec::with_capacity(1 + STRIDE * literals);
-        grams.push(Gram { head: 1, mask: 0, text: &[], literal: 0, offset: 0, earlier: 0 });
-        Self { filter: Table::new(), last: Table::new(), grams }
+    pub(super) fn with_capacity(count: usize) -> Self {
+        let (mut literals, earlier) = (Vec::with_capacity(1 + count), [0; STRIDE]);
+        literals.push(Literal { head: 1, mask: 0, text: &[], number: 0, sample: 0, earlier });
+        Self { filter: Table::new(), last: Table::new(), literals }
     }
 
     /// Adds `text` as the literal with this number, unless it is too short, mostly one byte, or
     /// one too many.
-    pub(super) fn add(&mut self, literal: usize, text: &'r [u8]) -> bool {
-        let has_room = self.grams.len() + STRIDE <= usize::from(u16::MAX);
-        let Some(sample) = sample_start(text).filter(|_| has_room) else { return false };
+    pub(super) fn add(&mut self, number: usize, text: &'r [u8]) -> bool {
+        let first_gram = u16::try_from(STRIDE * self.literals.len()).ok();
+        let Some((sample, first_gram)) = sample_start(text).zip(first_gram) else { return false };
+        let earlier = std::array::from_fn(|nth| {
+            let gram = &text[sample + nth..];
+            *self.filter.get_mut(hash(gram)) |= picks(gram);
+            std::mem::replace(self.last.get_mut(hash(gram)), first_gram + nth as u16)
+        });
         let (head, mask) = (head(text), u128::MAX >> (8 * HEAD.saturating_sub(text.len())));
-        for offset in sample..sample + STRIDE {
-            let hash = hash(&text[offset..]);
-            PICKS.iter().for_each(|pick| *self.filter.get_mut(hash) |= 1 << (hash >> pick & 31));
-            let earlier = std::mem::replace(self.last.get_mut(hash), self.grams.len() as u16);
-            let (literal, offset) = (literal as u32, offset as u8);
-            self.grams.push(Gram { head, mask, text, literal, offset, earlier });
-        }
+        let (number, sample) = (number as u32, sample as u8);
+        self.literals.push(Literal { head, mask, text, number, sample, earlier });
         true
     }
 
@@ -130,12 +130,11 @@ impl<'r> Sampler<'r> {
     /// The grams of `batch` that pass the filter, as bits.
     #[inline(always)]
     fn sift<S: Simd>(&self, simd: S, batch: &[u8; BATCH + GRAM - 4]) -> u16 {
-        let first = u8x64::from_slice(simd, &batch[..BATCH]).bitcast::<u32x16<S>>();
-        let last = u8x64::from_slice(simd, &batch[GRAM - 4..]).bitcast::<u32x16<S>>();
-        let (hashes, one) = (first * FACTORS[0] + last * FACTORS[1], u32x16::splat(simd, 1));
-        let wanted = (one << ((hashes >> PICKS[0]) & 31))
-            | (one << ((hashes >> PICKS[1]) & 31))
-            | (one << ((hashes >> PICKS[2]) & 31));
+        let first = u8x64::from_slice(simd, &batch[..BATCH]).bitcast::<u32x16<S>>() * FACTORS[0];
+        let last = u8x64::from_slice(simd, &batch[GRAM - 4..]).bitcast::<u32x16<S>>() * FACTORS[1];
+        let (hashes, bits) = (first + last, u8x64::block_splat(u8x16::load_array(simd, BITS)));
+        let picks = (first ^ last).bitcast::<u8x64<S>>() & 15;
+        let wanted = bits.swizzle_dyn_within_blocks(picks).bitcast::<u32x16<S>>();
         let (filter, mut words) = (&*self.filter.0, (hashes >> Filter::SHIFT).to_array());
         for word in &mut words {
             *word = filter[*word as usize % filter.len()];
@@ -145,15 +144,16 @@ impl<'r> Sampler<'r> {
 
     /// Tries each literal that may have one of the grams that have `passed`.
     fn verify(&self, text: &[u8], passed: &[Passed], hits: &mut Vec<Hit>) {
-        for &Passed { at, gram: mut number } in passed {
+        for &Passed { at, mut gram } in passed {
             loop {
-                let gram = &self.grams[usize::from(number)];
-                let at = (at as usize).wrapping_sub(gram.offset.into());
-                let is_hit = text.get(at..).is_some_and(|rest| gram.starts(rest));
-                hits.push(Hit { at, literal: gram.literal as usize });
+                let (literal, nth) = (usize::from(gram) / STRIDE, usize::from(gram) % STRIDE);
+                let literal = &self.literals[literal];
+                let at = (at as usize).wrapping_sub(usize::from(literal.sample) + nth);
+                let is_hit = text.get(at..).is_some_and(|rest| literal.starts(rest));
+                hits.push(Hit { at, literal: literal.number as usize });
                 hits.truncate(hits.len() - usize::from(!is_hit));
-                number = gram.earlier;
-                if number == 0 {
+                gram = literal.earlier[nth];
+                if gram == 0 {
                     break;
                 }
             }
@@ -187,8 +187,8 @@ fn push_offsets(start: usize, mut set: u64, passed: &mut Vec<Passed>) {
     }
 }
 
-impl Gram<'_> {
-    /// Whether its literal starts `text`.
+impl Literal<'_> {
+    /// Whether it starts `text`.
     #[inline(always)]
     fn starts(&self, text: &[u8]) -> bool {
         let has_head = head(text) & self.mask == self.head;
@@ -200,12 +200,24 @@ impl Gram<'_> {
     }
 }
 
-/// That of the gram at the start of `text`.
+/// The two products of the gram at the start of `text`.
 #[inline]
-fn hash(text: &[u8]) -> u32 {
+fn products(text: &[u8]) -> [u32; 2] {
     let words = [text[..GRAM].first_chunk(), text[..GRAM].last_chunk()];
     let [first, last] = words.map(|word| word.copied().map_or(0, u32::from_ne_bytes));
-    first.wrapping_mul(FACTORS[0]).wrapping_add(last.wrapping_mul(FACTORS[1]))
+    [first.wrapping_mul(FACTORS[0]), last.wrapping_mul(FACTORS[1])]
+}
+
+#[inline]
+fn hash(text: &[u8]) -> u32 {
+    let [first, last] = products(text);
+    first.wrapping_add(last)
+}
+
+/// The bits that it sets in its word of the filter, one in each byte.
+fn picks(text: &[u8]) -> u32 {
+    let [first, last] = products(text);
+    u32::from_ne_bytes((first ^ last).to_ne_bytes().map(|byte| BITS[usize::from(byte & 15)]))
 }
 
 /// The first bytes of `text` as a number.
