@@ -11,7 +11,7 @@ use super::failures::Failures;
 use super::hit::Hit;
 use super::line::Line;
 use super::matchers::Matchers;
-use super::passing_cases::{self, Bearing};
+use super::passing_cases::PassingCases;
 use super::prefilter::Search;
 use super::prefix::{GrepLineNumbers, Head, PrefixStripper};
 use super::reports::OpenReports;
@@ -110,14 +110,12 @@ impl<'a, 's> Dispatcher<'a, 's> {
     }
 
     /// Reads the lines that the prefilter has searched, and any repeat that goes on past them.
-    fn read_lines(&mut self, block: &Block<'_>, cursor: &mut Cursor<'_>) {
-        let bearings = &self.matchers.bearings[..];
-        let is_case = |hit: &Hit| bearings[hit.literal] == Bearing::StartsOrPassesCase;
-        let (mut needless_until, mut last_head) = (0, Head::default());
+    fn read_lines<'t>(&mut self, block: &Block<'t>, cursor: &mut Cursor<'t>) {
+        let (mut cases, mut last_head) =
+            (PassingCases::new(&self.matchers.bearings), Head::default());
         while cursor.at < cursor.end {
             if !self.reads_every_line() {
-                let is_needless = |hit: &Hit| hit.at < needless_until && is_case(hit);
-                self.line_number += cursor.skip_to_hit(is_needless);
+                self.line_number += cursor.skip_to_hit(cases.needless_from(cursor.at));
                 if cursor.at == cursor.end {
                     return;
                 }
@@ -133,10 +131,9 @@ impl<'a, 's> Dispatcher<'a, 's> {
                     self.last_repeat = Some(block.offset + (block.start + cursor.at) as u64);
                 }
             } else if let [hit] = hits
-                && is_case(hit)
+                && cases.is_last_known(hit)
             {
-                needless_until =
-                    passing_cases::needless_until(bearings, (&head, hit.at - start), cursor);
+                cases.look_ahead((head, hit.at - start), cursor, &mut self.prefixes);
             }
         }
     }
@@ -169,7 +166,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
             && let Some(groups) = self.tests.known_groups(literal, text)
             && !self.grep_numbers.may_number(whole)
         {
-            let line = Line { text, number, stream: head.stream, is_quiet: false };
+            let line = Line { text, number, stream: &head.stream, is_quiet: false };
             let mut on_ending = |ending: Ending<'_>| self.sink.send_ending(ending);
             self.tests.read_groups(marker, &line, groups.texts(text), &mut on_ending);
             self.line_number += u64::from(cursor.text.get(range.end) == Some(&b'\n'));
@@ -241,7 +238,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
         let text = without_closing_quote(rest);
         let is_quiet = !(text.starts_with(b"\"")
             || hits.iter().any(|hit| triggers[hit.literal].is_of_runner()));
-        let line = Line { text, number: self.line_number, stream: head.stream, is_quiet };
+        let line = Line { text, number: self.line_number, stream: &head.stream, is_quiet };
         if line.text.is_empty() {
             return head;
         }

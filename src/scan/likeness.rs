@@ -2,57 +2,61 @@
 
 use std::hash::{BuildHasher, Hasher};
 
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16};
 use foldhash::fast::FixedState;
 
 use super::batch::padded;
 
 const LANES: usize = 16;
+/// The vector instructions that need no check. For a line or two, a check would cost more than it gains.
+const BASELINE: Level = Level::baseline();
 
 /// Whether `differs` gives 0 for the bytes of `texts` at each position. They must have one length.
+/// Left to itself, the compiler makes poor vector code of this.
 #[inline(always)]
-fn agree(texts: [&[u8]; 3], differs: impl Fn(u8, u8, u8) -> u8) -> bool {
-    let [a, b, c] = texts;
-    let (Some(last_a), Some(last_b), Some(last_c)) =
-        (a.last_chunk(), b.last_chunk(), c.last_chunk())
-    else {
-        return a.iter().zip(b).zip(c).all(|((&a, &b), &c)| differs(a, b, c) == 0);
-    };
-    // The last chunk overlaps the one before it. No early exit, so that each is vectorised.
-    let mut any = [0; LANES];
-    let mut compare = |a: &[u8; LANES], b: &[u8; LANES], c: &[u8; LANES]| {
-        for lane in 0..LANES {
-            any[lane] |= differs(a[lane], b[lane], c[lane]);
-        }
-    };
-    compare(last_a, last_b, last_c);
+fn agree<S: Simd>(
+    simd: S,
+    [a, b, c]: [&[u8]; 3],
+    differs: impl Fn([u8x16<S>; 3]) -> u8x16<S>,
+) -> bool {
+    let load = |chunk: &[u8; LANES]| u8x16::load_array(simd, *chunk);
+    let mut any = differs([load(&last_chunk(a)), load(&last_chunk(b)), load(&last_chunk(c))]);
     for ((a, b), c) in a.as_chunks().0.iter().zip(b.as_chunks().0).zip(c.as_chunks().0) {
-        compare(a, b, c);
+        any |= differs([load(a), load(b), load(c)]);
     }
-    any == [0; LANES]
+    any.simd_eq(0).all_true()
 }
 
-/// `byte`, or `0` for any digit.
-#[inline]
-fn fold_digit(byte: u8) -> u8 {
-    // Without a branch, so that a loop over it is vectorised.
-    byte & !(0x0f * u8::from(byte.is_ascii_digit()))
+/// It overlaps the whole chunks before it.
+#[inline(always)]
+fn last_chunk(text: &[u8]) -> [u8; LANES] {
+    text.last_chunk().copied().unwrap_or_else(|| padded(text))
+}
+
+/// `bytes`, with `0` for any digit.
+#[inline(always)]
+fn fold_digits<S: Simd>(bytes: u8x16<S>) -> u8x16<S> {
+    let zeros = u8x16::splat(bytes.simd, b'0');
+    (bytes - zeros).simd_le(9).select(zeros, bytes)
 }
 
 /// A hash that is the same for texts which differ only in their digits.
 #[inline]
 pub(super) fn hash_but_for_digits(text: &[u8], state: &impl BuildHasher) -> u64 {
     let mut hasher = state.build_hasher();
-    let last = text.last_chunk().copied().unwrap_or_else(|| padded(text));
-    for chunk in text.as_chunks::<LANES>().0.iter().chain([&last]) {
-        hasher.write_u128(u128::from_ne_bytes(chunk.map(fold_digit)));
-    }
+    dispatch!(BASELINE, simd => {
+        for &chunk in text.as_chunks().0.iter().chain([&last_chunk(text)]) {
+            let folded = fold_digits(u8x16::load_array(simd, chunk));
+            hasher.write_u128(u128::from_ne_bytes(folded.to_array()));
+        }
+    });
     hasher.finish() ^ text.len() as u64
 }
 
 /// Whether two texts of one length differ only in their digits.
 #[inline]
 pub(super) fn equal_but_for_digits(a: &[u8], b: &[u8]) -> bool {
-    agree([a, b, b], |a, b, _| fold_digit(a) ^ fold_digit(b))
+    dispatch!(BASELINE, simd => agree(simd, [a, b, b], |[a, b, _]| fold_digits(a) ^ fold_digits(b)))
 }
 
 /// A line of a report, whose process ids and addresses may vary.
@@ -123,11 +127,10 @@ impl Templates {
 impl Template<'_> {
     #[inline(always)]
     pub(super) fn matches(self, line: &[u8]) -> bool {
-        let differs = |new: u8, old: u8, mask: u8| (new ^ old) & mask;
-        match self.mask {
-            Some(mask) => line.len() == mask.len() && agree([line, self.text, mask], differs),
-            None => line == self.text,
-        }
+        let Some(mask) = self.mask else { return line == self.text };
+        let texts = [line, self.text, mask];
+        line.len() == mask.len()
+            && dispatch!(BASELINE, simd => agree(simd, texts, |[new, old, mask]| (new ^ old) & mask))
     }
 
     /// A cheap hash that is the same for the lines that one template matches. It takes in the first
@@ -144,6 +147,24 @@ impl Template<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_digits_may_differ_at_any_place_and_length() {
+        let state = FixedState::default();
+        for (length, at) in [1, 15, 16, 17, 40]
+            .into_iter()
+            .flat_map(|length| (0..length).map(move |at| (length, at)))
+        {
+            let with =
+                |byte| Vec::from_iter((0..length).map(|n| if n == at { byte } else { b'x' }));
+            for byte in 0..=u8::MAX {
+                let texts = [with(b'5'), with(byte)];
+                let [a, b] = texts.each_ref().map(|text| hash_but_for_digits(text, &state));
+                assert_eq!(equal_but_for_digits(&texts[0], &texts[1]), byte.is_ascii_digit());
+                assert_eq!(a == b, byte.is_ascii_digit());
+            }
+        }
+    }
 
     #[test]
     fn only_process_ids_and_long_addresses_vary() {

@@ -6,7 +6,7 @@ use super::prefix::Stream;
 pub(super) struct Line<'a> {
     pub(super) text: &'a [u8],
     pub(super) number: u64,
-    pub(super) stream: Stream,
+    pub(super) stream: &'a Stream,
     /// True when it holds no literal of a test runner's, and stands in the log just as it is here.
     pub(super) is_quiet: bool,
 }

@@ -2,14 +2,22 @@
 //!
 //! A large GoogleTest log has millions of `[ RUN      ] Pool.Grows` and `[       OK ] Pool.Grows`.
 //! On one stream, each replaces the state that the one before it set. So until a line asks which case
-//! is running, only the last two can matter. The markers of whole tests do not ask.
+//! is running, only a stream's last can matter, and its first, which may end a case that has printed a
+//! report. The markers of whole tests do not ask.
+
+use std::cmp::Reverse;
+
+use memchr::{memchr2, memrchr2};
 
 use super::cursor::Cursor;
 use super::hit::Hit;
-use super::prefix::Head;
+use super::prefix::{Head, PrefixStripper};
 use super::trigger::Trigger;
 use crate::knowledge::Output;
 use crate::model::Outcome;
+
+/// The markers of so many streams are sorted out at a time.
+const MAX_STREAMS: usize = 64;
 
 /// What a literal has to do with the case that is running.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -34,28 +42,111 @@ impl From<&Trigger<'_>> for Bearing {
     }
 }
 
-/// The place before which such markers need not be read. The line before `cursor` has just been read.
-/// It has the prefixes `head`, and one such marker after `indent` bytes.
-pub(super) fn needless_until(
-    bearings: &[Bearing],
-    (head, indent): (&Head<'_>, usize),
-    cursor: &Cursor<'_>,
-) -> usize {
-    let has_head =
-        |hit: &Hit| match cursor.text[..hit.at].split_at_checked(hit.at.wrapping_sub(indent)) {
-            Some(([.., b'\n'], before)) => {
-                head.strip_from(before).is_some_and(|rest| rest.trim_ascii().is_empty())
+/// Which of these markers must be read, in the lines of one search.
+pub(super) struct PassingCases<'m> {
+    bearings: &'m [Bearing],
+    /// Their places, the last first. All that come after that one must be read too.
+    needed: Vec<usize>,
+}
+
+/// The markers of one stream. Two are read at each end, because a literal that shares its line with
+/// another may be no marker.
+struct Run<'t> {
+    /// The prefixes of its last line, and where the marker starts in that.
+    head: Head<'t>,
+    indent: usize,
+    count: usize,
+    last_two: [usize; 2],
+}
+
+impl<'m> PassingCases<'m> {
+    pub(super) fn new(bearings: &'m [Bearing]) -> Self {
+        Self { bearings, needed: Vec::new() }
+    }
+
+    /// Tells of each hit from `at` on whether it can be skipped, up to the first that cannot.
+    #[inline]
+    pub(super) fn needless_from(&mut self, at: usize) -> impl Fn(&Hit) -> bool {
+        while self.needed.pop_if(|needed| *needed < at).is_some() {}
+        let (bearings, next) = (self.bearings, self.needed.last().copied().unwrap_or(0));
+        move |hit| hit.at < next && bearings[hit.literal] == Bearing::StartsOrPassesCase
+    }
+
+    /// Whether `hit` is such a marker, and none after it has been sorted out.
+    #[inline]
+    pub(super) fn is_last_known(&self, hit: &Hit) -> bool {
+        self.bearings[hit.literal] == Bearing::StartsOrPassesCase
+            && self.needed.first().is_none_or(|&last| last <= hit.at)
+    }
+
+    /// Sorts out the markers from `cursor` on. The line before it has just been read. It has the
+    /// prefixes `head`, and one such marker after `indent` bytes.
+    pub(super) fn look_ahead<'t>(
+        &mut self,
+        (head, indent): (Head<'t>, usize),
+        cursor: &Cursor<'t>,
+        prefixes: &mut PrefixStripper<'_>,
+    ) {
+        let (mut runs, mut latest) = (vec![Run::new(head, indent)], 0);
+        self.needed.clear();
+        for &Hit { at, literal } in cursor.hits {
+            match self.bearings[literal] {
+                Bearing::StartsOrPassesCase => {}
+                Bearing::WholeTest => continue,
+                Bearing::MayAsk => break,
+            }
+            if !runs[latest].goes_on(&cursor.text[..at]) {
+                let Some(other) = find_run(&mut runs, (cursor.text, at), prefixes) else { break };
+                latest = other;
+            }
+            let run = &mut runs[latest];
+            if run.count < 2 {
+                self.needed.push(at);
+            }
+            (run.count, run.last_two) = (run.count + 1, [run.last_two[1], at]);
+        }
+        self.needed.extend(runs.iter().flat_map(|run| run.last_two));
+        self.needed.sort_unstable_by_key(|&at| Reverse(at));
+    }
+}
+
+impl<'t> Run<'t> {
+    fn new(head: Head<'t>, indent: usize) -> Self {
+        Self { head, indent, count: 0, last_two: [0; 2] }
+    }
+
+    /// Whether the last line of `text` has its prefixes, and nothing else so far.
+    #[inline(always)]
+    fn goes_on(&self, text: &[u8]) -> bool {
+        match text.split_at_checked(text.len().wrapping_sub(self.indent)) {
+            Some(([.., b'\n'], line)) => {
+                self.head.strip_from(line).is_some_and(|rest| rest.iter().all(|&byte| byte == b' '))
             }
             _ => false,
-        };
-    // Two are kept, because the last may share its line with another literal and be no marker.
-    let mut last_two = [0, 0];
-    for hit in cursor.hits {
-        match bearings[hit.literal] {
-            Bearing::WholeTest => {}
-            Bearing::StartsOrPassesCase if has_head(hit) => last_two = [last_two[1], hit.at],
-            _ => break,
         }
     }
-    last_two[0]
+}
+
+/// The position in `runs` of the stream that has the marker at `at` in `text`. It may add one.
+fn find_run<'t>(
+    runs: &mut Vec<Run<'t>>,
+    (text, at): (&'t [u8], usize),
+    prefixes: &mut PrefixStripper<'_>,
+) -> Option<usize> {
+    if let Some(known) = runs.iter().rposition(|run| run.goes_on(&text[..at])) {
+        return Some(known);
+    }
+    let start = memrchr2(b'\n', b'\r', &text[..at])? + 1;
+    let end = memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length);
+    let new = Run::new(prefixes.strip(&text[start..end]).0, at - start);
+    if !new.goes_on(&text[..at]) || runs.len() == MAX_STREAMS {
+        return None;
+    }
+    let Some(known) = runs.iter().position(|run| run.head.stream.key() == new.head.stream.key())
+    else {
+        runs.push(new);
+        return Some(runs.len() - 1);
+    };
+    (runs[known].head, runs[known].indent) = (new.head, new.indent);
+    Some(known)
 }

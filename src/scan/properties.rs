@@ -232,6 +232,25 @@ proptest! {
         prop_assert_eq!(events(log.as_bytes(), usize::MAX, false), events(log.as_bytes(), usize::MAX, true));
     }
 
+    /// The runs of passing cases are long, so that each stream has markers between its ends.
+    #[test]
+    fn passing_cases_may_interleave(
+        lines in prop::collection::vec((
+            prop_oneof![20 => select(&RUNNER_LINES[..6]), 3 => select(&RUNNER_LINES[6..]), 1 => Just(RUNNER_LINES[11])],
+            any::<Index>(),
+        ), 1..300),
+        clock in select(&["", "2026-01-05T@Z "][..]),
+    ) {
+        let streams = ["", "1: ", "1:  ", "2: ", "12: ", "[1,0] 1: ", "web | @ ", "unknown "];
+        let line = |(number, (line, stream)): (usize, &(&str, Index))| {
+            let number = if line.starts_with('[') { number } else { number % 2 + 1 };
+            let prefix = stream.get(&streams).replace('@', &format!("09:00:{:02}", number % 60));
+            with_prefix(&prefix, &line.replace('%', &number.to_string())).concat()
+        };
+        let log = with_prefix(clock, &String::from_iter(lines.iter().enumerate().map(line))).concat();
+        prop_assert_eq!(events(log.as_bytes(), usize::MAX, false), events(log.as_bytes(), usize::MAX, true));
+    }
+
     #[test]
     fn markers_may_be_skimmed(
         markers in prop::collection::vec(select(marker_lines()), 1..6),

@@ -18,14 +18,15 @@ const MAX_LINE: usize = 512;
 
 const GROUPS: [&str; 4] = ["name", "class", "number", "folder"];
 
-/// The starts and ends of the [`GROUPS`] in a line.
+/// The starts and ends of the [`GROUPS`] in a line. One that is absent ends before it starts.
 #[derive(Clone, Copy)]
-pub(super) struct Groups([Option<(u16, u16)>; 4]);
+#[repr(align(16))]
+pub(super) struct Groups([(u16, u16); 4]);
 
 impl Groups {
-    #[inline]
+    #[inline(always)]
     pub(super) fn texts(self, line: &[u8]) -> [Option<&[u8]>; 4] {
-        let text = |at: usize| self.0[at].map(|(start, end)| &line[start.into()..end.into()]);
+        let text = |at: usize| line.get(self.0[at].0.into()..self.0[at].1.into());
         [text(0), text(1), text(2), text(3)]
     }
 }
@@ -69,7 +70,7 @@ impl<'r> Shapes<'r> {
         }
         let places = self.locator.as_mut()?.places(line);
         let short = |place: Range<usize>| (place.start as u16, place.end as u16);
-        let groups = places.map(|places| Groups(places.map(|place| place.map(short))));
+        let groups = places.map(|places| Groups(places.map(|place| place.map_or((1, 0), short))));
         if line.len() <= MAX_LINE {
             self.bytes += line.len() + size_of::<(u64, Box<[u8]>, Groups)>();
             if self.bytes > MAX_BYTES {

@@ -117,8 +117,11 @@ impl<'r> TestTracker<'r> {
 
     /// The stream of `line`, with the number of a running test even behind an unknown prefix.
     #[inline(always)]
-    fn stream(&self, line: &Line<'_>) -> Stream {
-        if self.numbers_hidden { self.hidden_stream(line) } else { line.stream }
+    fn stream<'l>(&self, line: &Line<'l>) -> Cow<'l, Stream> {
+        match self.numbers_hidden {
+            true => Cow::Owned(self.hidden_stream(line)),
+            false => Cow::Borrowed(line.stream),
+        }
     }
 
     #[cold]
@@ -127,7 +130,7 @@ impl<'r> TestTracker<'r> {
         let numbers = words.filter_map(|word| text(word.strip_suffix(b":")?).parse().ok());
         let mut streams = numbers.map(|number| line.stream.of_test(number));
         let is_running = |stream: &Stream| self.numbered.is_running(stream.key());
-        streams.find(is_running).unwrap_or(line.stream)
+        streams.find(is_running).unwrap_or(*line.stream)
     }
 
     /// The test and case that are running where a report starts on `line`. It also notes that they
@@ -205,7 +208,7 @@ impl<'r> TestTracker<'r> {
         let Some(pattern) = &marker.pattern else {
             let rest = line.text[literal_end..].trim_ascii_start();
             let name = &rest[..memchr::memchr(b' ', rest).unwrap_or(rest.len())];
-            let line = Line { stream: self.stream(line), ..*line };
+            let line = Line { stream: &self.stream(line), ..*line };
             self.apply(marker.into(), (name, None), &line, on_ending);
             return true;
         };
@@ -232,8 +235,8 @@ impl<'r> TestTracker<'r> {
         [name, class, number, folder]: [Option<&[u8]>; 4],
         on_ending: OnEnding<'_>,
     ) {
-        let line = &Line { stream: self.stream(line), ..*line };
-        if marker.output == Output::Numbered && !self.is_nested(marker.into(), &line.stream) {
+        let line = &Line { stream: &self.stream(line), ..*line };
+        if marker.output == Output::Numbered && !self.is_nested(marker.into(), line.stream) {
             self.numbers_hidden =
                 !line.text.starts_with(marker.literals[0].as_bytes().trim_ascii_start());
         }
@@ -261,7 +264,7 @@ impl<'r> TestTracker<'r> {
             TestBoundary::End(outcome) => (&b""[..], Output::Ends, Some(*outcome)),
         };
         self.awaiting_name = None;
-        let line = Line { text: b"", number, stream: Stream::default(), is_quiet: false };
+        let line = Line { text: b"", number, stream: &Stream::default(), is_quiet: false };
         let transition =
             Transition { runner: CONTAINER, is_case: false, output, outcome, names_run: false };
         self.apply(transition, (name, None), &line, on_ending);
@@ -280,7 +283,7 @@ impl<'r> TestTracker<'r> {
             self.awaiting_name = Some(transition);
             return;
         }
-        let nested = self.is_nested(transition, &line.stream);
+        let nested = self.is_nested(transition, line.stream);
         let is_case = transition.is_case || nested;
         let since = self.claim_output(output, is_case, line.number);
         let mut end = |name: &[u8]| {
