@@ -1,7 +1,8 @@
 //! Turns the TOML under `grammars/` into MessagePack, which reads many times faster, and
 //! compiles the libraries that `sanlog run` puts into the processes that it watches.
 //!
-//! The rule files are read at every start, so they become one document without their examples.
+//! The rule files are read at every start, so they become one document without their examples, and
+//! with most of their texts beside it (see `src/knowledge/text.rs`).
 //! Each file in `grammars/tables/` becomes a document of its own, which is read on first use.
 
 use std::error::Error;
@@ -10,6 +11,25 @@ use std::process::Command;
 use std::{env, fs};
 
 use toml::{Table, Value};
+
+/// The keys whose texts are moved out of the document. Each must be read as a `Text` or as `Globs`.
+const MOVED: [&str; 15] = [
+    "advice",
+    "assumes",
+    "checked",
+    "create",
+    "files",
+    "fix",
+    "functions",
+    "meaning",
+    "messages",
+    "modules",
+    "one-time",
+    "reason",
+    "source",
+    "text",
+    "title",
+];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=grammars");
@@ -33,6 +53,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
+    let (mut all, mut texts) = (Value::Table(all), String::new());
+    move_texts(&mut all, "", &mut texts);
+    fs::write(out.join("grammars.txt"), texts)?;
     fs::write(out.join("grammars.msgpack"), rmp_serde::to_vec(&all)?)?;
     println!("cargo::rerun-if-changed=src/run/witness/system.rs");
     println!("cargo::rerun-if-changed=src/run/tracer");
@@ -84,5 +107,19 @@ fn drop_examples(entries: &mut Value) {
     for entry in entries.as_array_mut().into_iter().flatten().filter_map(Value::as_table_mut) {
         entry.remove("examples");
         entry.remove("near-misses");
+    }
+}
+
+/// Moves the texts in `value`, which stands under `key`, to the end of `texts`.
+fn move_texts(value: &mut Value, key: &str, texts: &mut String) {
+    match value {
+        Value::Table(table) => table.iter_mut().for_each(|(key, it)| move_texts(it, key, texts)),
+        Value::Array(values) => values.iter_mut().for_each(|it| move_texts(it, key, texts)),
+        Value::String(text) if MOVED.contains(&key) => {
+            let start = texts.len() as i64;
+            texts.push_str(text);
+            *value = Value::Integer(start << 32 | texts.len() as i64);
+        }
+        _ => {}
     }
 }

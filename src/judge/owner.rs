@@ -138,7 +138,10 @@ struct Parts<'a> {
 impl Parts<'_> {
     fn matches<'r>(self, vendors: Vendors<'r>, project: &Project<'r>) -> Matches<'r> {
         let by_file = self.file.map(|file| project.entries_for(file, vendors)).unwrap_or_default();
-        let by_module = self.module.map(|module| vendors.by_module(module)).unwrap_or_default();
+        let by_module = self
+            .module
+            .map(|module| project.entries_for_module(module, vendors))
+            .unwrap_or_default();
         let mut by_name = self.name.map(|name| vendors.by_function(name)).unwrap_or_default();
         if self.library().is_some() {
             let is_home = |position| by_module.iter().any(|&(other, _)| other == position);

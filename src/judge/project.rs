@@ -26,8 +26,9 @@ pub(super) struct Project<'r> {
     /// The absolute paths in the log that are neither in an `include` folder nor a known vendor's.
     sources: BTreeSet<String>,
     origins: Origins,
-    /// The answers so far. A file has many frames.
-    entries: RefCell<HashMap<String, Vec<Match<'r>>>>,
+    /// The answers so far. A file or a module has many frames.
+    by_file: RefCell<HashMap<String, Vec<Match<'r>>>>,
+    by_module: RefCell<HashMap<String, Vec<Match<'r>>>>,
     disowned: RefCell<HashMap<String, bool>>,
 }
 
@@ -39,9 +40,17 @@ impl<'r> Project<'r> {
         symbols: impl Iterator<Item = &'s Symbol>,
     ) -> Self {
         let conventions = &rules.entries.conventions;
-        let (given_root, roots, sources, entries, disowned) = Default::default();
-        let mut project =
-            Self { conventions, given: given_root, roots, sources, origins, entries, disowned };
+        let (given_root, roots, sources, by_file, by_module, disowned) = Default::default();
+        let mut project = Self {
+            conventions,
+            given: given_root,
+            roots,
+            sources,
+            origins,
+            by_file,
+            by_module,
+            disowned,
+        };
         let (mut anchors, mut sources) = (BTreeSet::new(), BTreeSet::new());
         for symbol in symbols {
             let mut paths = symbol.file.iter().chain(&symbol.module);
@@ -66,7 +75,7 @@ impl<'r> Project<'r> {
         for (anchor, is_module) in anchors {
             let path = normal_path(anchor);
             let known = if is_module {
-                vendors.by_module(&path)
+                project.entries_for_module(&path, vendors)
             } else {
                 project.entries_for(&path, vendors)
             };
@@ -164,7 +173,11 @@ impl<'r> Project<'r> {
 
     /// The entries of `vendors` that know the source file with the normal `path`.
     pub(super) fn entries_for(&self, path: &str, vendors: Vendors<'r>) -> Vec<Match<'r>> {
-        once(&self.entries, path, || vendors.by_file(path))
+        once(&self.by_file, path, || vendors.by_file(path))
+    }
+
+    pub(super) fn entries_for_module(&self, path: &str, vendors: Vendors<'r>) -> Vec<Match<'r>> {
+        once(&self.by_module, path, || vendors.by_module(path))
     }
 
     fn lies_apart(&self, path: &str) -> bool {

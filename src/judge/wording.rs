@@ -27,7 +27,7 @@ pub(super) fn finding(premises: &Premises<'_>, rule: &Rule, rules: &Rules) -> Fi
         let version = vendor.and_then(|vendor| vendor.version.as_deref());
         let notes = known.versions.iter().filter(|v| version.is_some_and(|n| v.version.matches(n)));
         reason.extend(notes.flat_map(|version| [" ", &version.note]));
-        fix.extend(known.advice.clone());
+        fix.extend(known.advice.as_deref().map(str::to_owned));
     }
 
     let kind = rule.kind.as_deref().map_or_else(|| premises.kind.to_owned(), fill);

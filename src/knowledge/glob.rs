@@ -8,12 +8,13 @@ use std::borrow::Cow;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Text;
 use crate::names::{each_word, file_name};
 
 /// Patterns that each match a whole name: `*` is any text, `?` one byte, `[A-Z]` one of a set.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(transparent)]
-pub(crate) struct Globs(Vec<Box<str>>);
+pub(crate) struct Globs(Vec<Text>);
 
 impl Globs {
     pub(crate) fn is_empty(&self) -> bool {
@@ -155,7 +156,7 @@ mod tests {
     use super::*;
 
     fn globs(patterns: &[&str]) -> Globs {
-        Globs(patterns.iter().map(|&pattern| pattern.into()).collect())
+        Globs(patterns.iter().map(|&pattern| pattern.to_owned().into()).collect())
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Globs, Pattern};
+use super::{Globs, Pattern, Text};
 use crate::model::{Outcome, StackRole, Symbol, words};
 
 /// Text that a CI system, runner or logger puts before every line.
@@ -235,9 +235,9 @@ pub(crate) struct Kind {
     /// The types under which a suppression file lists it. For a UBSan check it is the name.
     pub(crate) suppress_as: Option<Vec<String>>,
     /// What happened, as a sentence.
-    pub(crate) meaning: String,
+    pub(crate) meaning: Text,
     /// How it is usually mended.
-    pub(crate) advice: String,
+    pub(crate) advice: Text,
 }
 
 /// What a cause means.
@@ -247,7 +247,7 @@ pub(crate) struct CauseNote {
     /// The cause.
     pub(crate) name: crate::model::Cause,
     /// What goes wrong, in a sentence or two.
-    pub(crate) meaning: String,
+    pub(crate) meaning: Text,
 }
 
 /// General signs in names and paths, for code that no vendor entry knows.

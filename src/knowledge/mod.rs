@@ -28,6 +28,7 @@ mod suppressions;
 pub(crate) mod table;
 pub(crate) mod template;
 mod test_results;
+mod text;
 mod vendor;
 mod vendor_index;
 
@@ -61,5 +62,6 @@ pub(crate) use shadow::{ShadowClass, shadow_value};
 pub(crate) use sign::Sign;
 pub(crate) use suppressions::SUPPRESSIONS;
 pub(crate) use test_results::TEST_RESULTS;
+pub(crate) use text::Text;
 pub(crate) use vendor::{Role, Vendor};
 pub(crate) use vendor_index::{Match, Vendors};

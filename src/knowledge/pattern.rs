@@ -67,7 +67,9 @@ impl Pattern {
     pub(crate) fn locator<const N: usize>(&self, names: [&str; N]) -> Option<Locator<'_, N>> {
         let build = || {
             meta::Builder::new()
-                .configure(meta::Config::new().hybrid(false).utf8_empty(false))
+                .configure(
+                    meta::Config::new().hybrid(false).auto_prefilter(false).utf8_empty(false),
+                )
                 .syntax(syntax::Config::new().unicode(false).utf8(false))
                 .build(&self.source)
                 .ok()

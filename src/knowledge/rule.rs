@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::frame_filter::Depth;
-use super::{FrameFilter, Globs, Pattern, Role, Sign, template};
+use super::{FrameFilter, Globs, Pattern, Role, Sign, Text, template};
 use crate::model::{Cause, Confidence, Tool, Verdict, words};
 
 /// A verdict and the conditions under which it holds.
@@ -30,28 +30,28 @@ pub(crate) struct Rule {
     pub(crate) cause: Option<Cause>,
     /// What the verdict takes for granted beyond its conditions, as a sentence. Findings list it
     /// among their facts.
-    pub(crate) assumes: Option<String>,
+    pub(crate) assumes: Option<Text>,
     /// How far that can be trusted. A finding is as sure as the weakest of its facts.
     #[serde(default = "high")]
     pub(crate) confidence: Confidence,
     /// Who prints the message. By default it is the sanitizer that the line names, or `asan`.
     pub(crate) tool: Option<Tool>,
     /// The kind of a message's finding. By default it is the name of the cause.
-    pub(crate) kind: Option<String>,
+    pub(crate) kind: Option<Text>,
     /// A few words for the summary table. By default they come from the report.
-    pub(crate) title: Option<String>,
+    pub(crate) title: Option<Text>,
     /// Why the verdict holds. `{name}` and `{name|default}` stand for values from the log.
-    pub(crate) reason: String,
+    pub(crate) reason: Text,
     /// What to do. A command to paste stands indented on a line of its own.
-    pub(crate) fix: String,
+    pub(crate) fix: Text,
     /// More advice, each added when the log shows the clue that is its key.
     #[serde(default)]
-    pub(crate) fix_for: BTreeMap<String, String>,
+    pub(crate) fix_for: BTreeMap<String, Text>,
     /// Kinds, causes and verdicts of which this is only a consequence. Beside one, it gives no finding.
     #[serde(default)]
     pub(crate) echo_of: Vec<String>,
     /// Where these facts come from.
-    pub(crate) source: Option<String>,
+    pub(crate) source: Option<Text>,
     /// Logs that trigger it. `sanlog rules --check` runs them.
     #[serde(default)]
     pub(crate) examples: Vec<String>,

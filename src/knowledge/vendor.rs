@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Globs, Proven};
+use super::{Globs, Proven, Text};
 use crate::model::words;
 
 /// A family of libraries from one source.
@@ -18,7 +18,7 @@ pub(crate) struct Vendor {
     /// Names it in rules and for `sanlog explain`. An entry with a known id extends that vendor.
     pub(crate) id: String,
     /// The name that findings show. By default it is the id.
-    name: Option<String>,
+    name: Option<Text>,
     /// How programs use it. By default it is a `library`.
     role: Option<Role>,
     /// True for an API that other libraries implement or link in, such as MPI, OpenCL or EGL. Its
@@ -44,18 +44,18 @@ pub(crate) struct Vendor {
     #[serde(default)]
     pub(crate) proven: Vec<Proven>,
     /// The text that stands just before its version in a module's path, such as `rocm-`.
-    pub(crate) version_after: Option<String>,
+    pub(crate) version_after: Option<Text>,
     /// What is known of particular versions.
     #[serde(default)]
     pub(crate) versions: Vec<Version>,
     /// Advice to show with its leaks, such as the call that frees its caches.
-    pub(crate) advice: Option<String>,
+    pub(crate) advice: Option<Text>,
     /// Where to report its bugs.
-    pub(crate) tracker: Option<String>,
+    pub(crate) tracker: Option<Text>,
     /// Where these facts come from.
-    pub(crate) source: Option<String>,
+    pub(crate) source: Option<Text>,
     /// What its names were checked against, such as a package and its version.
-    pub(crate) checked: Option<String>,
+    pub(crate) checked: Option<Text>,
 }
 
 impl Vendor {

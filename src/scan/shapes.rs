@@ -20,7 +20,6 @@ const GROUPS: [&str; 4] = ["name", "class", "number", "folder"];
 
 /// The starts and ends of the [`GROUPS`] in a line. One that is absent ends before it starts.
 #[derive(Clone, Copy)]
-#[repr(align(16))]
 pub(super) struct Groups([(u16, u16); 4]);
 
 impl Groups {

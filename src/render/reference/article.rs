@@ -24,7 +24,7 @@ pub(super) fn articles(rules: &Rules) -> Vec<Article> {
     let entries = &rules.entries;
     let causes = entries.causes.iter().map(|cause| {
         let giving = entries.rules.iter().filter(|rule| rule.cause == Some(cause.name));
-        let parts = vec![("", cause.meaning.clone()), ("Rules", list(giving.map(|r| &*r.id)))];
+        let parts = vec![("", cause.meaning.to_string()), ("Rules", list(giving.map(|r| &*r.id)))];
         article("Causes", cause.name, first_sentence(&cause.meaning), parts)
     });
     let mut kinds: Vec<_> = entries.kinds.iter().map(kind).collect();
@@ -73,15 +73,15 @@ fn rule(rule: &Rule) -> Article {
         ("Why", template::general(&rule.reason)),
         ("Fix", fix),
         ("Left out beside", list(rule.echo_of.iter().map(String::as_str))),
-        ("Source", rule.source.clone().unwrap_or_default()),
+        ("Source", rule.source.as_deref().unwrap_or_default().to_owned()),
     ];
     article("Rules", &rule.id, verdict, parts)
 }
 
 fn kind(kind: &Kind) -> Article {
     let parts = vec![
-        ("", kind.meaning.clone()),
-        ("Fix", kind.advice.clone()),
+        ("", kind.meaning.to_string()),
+        ("Fix", kind.advice.to_string()),
         ("Also called", globs(&kind.aliases)),
     ];
     article("Kinds", &kind.name, &*kind.meaning, parts)
@@ -101,10 +101,10 @@ fn vendor(vendor: &Vendor) -> Article {
         ("One-time", globs(&vendor.one_time)),
         ("Release", handles.collect::<Vec<_>>().join("; ")),
         ("Versions", versions.collect::<Vec<_>>().join(" ")),
-        ("Advice", vendor.advice.clone().unwrap_or_default()),
-        ("Tracker", vendor.tracker.clone().unwrap_or_default()),
-        ("Source", vendor.source.clone().unwrap_or_default()),
-        ("Checked against", vendor.checked.clone().unwrap_or_default()),
+        ("Advice", vendor.advice.as_deref().unwrap_or_default().to_owned()),
+        ("Tracker", vendor.tracker.as_deref().unwrap_or_default().to_owned()),
+        ("Source", vendor.source.as_deref().unwrap_or_default().to_owned()),
+        ("Checked against", vendor.checked.as_deref().unwrap_or_default().to_owned()),
     ];
     article("Vendors", &vendor.id, summary, parts)
 }
