@@ -8,11 +8,12 @@ use std::fmt;
 use std::ops::Deref;
 
 use schemars::JsonSchema;
+use serde::Serialize;
 use serde::de::{Deserialize, Deserializer, Error, Visitor};
 
 const BUILT_IN: &str = include_str!(concat!(env!("OUT_DIR"), "/grammars.txt"));
 
-#[derive(Debug, JsonSchema)]
+#[derive(Debug, Serialize, JsonSchema)]
 #[schemars(with = "String", inline)]
 pub(crate) struct Text(Cow<'static, str>);
 
@@ -57,5 +58,17 @@ impl Visitor<'_> for BuiltIn {
     fn visit_u64<E: Error>(self, place: u64) -> Result<Text, E> {
         let (start, end) = ((place >> 32) as usize, place as u32 as usize);
         Ok(Text(BUILT_IN[start..end].into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Rules;
+
+    #[test]
+    fn a_number_in_a_users_file_is_no_text() {
+        let file = "[[vendor]]\nid = 'oar'\nmodules = [7]";
+        let error = Rules::builtin().add("oar.toml", file).unwrap_err().to_string();
+        assert!(error.contains("expected a string"), "{error}");
     }
 }
