@@ -36,26 +36,26 @@ fn on_log(
     command.split(' ').map(str::to_owned).chain([log]).collect()
 }
 
-/// Each test runs once, and every tenth prints a report.
+/// The lines of test `n`. Every tenth prints a report.
+fn test_run(n: usize, reports: &Reports) -> String {
+    let output = if n.is_multiple_of(10) { reports.nth(n) } else { String::new() };
+    ctest_lines(n, Names::Numbered, output.is_empty()).concat() + &output
+}
+
+/// Each test runs once.
 fn tests(bench: &Bench, count: usize) -> Vec<String> {
     let reports = Reports::from_corpus();
     on_log(bench, "triage --format json", "tests.log", |out| {
-        for n in 1..=count {
-            let output = if n % 10 == 0 { reports.nth(n) } else { String::new() };
-            write!(out, "{}{output}", ctest_lines(n, Names::Numbered, output.is_empty()).concat())
-                .unwrap();
-        }
+        (1..=count).for_each(|n| out.write_all(test_run(n, &reports).as_bytes()).unwrap());
     })
 }
 
-/// A folder with a log for each test, of which every tenth has a report.
+/// A folder with a log for each test.
 fn logs(bench: &Bench, count: usize) -> Vec<String> {
     let (reports, folder) = (Reports::from_corpus(), bench.folder.join(format!("logs-{count}")));
     fs::create_dir_all(&folder).unwrap();
     for n in 1..=count {
-        let output = if n % 10 == 0 { reports.nth(n) } else { String::new() };
-        let lines = ctest_lines(n, Names::Numbered, output.is_empty()).concat();
-        fs::write(folder.join(format!("{n}.log")), lines + &output).unwrap();
+        fs::write(folder.join(format!("{n}.log")), test_run(n, &reports)).unwrap();
     }
     ["triage", "--format", "json", folder.to_str().unwrap()].map(str::to_owned).into()
 }

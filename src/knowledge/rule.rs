@@ -145,7 +145,7 @@ pub(crate) struct When {
 }
 
 impl When {
-    /// Most rules have no conditions. Sharing one such value halves the memory that a start touches.
+    /// Most rules have no conditions. They share one such value, so that a start touches less memory.
     fn none() -> Arc<Self> {
         static NONE: LazyLock<Arc<When>> = LazyLock::new(Arc::default);
         Arc::clone(&NONE)

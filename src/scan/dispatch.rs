@@ -133,7 +133,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
             } else if let [hit] = hits
                 && cases.is_last_known(hit)
             {
-                cases.look_ahead((head, hit.at - start), cursor, &mut self.prefixes);
+                cases.look_ahead((head, start..hit.at), cursor, &mut self.prefixes);
             }
         }
     }

@@ -1,5 +1,9 @@
 //! One line of a log, as the readers of reports, links and markers get it.
 
+use std::ops::Range;
+
+use memchr::{memchr2, memrchr2};
+
 use super::prefix::Stream;
 
 /// One line, without its known prefixes.
@@ -23,4 +27,10 @@ impl<'a> Line<'a> {
         const REACH: usize = 1024;
         &self.text[at.saturating_sub(REACH)..at]
     }
+}
+
+/// The place of the line of `text` that holds the offset `at`, without its break.
+pub(super) fn line_at(text: &[u8], at: usize) -> Range<usize> {
+    let start = memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |found| found + 1);
+    start..memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length)
 }

@@ -6,11 +6,11 @@
 //! report. The markers of whole tests do not ask.
 
 use std::cmp::Reverse;
-
-use memchr::{memchr2, memrchr2};
+use std::ops::Range;
 
 use super::cursor::Cursor;
 use super::hit::Hit;
+use super::line::line_at;
 use super::prefix::{Head, PrefixStripper};
 use super::trigger::Trigger;
 use crate::knowledge::Output;
@@ -80,14 +80,19 @@ impl<'m> PassingCases<'m> {
     }
 
     /// Sorts out the markers from `cursor` on. The line before it has just been read. It has the
-    /// prefixes `head`, and one such marker after `indent` bytes.
+    /// prefixes `head`, and one such marker after the bytes `before_marker`.
     pub(super) fn look_ahead<'t>(
         &mut self,
-        (head, indent): (Head<'t>, usize),
+        (head, before_marker): (Head<'t>, Range<usize>),
         cursor: &Cursor<'t>,
         prefixes: &mut PrefixStripper<'_>,
     ) {
-        let (mut runs, mut latest) = (vec![Run::new(head, indent)], 0);
+        let first = Run::new(head, before_marker.len());
+        // Behind an unknown prefix no marker is skipped, and the next line likely has one too.
+        if !first.goes_on(&cursor.text[..before_marker.end]) {
+            return;
+        }
+        let (mut runs, mut latest) = (vec![first], 0);
         self.needed.clear();
         for &Hit { at, literal } in cursor.hits {
             match self.bearings[literal] {
@@ -136,9 +141,8 @@ fn find_run<'t>(
     if let Some(known) = runs.iter().rposition(|run| run.goes_on(&text[..at])) {
         return Some(known);
     }
-    let start = memrchr2(b'\n', b'\r', &text[..at])? + 1;
-    let end = memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |length| at + length);
-    let new = Run::new(prefixes.strip(&text[start..end]).0, at - start);
+    let line = line_at(text, at);
+    let new = Run::new(prefixes.strip(&text[line.clone()]).0, at - line.start);
     if !new.goes_on(&text[..at]) || runs.len() == MAX_STREAMS {
         return None;
     }

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
-use memchr::{memchr2, memmem, memrchr2};
+use memchr::memmem;
 
 use crate::knowledge::{Clue, Values};
 use crate::names::file_name;
+use crate::scan::line::line_at;
 
 /// The most clues about single files that are remembered.
 const MAX_OUTPUT_CLUES: usize = 64;
@@ -72,14 +73,13 @@ fn last_match(clue: &Clue, mut text: &[u8]) -> Option<Values> {
         let Some(pattern) = &clue.pattern else { return Some(Values::new()) };
         let mut end = text.len();
         while let Some(at) = memmem::rfind(&text[..end], literal) {
-            let start = memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |at| at + 1);
-            let line_end = memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |n| at + n);
-            if let Some(values) = pattern.values(&text[start..line_end]) {
+            let line = line_at(text, at);
+            if let Some(values) = pattern.values(&text[line.clone()]) {
                 // Another literal matters only on a later line.
-                (last, text) = (Some(values), &text[line_end..]);
+                (last, text) = (Some(values), &text[line.end..]);
                 break;
             }
-            end = start;
+            end = line.start;
         }
     }
     last
