@@ -12,8 +12,9 @@ use std::{env, fs};
 
 use toml::{Table, Value};
 
-/// The keys whose texts are moved out of the document. Each must be read as a `Text` or as `Globs`.
-const MOVED: [&str; 15] = [
+/// The keys whose texts are moved out of the document. Each must be read as a `Text`, `Globs` or a
+/// `Pattern`.
+const MOVED: [&str; 16] = [
     "advice",
     "assumes",
     "checked",
@@ -25,6 +26,7 @@ const MOVED: [&str; 15] = [
     "messages",
     "modules",
     "one-time",
+    "pattern",
     "reason",
     "source",
     "text",
@@ -53,10 +55,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             }
         }
     }
-    let (mut all, mut texts) = (Value::Table(all), String::new());
-    move_texts(&mut all, "", &mut texts);
+    let (mut document, mut texts) = (Vec::new(), String::new());
+    encode(("", &Value::Table(all)), &mut document, &mut texts)?;
     fs::write(out.join("grammars.txt"), texts)?;
-    fs::write(out.join("grammars.msgpack"), rmp_serde::to_vec(&all)?)?;
+    fs::write(out.join("grammars.msgpack"), document)?;
     println!("cargo::rerun-if-changed=src/run/witness/system.rs");
     println!("cargo::rerun-if-changed=src/run/tracer");
     println!("cargo::rerun-if-changed=src/model/way.rs");
@@ -110,16 +112,31 @@ fn drop_examples(entries: &mut Value) {
     }
 }
 
-/// Moves the texts in `value`, which stands under `key`, to the end of `texts`.
-fn move_texts(value: &mut Value, key: &str, texts: &mut String) {
+/// Adds `value`, which stands under `key`, to `document`, and its moved texts to `texts`.
+fn encode(
+    (key, value): (&str, &Value),
+    document: &mut Vec<u8>,
+    texts: &mut String,
+) -> Result<(), Box<dyn Error>> {
     match value {
-        Value::Table(table) => table.iter_mut().for_each(|(key, it)| move_texts(it, key, texts)),
-        Value::Array(values) => values.iter_mut().for_each(|it| move_texts(it, key, texts)),
-        Value::String(text) if MOVED.contains(&key) => {
-            let start = texts.len() as i64;
-            texts.push_str(text);
-            *value = Value::Integer(start << 32 | texts.len() as i64);
+        Value::Table(table) => {
+            rmp::encode::write_map_len(document, table.len().try_into()?)?;
+            for (key, value) in table {
+                // Bytes are read without a check for UTF-8.
+                rmp::encode::write_bin(document, key.as_bytes())?;
+                encode((key, value), document, texts)?;
+            }
         }
-        _ => {}
+        Value::Array(values) => {
+            rmp::encode::write_array_len(document, values.len().try_into()?)?;
+            values.iter().try_for_each(|value| encode((key, value), document, texts))?;
+        }
+        Value::String(text) if MOVED.contains(&key) => {
+            let start = texts.len() as u64;
+            texts.push_str(text);
+            rmp::encode::write_u64(document, start << 32 | texts.len() as u64)?;
+        }
+        _ => rmp_serde::encode::write(document, value)?,
     }
+    Ok(())
 }

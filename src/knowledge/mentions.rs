@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 
+use super::Text;
 use super::pattern::Pattern;
 use super::table::table;
 
@@ -12,7 +13,7 @@ static MENTIONS: LazyLock<Mentions> = table!("mentions");
 /// All the patterns as one, which is compiled and run once.
 static ANY_MENTION: LazyLock<Pattern> = LazyLock::new(|| {
     let patterns: Vec<_> = MENTIONS.entries.iter().map(|entry| entry.pattern.source()).collect();
-    patterns.join("|").into()
+    Text::from(patterns.join("|")).into()
 });
 
 /// Only the tests read the examples, so only they can refuse an unknown key.

@@ -11,12 +11,14 @@ use regex_automata::{PatternID, meta};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::Text;
+
 /// A regular expression over bytes, in the syntax of Rust's `regex` crate without Unicode classes.
 #[derive(Debug, Deserialize, JsonSchema)]
-#[serde(from = "String")]
+#[serde(from = "Text")]
 #[schemars(with = "String")]
 pub(crate) struct Pattern {
-    source: String,
+    source: Text,
     regex: OnceLock<Result<Regex, regex::Error>>,
     /// The same without the automata that first find a match's ends, which cost more than they save
     /// on a short text.
@@ -27,8 +29,8 @@ pub(crate) struct Pattern {
 /// so that alternatives can capture the same value.
 pub(crate) type Values = BTreeMap<String, String>;
 
-impl From<String> for Pattern {
-    fn from(source: String) -> Self {
+impl From<Text> for Pattern {
+    fn from(source: Text) -> Self {
         Self { source, regex: OnceLock::new(), for_places: OnceLock::new() }
     }
 }

@@ -9,6 +9,8 @@ use crate::input::{Log, Piece, TestBoundary, WideText};
 
 /// How many bytes before a failure are searched for its command and other clues.
 pub(super) const LOOKBACK: usize = 128 << 10;
+/// So many of those lie in one piece with a block's lines. To keep them all there would take a copy.
+const OVERLAP: usize = 4 << 10;
 /// A longer line is read in pieces.
 pub(super) const MAX_LINE: usize = 4 << 20;
 /// The last piece of a long line is at least this long, so that a report's header that follows
@@ -16,14 +18,18 @@ pub(super) const MAX_LINE: usize = 4 << 20;
 const LAST_PIECE: usize = 64 << 10;
 /// Small enough that a block is still in the processor's cache when it is searched.
 const READ_SIZE: usize = 128 << 10;
+/// A buffer grows past this only for a long line.
+const BUFFER: usize = LOOKBACK + OVERLAP + READ_SIZE;
 
 pub(super) struct Blocks<'a> {
     log: &'a mut dyn Log,
     buffer: Vec<u8>,
+    /// The buffer that was filled before, and the length of its text up to the start of this one.
+    earlier: (Vec<u8>, usize),
     /// The start of a line that is not yet whole. Before it lies text that was handed out.
     pending: Range<usize>,
-    /// How many bytes were dropped from the front of the buffer.
-    dropped: u64,
+    /// Where the buffer starts in the log.
+    offset: u64,
     finished: bool,
     wide: WideText,
     /// The error that ended the input.
@@ -32,8 +38,10 @@ pub(super) struct Blocks<'a> {
 
 /// The lines that were just read, together with the text that precedes them.
 pub(super) struct Block<'a> {
-    /// At least the last [`LOOKBACK`] bytes before the lines, and the lines.
+    /// At least the last [`OVERLAP`] bytes before the lines, and the lines.
     pub(super) text: &'a [u8],
+    /// What comes before `text`, back to at least [`LOOKBACK`] bytes before the lines.
+    pub(super) earlier: &'a [u8],
     /// Where the new lines start in `text`.
     pub(super) start: usize,
     /// Where `text` starts in the log.
@@ -50,12 +58,12 @@ pub(super) enum Next<'a> {
 
 impl<'a> Blocks<'a> {
     pub(super) fn new(log: &'a mut dyn Log) -> Self {
-        let buffer = vec![0; 8 * LOOKBACK];
         Self {
             log,
-            buffer,
+            buffer: vec![0; BUFFER],
+            earlier: (Vec::new(), 0),
             pending: 0..0,
-            dropped: 0,
+            offset: 0,
             finished: false,
             wide: WideText::default(),
             error: None,
@@ -90,16 +98,18 @@ impl<'a> Blocks<'a> {
 
     /// Makes room for the next read, and returns its size.
     fn make_room(&mut self) -> usize {
-        let wanted = READ_SIZE.min(MAX_LINE - self.pending.len());
-        if self.pending.end + wanted > self.buffer.len() {
-            let keep = self.pending.start.saturating_sub(LOOKBACK);
-            if keep > 0 {
-                self.buffer.copy_within(keep..self.pending.end, 0);
-                self.pending = self.pending.start - keep..self.pending.end - keep;
-                self.dropped += keep as u64;
+        if self.pending.start >= LOOKBACK {
+            let (kept, (next, length)) = (self.pending.start - OVERLAP, &mut self.earlier);
+            if next.len() < self.buffer.len() {
+                *next = vec![0; self.buffer.len()];
             }
-            self.buffer.resize(self.buffer.len().max(self.pending.end + wanted), 0);
+            next[..self.pending.end - kept].copy_from_slice(&self.buffer[kept..self.pending.end]);
+            std::mem::swap(&mut self.buffer, next);
+            (*length, self.pending) = (kept, OVERLAP..self.pending.end - kept);
+            self.offset += kept as u64;
         }
+        let wanted = READ_SIZE.min(MAX_LINE - self.pending.len());
+        self.buffer.resize(self.buffer.len().max(self.pending.end + wanted), 0);
         wanted
     }
 
@@ -112,8 +122,9 @@ impl<'a> Blocks<'a> {
         self.pending = clean_end..self.pending.end - (end - clean_end);
         Next::Lines(Block {
             text: &self.buffer[..clean_end],
+            earlier: &self.earlier.0[..self.earlier.1],
             start,
-            offset: self.dropped,
+            offset: self.offset,
             is_partial_line,
         })
     }

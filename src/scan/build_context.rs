@@ -6,6 +6,7 @@
 mod clues;
 mod command;
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use memchr::memmem;
@@ -32,7 +33,10 @@ const MAX_HEADINGS: usize = 3;
 /// The log up to the end of the current line.
 #[derive(Clone, Copy)]
 pub(super) struct History<'a> {
+    /// Its last few thousand bytes at least.
     pub(super) text: &'a [u8],
+    /// What comes before those.
+    pub(super) earlier: &'a [u8],
     /// Where `text` starts in the log.
     pub(super) offset: u64,
 }
@@ -47,10 +51,14 @@ impl<'a> History<'a> {
 
     /// The text after the offset `read_to`, up to [`LOOKBACK`] bytes of it. Moves `read_to` to its
     /// end.
-    fn unread(self, read_to: &mut u64) -> &'a [u8] {
+    fn unread(self, read_to: &mut u64) -> Cow<'a, [u8]> {
         let end = self.offset + self.text.len() as u64;
         let length = (end - std::mem::replace(read_to, end)).min(LOOKBACK as u64) as usize;
-        &self.text[self.text.len().saturating_sub(length)..]
+        let last = |text: &'a [u8], length| &text[text.len().saturating_sub(length)..];
+        match last(self.earlier, length.saturating_sub(self.text.len())) {
+            [] => last(self.text, length).into(),
+            earlier => [earlier, self.text].concat().into(),
+        }
     }
 }
 
@@ -96,7 +104,7 @@ impl<'r> BuildContext<'r> {
     pub(super) fn clues(&mut self, history: History<'_>, wanted: impl Fn(&str) -> bool) -> Values {
         let all = self.rules.entries.clues.iter().zip(&mut self.clues_read_to);
         for (clue, read_to) in all.filter(|(clue, _)| wanted(&clue.name)) {
-            self.clues.read(clue, history.unread(read_to));
+            self.clues.read(clue, &history.unread(read_to));
         }
         let found = self.clues.general().iter().filter(|(name, _)| wanted(name));
         found.map(|(name, value)| (name.clone(), value.clone())).collect()
@@ -108,7 +116,8 @@ impl<'r> BuildContext<'r> {
         history: History<'_>,
         prefixes: &mut PrefixStripper<'_>,
     ) -> LinkPreamble {
-        let mut lines = history.unread(&mut self.commands_read_to).split(|b| b"\r\n".contains(b));
+        let unread = history.unread(&mut self.commands_read_to);
+        let mut lines = unread.split(|b| b"\r\n".contains(b));
         lines.next_back();
         let mut preamble = LinkPreamble::default();
         for line in lines.map(|line| prefixes.strip(line).1.trim_ascii_end()) {

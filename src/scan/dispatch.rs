@@ -225,9 +225,9 @@ impl<'a, 's> Dispatcher<'a, 's> {
 
     /// Reads the line at `range` among the block's new lines, and returns its prefixes.
     fn read_line<'t>(&mut self, block: &Block<'t>, range: Range<usize>, hits: &[Hit]) -> Head<'t> {
-        let history =
-            History { text: &block.text[..block.start + range.end], offset: block.offset };
-        let whole = &history.text[block.start + range.start..];
+        let Block { text, earlier, start, offset, .. } = *block;
+        let history = History { text: &text[..start + range.end], earlier, offset };
+        let whole = &history.text[start + range.start..];
         let triggers = &self.matchers.triggers;
         // The literal of a marker that needs a banner may be in any text, so it proves nothing.
         let has_sure_hit = hits.iter().any(|hit| {
@@ -248,7 +248,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
             && self.unfolding < MAX_UNFOLDING
             && let Some(lines) = unfold(line.text, opener.map(|at| at.min(line.text.len())))
         {
-            self.read_unfolded(&whole[..whole.len() - rest.len()], &lines, block.offset);
+            self.read_unfolded(&whole[..whole.len() - rest.len()], &lines, offset);
             return head;
         }
         self.tests.take_name(&line);
@@ -279,7 +279,8 @@ impl<'a, 's> Dispatcher<'a, 's> {
             text.clear();
             text.extend([prefix, line].into_iter().flatten());
             self.find_hits(&text, text.len(), &mut hits);
-            let block = Block { text: &text, start: 0, offset, is_partial_line: false };
+            let block =
+                Block { text: &text, earlier: &[], start: 0, offset, is_partial_line: false };
             self.step(&block, &mut Cursor { text: &text, at: 0, end: text.len(), hits: &hits });
             self.line_number = number;
         }
@@ -296,6 +297,9 @@ impl<'a, 's> Dispatcher<'a, 's> {
         gathered: &mut Vec<Hit>,
     ) {
         gathered.clear();
+        if hits.is_empty() {
+            return;
+        }
         gathered.extend(
             hits.iter().map(|hit| Hit { at: hit.at.saturating_sub(start).min(length), ..*hit }),
         );

@@ -1,6 +1,6 @@
 //! Compares lines of which some digits may differ, sixteen bytes at a time.
 
-use std::hash::{BuildHasher, Hasher};
+use std::hash::BuildHasher;
 
 use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x16};
 use foldhash::fast::FixedState;
@@ -33,24 +33,26 @@ fn last_chunk(text: &[u8]) -> [u8; LANES] {
     text.last_chunk().copied().unwrap_or_else(|| padded(text))
 }
 
-/// `bytes`, with `0` for any digit.
+/// One value for all digits, and one of its own for each other byte.
 #[inline(always)]
 fn fold_digits<S: Simd>(bytes: u8x16<S>) -> u8x16<S> {
-    let zeros = u8x16::splat(bytes.simd, b'0');
-    (bytes - zeros).simd_le(9).select(zeros, bytes)
+    (bytes - b'0').max(9)
 }
 
-/// A hash that is the same for texts which differ only in their digits.
+/// Bytes that are the same for two texts just if those differ only in their digits. They are put into
+/// `room`, unless `text` is longer than that.
 #[inline]
-pub(super) fn hash_but_for_digits(text: &[u8], state: &impl BuildHasher) -> u64 {
-    let mut hasher = state.build_hasher();
+pub(super) fn shape_of<'r, const N: usize>(text: &[u8], room: &'r mut [u8; N]) -> Option<&'r [u8]> {
+    let last = text.len().saturating_sub(LANES);
+    let shape = room.get_mut(..last + LANES)?;
     dispatch!(BASELINE, simd => {
-        for &chunk in text.as_chunks().0.iter().chain([&last_chunk(text)]) {
-            let folded = fold_digits(u8x16::load_array(simd, chunk));
-            hasher.write_u128(u128::from_ne_bytes(folded.to_array()));
+        let fold = |chunk| fold_digits(u8x16::load_array(simd, chunk)).to_array();
+        for (folded, &chunk) in shape.as_chunks_mut().0.iter_mut().zip(text.as_chunks().0) {
+            *folded = fold(chunk);
         }
+        shape[last..].copy_from_slice(&fold(last_chunk(text)));
     });
-    hasher.finish() ^ text.len() as u64
+    Some(&shape[..text.len()])
 }
 
 /// Whether two texts of one length differ only in their digits.
@@ -89,28 +91,26 @@ impl Templates {
     /// bugs apart. So must a long address's first digit, or a small one would pass for it.
     pub(super) fn add(&mut self, text: &[u8]) -> TemplateId {
         let is_hex = |byte: &&u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
-        let (mut mask, mut at) = (vec![u8::MAX; text.len()], 0);
-        while at < text.len() {
+        let start = self.0.len();
+        self.0.extend(text);
+        self.0.resize(start + 2 * text.len(), u8::MAX);
+        let (mask, mut varies) = (&mut self.0[start + text.len()..], false);
+        for at in memchr::memchr2_iter(b'x', b'=', text).map(|mark| mark + 1) {
             let end = at + text[at..].iter().take_while(is_hex).count();
-            if end == at {
-                at += 1;
-                continue;
-            }
             let (before, after) = (&text[..at], &text[end..]);
             let significant = text[at..end].iter().skip_while(|&&digit| digit == b'0').count();
-            if before.ends_with(b"0x") && !before.ends_with(b"+0x") && significant > 4 {
-                mask[end - (significant - 1)..end].fill(Self::ANY_DIGIT);
-            } else if before.ends_with(b"==") && after.starts_with(b"==")
-                || before.ends_with(b"id=")
-            {
-                mask[at..end].fill(Self::ANY_DIGIT);
-            }
-            at = end;
+            let free = match before {
+                [.., b'+', b'0', b'x'] => 0,
+                [.., b'0', b'x'] if significant > 4 => significant - 1,
+                [.., b'=', b'='] if after.starts_with(b"==") => end - at,
+                [.., b'i', b'd', b'='] => end - at,
+                _ => 0,
+            };
+            mask[end - free..end].fill(Self::ANY_DIGIT);
+            varies |= free > 0;
         }
-        let (start, varies) = (self.0.len() as u32, mask.contains(&Self::ANY_DIGIT));
-        self.0.extend(text);
-        self.0.extend(if varies { &mask[..] } else { &[] });
-        TemplateId { start, length: text.len() as u32, varies }
+        self.0.truncate(self.0.len() - if varies { 0 } else { text.len() });
+        TemplateId { start: start as u32, length: text.len() as u32, varies }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -150,7 +150,6 @@ mod tests {
 
     #[test]
     fn only_digits_may_differ_at_any_place_and_length() {
-        let state = FixedState::default();
         for (length, at) in [1, 15, 16, 17, 40]
             .into_iter()
             .flat_map(|length| (0..length).map(move |at| (length, at)))
@@ -159,7 +158,8 @@ mod tests {
                 |byte| Vec::from_iter((0..length).map(|n| if n == at { byte } else { b'x' }));
             for byte in 0..=u8::MAX {
                 let texts = [with(b'5'), with(byte)];
-                let [a, b] = texts.each_ref().map(|text| hash_but_for_digits(text, &state));
+                let [a, b] =
+                    texts.each_ref().map(|it| shape_of(it, &mut [0; 40]).unwrap().to_vec());
                 assert_eq!(equal_but_for_digits(&texts[0], &texts[1]), byte.is_ascii_digit());
                 assert_eq!(a == b, byte.is_ascii_digit());
             }

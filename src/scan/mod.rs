@@ -11,6 +11,7 @@
 mod batch;
 mod blocks;
 mod build_context;
+mod by_stream;
 mod cursor;
 mod dispatch;
 mod failures;

@@ -92,7 +92,8 @@ impl<'m> PassingCases<'m> {
         if !first.goes_on(&cursor.text[..before_marker.end]) {
             return;
         }
-        let (mut runs, mut latest) = (vec![first], 0);
+        let mut runs = vec![first];
+        let mut run = &mut runs[0];
         self.needed.clear();
         for &Hit { at, literal } in cursor.hits {
             match self.bearings[literal] {
@@ -100,11 +101,10 @@ impl<'m> PassingCases<'m> {
                 Bearing::WholeTest => continue,
                 Bearing::MayAsk => break,
             }
-            if !runs[latest].goes_on(&cursor.text[..at]) {
+            if !run.goes_on(&cursor.text[..at]) {
                 let Some(other) = find_run(&mut runs, (cursor.text, at), prefixes) else { break };
-                latest = other;
+                run = &mut runs[other];
             }
-            let run = &mut runs[latest];
             if run.count < 2 {
                 self.needed.push(at);
             }

@@ -81,7 +81,9 @@ impl Search<'_> {
         }
         enabled.iter().for_each(|(literal, finder)| find_one(*literal, finder, &text[..end], hits));
         // The hits of each search are nearly in order, and this sort makes use of that.
-        hits.sort();
+        if !hits.is_sorted_by(|a, b| a.at < b.at) {
+            hits.sort();
+        }
         enabled.len() > known
     }
 }

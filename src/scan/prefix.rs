@@ -21,8 +21,8 @@ const MAX_NESTED_STREAMS: usize = 5;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Stream {
     /// The keys of this stream and of those that it runs inside, innermost first. The unprefixed
-    /// stream has key 0.
-    keys: [u64; MAX_NESTED_STREAMS],
+    /// stream has key 0, and is always among them.
+    keys: [u64; MAX_NESTED_STREAMS + 1],
     /// The number in the innermost prefix such as `12: `. It is a test's, a rank's or the line's.
     pub(super) number: Option<u32>,
 }
@@ -35,13 +35,18 @@ impl Stream {
     /// The keys from this stream's own to the unprefixed stream's.
     #[inline]
     pub(super) fn keys_outwards(&self) -> impl Iterator<Item = u64> {
-        self.prefixed_keys().chain([0])
+        self.keys[..=self.depth()].iter().copied()
     }
 
     /// The same, without the unprefixed stream's.
     #[inline]
     pub(super) fn prefixed_keys(&self) -> impl Iterator<Item = u64> {
-        self.keys.iter().copied().take_while(|&key| key != 0)
+        self.keys[..self.depth()].iter().copied()
+    }
+
+    #[inline]
+    fn depth(&self) -> usize {
+        self.keys.iter().position(|&key| key == 0).unwrap_or(MAX_NESTED_STREAMS)
     }
 
     /// The stream, inside this one, of the lines that carry a test's `number`, as in `12: ` under
@@ -159,7 +164,7 @@ impl PrefixStripper<'_> {
             let (prefix, after) = rest.split_at(found.offset());
             let entry = automaton.entries[found.pattern().as_usize()];
             match leading_number(prefix).filter(|_| entry.test) {
-                Some((_, number)) => stream = stream.of_test(number),
+                Some(number) => stream = stream.of_test(number),
                 None if entry.stream => stream.enter(prefix.trim_ascii()),
                 None => {}
             }
@@ -206,8 +211,9 @@ impl GrepLineNumbers {
 /// What follows the `41:` or `41-` that starts `line`, and that number.
 #[inline]
 fn split_number(line: &[u8]) -> Option<(&[u8], u32)> {
-    let ([b':' | b'-', rest @ ..], number) = leading_number(line)? else { return None };
-    Some((rest, number))
+    let end = line.iter().position(|byte| !byte.is_ascii_digit())?;
+    let [b':' | b'-', rest @ ..] = &line[end..] else { return None };
+    Some((rest, leading_number(line)?))
 }
 
 /// Whether a number and a colon before `rest` can only be grep's.
@@ -216,8 +222,10 @@ fn starts_numbering(rest: &[u8]) -> bool {
 }
 
 #[inline]
-pub(super) fn leading_number(text: &[u8]) -> Option<(&[u8], u32)> {
-    nom::character::complete::u32::<_, ()>(text).ok()
+pub(super) fn leading_number(text: &[u8]) -> Option<u32> {
+    let mut digits = text.iter().map_while(|&byte| char::from(byte).to_digit(10));
+    let first = digits.next()?;
+    digits.try_fold(first, |number, digit| number.checked_mul(10)?.checked_add(digit))
 }
 
 /// Skips white space, the byte-order marks that remain in files that were joined, and the runs of

@@ -173,15 +173,18 @@ impl Reading {
     }
 
     /// Its draft, with all its lines parsed.
+    #[inline(always)]
     pub(super) fn draft(&mut self, parser: &mut Parser<'_>) -> &mut Draft {
         let Self { opening, after_gap, draft, backlog, .. } = self;
         draft.get_or_insert_with(|| parser.catch_up(*opening, &std::mem::take(backlog), *after_gap))
     }
 
     /// Takes in the `text` of `line`, which reads as `tagged` and fits.
+    #[inline]
     pub(super) fn push(
         &mut self,
-        (text, tagged): (&[u8], Tagged<'_>),
+        text: &[u8],
+        tagged: Tagged<'_>,
         line: &Line<'_>,
         parser: &mut Parser<'_>,
     ) {
@@ -294,6 +297,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses the lines of a report that has so far been a repeat.
+    #[inline(never)]
     fn catch_up(&mut self, opening: Opening, backlog: &Backlog, after_gap: bool) -> Draft {
         let Self { rules, phrases, interner, repeats, .. } = self;
         let parse = |text| parse::line(opening.dialect, text, phrases);

@@ -103,10 +103,7 @@ impl<'a> OpenReports<'a> {
         // Unless a report has shown an unknown prefix, only a frame or a process id is looked for
         // inside the line, as after unterminated output: `loading...==7==ABORTING`. A glibc abort
         // is the exception, since the program prints its backtrace in its own way.
-        let expect_prefix =
-            open.iter().any(|it| it.has_unknown_prefix || it.reading.dialect() == Dialect::Glibc);
-        let mut starts = payload_starts(line.text, 0..MAX_UNKNOWN_PREFIX, expect_prefix);
-        let taken = starts.any(|at| {
+        let mut take = |open: &mut [OpenReport], at| {
             let Some(index) = give(open, line, at, &mut self.parser) else { return false };
             open[index].took_line(line.number);
             open[index].has_unknown_prefix |= at > 0;
@@ -114,7 +111,12 @@ impl<'a> OpenReports<'a> {
                 open[index..].rotate_left(1);
             }
             true
-        });
+        };
+        let expects_prefix =
+            |it: &OpenReport| it.has_unknown_prefix || it.reading.dialect() == Dialect::Glibc;
+        let taken = take(open, 0)
+            || payload_starts(line.text, 1..MAX_UNKNOWN_PREFIX, open.iter().any(expects_prefix))
+                .any(|at| take(open, at));
         let others = open.len() - usize::from(taken);
         if let Some(latest) = open.last_mut().filter(|_| !taken) {
             // Behind an unknown prefix, the empty line after a stack is not empty.
@@ -292,23 +294,25 @@ fn give(
 ) -> Option<usize> {
     let ((prefix, text), phrases) = (line.text.split_at(at), parser.phrases);
     // What is left of a frame that did not fit is no loose frame.
-    let after_frame = prefix.contains(&b'#');
-    let parse = |dialect| {
-        let tagged = parse::line(dialect, text, phrases)?;
-        (!(tagged.line.is_first() || tagged.loose && after_frame)).then_some(tagged)
+    let after_frame = at > 0 && prefix.contains(&b'#');
+    let may_go_on = |it: &Tagged<'_>| !(it.line.is_first() || it.loose && after_frame);
+    let [OpenReport { reading, .. }] = open else {
+        let parse = |dialect| parse::line(dialect, text, phrases).filter(may_go_on);
+        let (index, tagged) = route(open, unknown_prefix_key(prefix), parse, parser)?;
+        open[index].reading.push(text, tagged, line, parser);
+        return Some(index);
     };
-    let (index, tagged) = if let [OpenReport { reading, .. }] = open {
-        if !after_frame && let Some(step) = reading.repeat(text, line.number, &parser.repeats) {
-            parser.repeats.set_quiet(step, line.is_quiet);
-            return Some(0);
+    if !after_frame && let Some(step) = reading.repeat(text, line.number, &parser.repeats) {
+        parser.repeats.set_quiet(step, line.is_quiet);
+        return Some(0);
+    }
+    match parse::line(reading.dialect(), text, phrases) {
+        Some(tagged) if may_go_on(&tagged) && reading.draft(parser).fit(&tagged).is_some() => {
+            reading.push(text, tagged, line, parser);
+            Some(0)
         }
-        let tagged = parse(reading.dialect())?;
-        reading.draft(parser).fit(&tagged).map(|_| (0, tagged))?
-    } else {
-        route(open, unknown_prefix_key(prefix), parse, parser)?
-    };
-    open[index].reading.push((text, tagged), line, parser);
-    Some(index)
+        _ => None,
+    }
 }
 
 /// The one of several reports that a line belongs to. Where that is a guess, the reports are marked
@@ -357,7 +361,7 @@ fn payload_starts(
     let (mut from, end) = (range.start, range.end.min(text.len()));
     std::iter::from_fn(move || {
         let rest = text.get(from..end).filter(|rest| !rest.is_empty())?;
-        let skipped = if expect_prefix || from == 0 { 0 } else { memchr2(b'=', b'#', rest)? };
+        let skipped = if expect_prefix { 0 } else { memchr2(b'=', b'#', rest)? };
         from += skipped + 1;
         Some(from - 1)
     })

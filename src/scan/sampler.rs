@@ -229,17 +229,21 @@ fn head(text: &[u8]) -> u128 {
 /// Where the part of `literal` starts that is likely to be rarest in a log.
 fn sample_start(literal: &[u8]) -> Option<usize> {
     const NEVER: u32 = 1 << 16;
-    static IS_EVERYDAY: LazyLock<Table<bool, { 1 << 15 }>> = LazyLock::new(|| {
-        let (mut table, text) = (Table::new(), EVERYDAY.text.as_bytes());
-        (0..=text.len() - GRAM).for_each(|at| *table.get_mut(hash(&text[at..])) = true);
-        table
+    static EVERYDAY_COUNTS: LazyLock<Table<u8, { 1 << 15 }>> = LazyLock::new(|| {
+        let mut counts = Table::<u8, { 1 << 15 }>::new();
+        for gram in EVERYDAY.text.as_bytes().windows(GRAM) {
+            *counts.get_mut(hash(gram)) = counts.get(hash(gram)).saturating_add(1);
+        }
+        counts
     });
     let cost = |at: usize| match &literal[at..at + GRAM] {
         // Logs are full of indents and rules.
         gram if gram[1..] == gram[..GRAM - 1] => NEVER,
-        _ if IS_EVERYDAY.get(hash(&literal[at..])) => STRIDE as u32,
-        // A gram inside one word is commoner than one across words.
-        gram => gram.iter().all(u8::is_ascii_lowercase).into(),
+        gram => match EVERYDAY_COUNTS.get(hash(gram)) {
+            // A gram inside one word is commoner than one across words.
+            0 => gram.iter().all(u8::is_ascii_lowercase).into(),
+            count => STRIDE as u32 * u32::from(count),
+        },
     };
     let (mut best, mut costs) = ((NEVER, None), [NEVER; STRIDE]);
     for at in 0..(literal.len() + 1).saturating_sub(GRAM).min(CHOICES + STRIDE - 1) {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::likeness::{equal_but_for_digits, hash_but_for_digits};
+use super::likeness::shape_of;
 use crate::knowledge::{Locator, Pattern};
 
 /// The most text that is remembered.
@@ -18,7 +18,8 @@ const MAX_LINE: usize = 512;
 
 const GROUPS: [&str; 4] = ["name", "class", "number", "folder"];
 
-/// The starts and ends of the [`GROUPS`] in a line. One that is absent ends before it starts.
+/// The starts and ends of the [`GROUPS`] in a line, without the spaces around them. One that is absent
+/// ends before it starts.
 #[derive(Clone, Copy)]
 pub(super) struct Groups([(u16, u16); 4]);
 
@@ -34,9 +35,10 @@ impl Groups {
 pub(super) struct Shapes<'r> {
     /// Absent if the pattern does not compile, which loading it has ruled out.
     locator: Option<Locator<'r, 4>>,
-    /// A line of each shape with its groups, by the shape's hash.
-    known: HashMap<u64, (Box<[u8]>, Option<Groups>)>,
+    known: HashMap<Box<[u8]>, Option<Groups>>,
     bytes: usize,
+    /// For the shape of the latest line.
+    room: [u8; MAX_LINE],
     names_a_digit: bool,
 }
 
@@ -47,19 +49,16 @@ impl<'r> Shapes<'r> {
             locator: pattern.locator(GROUPS),
             known: HashMap::default(),
             bytes: 0,
+            room: [0; MAX_LINE],
             names_a_digit,
         }
     }
 
     /// What [`Self::groups`] has given for a line of this shape.
     #[inline]
-    pub(super) fn known(&self, line: &[u8]) -> Option<Option<Groups>> {
-        let (known, groups) = self.known.get(&hash_but_for_digits(line, self.known.hasher()))?;
-        let is_alike = match self.names_a_digit {
-            true => **known == *line,
-            false => known.len() == line.len() && equal_but_for_digits(known, line),
-        };
-        is_alike.then_some(*groups)
+    pub(super) fn known(&mut self, line: &[u8]) -> Option<Option<Groups>> {
+        let shape = shape_of(line, &mut self.room)?;
+        self.known.get(if self.names_a_digit { line } else { shape }).copied()
     }
 
     /// The groups in `line`, which has less than 64 KiB, if it matches.
@@ -68,15 +67,17 @@ impl<'r> Shapes<'r> {
             return groups;
         }
         let places = self.locator.as_mut()?.places(line);
-        let short = |place: Range<usize>| (place.start as u16, place.end as u16);
-        let groups = places.map(|places| Groups(places.map(|place| place.map_or((1, 0), short))));
-        if line.len() <= MAX_LINE {
-            self.bytes += line.len() + size_of::<(u64, Box<[u8]>, Groups)>();
+        let trim = |place: Range<usize>| {
+            let start = place.end - line[place.clone()].trim_ascii_start().len();
+            (start as u16, (start + line[place].trim_ascii().len()) as u16)
+        };
+        let groups = places.map(|places| Groups(places.map(|place| place.map_or((1, 0), trim))));
+        if let Some(shape) = shape_of(line, &mut self.room) {
+            self.bytes += line.len() + size_of::<(Box<[u8]>, Option<Groups>)>();
             if self.bytes > MAX_BYTES {
                 (self.known, self.bytes) = Default::default();
             }
-            self.known
-                .insert(hash_but_for_digits(line, self.known.hasher()), (line.into(), groups));
+            self.known.insert(if self.names_a_digit { line } else { shape }.into(), groups);
         }
         groups
     }
@@ -99,7 +100,7 @@ mod tests {
                 for line in [example].into_iter().chain(&others).map(String::as_bytes) {
                     let found = shapes.groups(line).map(|groups| groups.texts(line));
                     let values = pattern.values(line);
-                    let text = |name| Some(values.as_ref()?.get(name)?.as_bytes());
+                    let text = |name| Some(values.as_ref()?.get(name)?.trim().as_bytes());
                     assert_eq!(found, values.is_some().then(|| GROUPS.map(text)), "{example}");
                 }
             }

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
+use super::by_stream::ByStream;
 use super::line::Line;
 use super::numbered::NumberedTests;
 use super::prefix::{Stream, leading_number};
@@ -68,7 +69,7 @@ impl<'r> From<&'r Marker> for Transition<'r> {
 
 #[derive(Default)]
 pub(super) struct TestTracker<'r> {
-    streams: HashMap<u64, StreamState<'r>>,
+    streams: ByStream<StreamState<'r>>,
     numbered: NumberedTests,
     /// True when the last numbered test started behind an unknown prefix, which hides the numbers.
     numbers_hidden: bool,
@@ -147,7 +148,7 @@ impl<'r> TestTracker<'r> {
         let again = numbered.is_none() && test.is_some_and(|test| self.numbered.has_reported(test));
         let mut scope = TestScope { test: test.cloned(), case: None, again };
         for key in stream.keys_outwards() {
-            if let Some(state) = self.streams.get_mut(&key).filter(|state| !state.case.is_empty()) {
+            if let Some(state) = self.streams.get_mut(key).filter(|state| !state.case.is_empty()) {
                 state.case_reported = true;
                 self.notes
                     .note_runner(scope.case.insert(text(&state.case).into()), state.case_runner);
@@ -164,7 +165,7 @@ impl<'r> TestTracker<'r> {
 
     /// Notes the `text` before the report that starts on `line`, if its test's output may have ended.
     pub(super) fn note_prelude(&mut self, line: &Line<'_>, text: &[u8]) {
-        if let Some(open) = self.streams.get_mut(&line.stream.key()).and_then(|it| it.open.as_mut())
+        if let Some(open) = self.streams.get_mut(line.stream.key()).and_then(|it| it.open.as_mut())
         {
             open.note_report(line.number, text);
         }
@@ -178,7 +179,7 @@ impl<'r> TestTracker<'r> {
     /// The runner and the name of the test whose output follows its marker on `stream`.
     #[inline]
     fn named_test(&self, stream: &Stream) -> Option<&(&'r str, Arc<str>)> {
-        stream.keys_outwards().find_map(|key| self.streams.get(&key)?.test.as_ref())
+        stream.keys_outwards().find_map(|key| self.streams.get(key)?.test.as_ref())
     }
 
     /// Takes `line` as the name of a case, if a marker has announced one.
@@ -222,8 +223,8 @@ impl<'r> TestTracker<'r> {
 
     /// The groups in `text`, if a line of its shape has been read as the marker of this `literal`.
     #[inline]
-    pub(super) fn known_groups(&self, literal: usize, text: &[u8]) -> Option<Groups> {
-        self.shapes.get(literal)?.as_ref()?.known(text)?
+    pub(super) fn known_groups(&mut self, literal: usize, text: &[u8]) -> Option<Groups> {
+        self.shapes.get_mut(literal)?.as_mut()?.known(text)?
     }
 
     /// Reads `line`, in which the pattern of `marker` has these groups.
@@ -240,15 +241,13 @@ impl<'r> TestTracker<'r> {
             self.numbers_hidden =
                 !line.text.starts_with(marker.literals[0].as_bytes().trim_ascii_start());
         }
-        let mut name = Cow::Borrowed(name.unwrap_or_default().trim_ascii());
+        let mut name = Cow::Borrowed(name.unwrap_or_default());
         if let Some(class) = class {
-            name = [text(class).trim().replace("::", ".").as_bytes(), &name].concat().into();
+            name = [text(class).replace("::", ".").as_bytes(), &name].concat().into();
         }
         folder.into_iter().for_each(|folder| self.notes.note_folder(&marker.runner, &text(folder)));
-        let number =
-            number.and_then(|it| leading_number(it.trim_ascii())).map(|(_, number)| number);
         let transition = Transition { names_run: folder.is_some(), ..marker.into() };
-        self.apply(transition, (&name, number), line, on_ending);
+        self.apply(transition, (&name, number.and_then(leading_number)), line, on_ending);
     }
 
     /// Starts or ends the test that the input's container names before line `number`.
@@ -292,7 +291,7 @@ impl<'r> TestTracker<'r> {
                 on_ending(Ending { line: line.number, name, is_case, end });
             }
         };
-        let state = self.streams.entry(line.stream.key()).or_default();
+        let state = self.streams.or_default(line.stream.key());
         if is_case {
             // Inside a test, that test's result is the one that counts.
             let counts = !nested && state.test.is_none();
@@ -313,7 +312,9 @@ impl<'r> TestTracker<'r> {
             Some(key) => self.numbered.end(key, name),
             None => name,
         };
-        self.notes.unclosed.extend(state.leave_open_test(transition, name, line.number));
+        if let Some(left) = state.leave_open_test(transition, name, line.number) {
+            self.notes.unclosed.push(left);
+        }
         self.numbering = if output == Output::Numbered { runner } else { self.numbering };
         let earlier = state.apply_test(runner, output, name);
         let name = earlier.as_ref().filter(|_| name.is_empty()).map_or(name, |it| it.as_bytes());
@@ -331,7 +332,7 @@ impl<'r> TestTracker<'r> {
     }
 
     /// Whether a marker stands in the output of another runner's test.
-    #[inline]
+    #[inline(always)]
     fn is_nested(&self, marker: Transition<'_>, stream: &Stream) -> bool {
         if stream.prefixed_keys().any(|key| self.numbered.is_running(key)) {
             return true;
@@ -374,11 +375,12 @@ impl<'r> StreamState<'r> {
         name: &[u8],
         now: u64,
     ) -> Option<Unclosed> {
-        (marker.output != Output::Elsewhere).then_some(())?;
+        let opens =
+            marker.output == Output::Follows && marker.outcome.is_some() && !name.is_empty();
+        (marker.output != Output::Elsewhere && (opens || self.open.is_some())).then_some(())?;
         let is_vouched =
             !marker.names_run && self.test.as_ref().is_some_and(|it| it.0 == marker.runner);
-        let opens = marker.output == Output::Follows && marker.outcome.is_some();
-        let next = (opens && !name.is_empty()).then(|| Unclosed::new(text(name).into(), now));
+        let next = opens.then(|| Unclosed::new(text(name).into(), now));
         let left = std::mem::replace(&mut self.open, next).filter(|_| !is_vouched)?;
         Some(Unclosed { lines: left.lines.start..now, ..left })
     }

@@ -38,6 +38,17 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
         [b'=', b'=', ..] => opt(pid_prefix).parse(input).ok()?,
         _ => (input, None),
     };
+    // Half of the lines of most reports are these, and are built in their place.
+    if let Some(row) =
+        text.first().filter(|it| matches!(it, b'0' | b'=')).and_then(|_| asan::shadow_row(text))
+    {
+        return Some(Tagged::new(pid, text, row));
+    }
+    if text.first()?.is_ascii_uppercase()
+        && let Some(legend) = asan::legend(text)
+    {
+        return Some(Tagged::new(pid, text, legend));
+    }
     let strict = common_line(text)
         .or_else(|| phrases.line(Dialect::Sanitizer, text))
         .or_else(|| read(rare_line, text))
@@ -65,18 +76,12 @@ fn pid_prefix(input: &[u8]) -> Parsed<'_, u32> {
 /// The lines with a fixed start. Most lines of a dense log are these, so the first byte picks
 /// the few parsers to try.
 fn common_line(input: &[u8]) -> Option<Line<'_>> {
-    let first = *input.first()?;
-    if first.is_ascii_uppercase()
-        && let Some(legend) = asan::legend(input)
-    {
-        return Some(legend);
-    }
-    match first {
+    match *input.first()? {
         b'#' => read(frame, input),
-        b'0'..=b'9' | b'=' => asan::shadow_row(input).or_else(|| {
+        b'0'..=b'9' | b'=' => {
             let addressed = alt((asan::located, lsan::object, ubsan::address_note));
             read(alt((addressed, ubsan::memory_row, asan::lanes, lsan::table_row)), input)
-        }),
+        }
         b'A' => {
             let places = alt((asan::address_is, asan::undescribed));
             read(alt((places, asan::access, tsan::access, tsan::similar_leaks)), input)
