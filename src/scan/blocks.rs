@@ -9,7 +9,7 @@ use crate::input::{Log, Piece, TestBoundary, WideText};
 
 /// How many bytes before a failure are searched for its command and other clues.
 pub(super) const LOOKBACK: usize = 128 << 10;
-/// So many of those lie in one piece with a block's lines. To keep them all there would take a copy.
+/// So many of those are copied in front of a block's lines. The rest stay in a second buffer.
 const OVERLAP: usize = 4 << 10;
 /// A longer line is read in pieces.
 pub(super) const MAX_LINE: usize = 4 << 20;
@@ -183,6 +183,26 @@ fn escape_length(text: &[u8]) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fuzzing::Trickle;
+
+    #[test]
+    fn each_block_has_the_text_before_it() {
+        let line =
+            |n: usize| format!("{n}{}\n", "x".repeat(if n % 999 == 0 { n * 50 } else { n % 99 }));
+        let log = String::from_iter((0..8000).map(line)).into_bytes();
+        for size in [1000, 50_000, usize::MAX] {
+            let (mut source, mut read) = (Trickle { log: &log, size }, 0);
+            let mut blocks = Blocks::new(&mut source);
+            while let Some(Next::Lines(Block { text, earlier, start, offset, .. })) = blocks.next()
+            {
+                assert_eq!(offset as usize + start, read);
+                assert!(start >= OVERLAP.min(read) && earlier.len() + start >= LOOKBACK.min(read));
+                read = offset as usize + text.len();
+                assert!(log[..read].ends_with(&[earlier, text].concat()));
+            }
+            assert_eq!(read, log.len());
+        }
+    }
 
     #[test]
     fn escapes_go_and_text_stays() {

@@ -37,8 +37,8 @@ pub(super) struct History<'a> {
     pub(super) text: &'a [u8],
     /// What comes before those.
     pub(super) earlier: &'a [u8],
-    /// Where `text` starts in the log.
-    pub(super) offset: u64,
+    /// Where `text` ends in the log. A line that was unfolded from another has no place there.
+    pub(super) end: Option<u64>,
 }
 
 impl<'a> History<'a> {
@@ -52,9 +52,9 @@ impl<'a> History<'a> {
     /// The text after the offset `read_to`, up to [`LOOKBACK`] bytes of it. Moves `read_to` to its
     /// end.
     fn unread(self, read_to: &mut u64) -> Cow<'a, [u8]> {
-        let end = self.offset + self.text.len() as u64;
-        let length = (end - std::mem::replace(read_to, end)).min(LOOKBACK as u64) as usize;
         let last = |text: &'a [u8], length| &text[text.len().saturating_sub(length)..];
+        let length = self.end.map_or(u64::MAX, |end| end - std::mem::replace(read_to, end));
+        let length = length.min(LOOKBACK as u64) as usize;
         match last(self.earlier, length.saturating_sub(self.text.len())) {
             [] => last(self.text, length).into(),
             earlier => [earlier, self.text].concat().into(),

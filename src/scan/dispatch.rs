@@ -226,8 +226,10 @@ impl<'a, 's> Dispatcher<'a, 's> {
     /// Reads the line at `range` among the block's new lines, and returns its prefixes.
     fn read_line<'t>(&mut self, block: &Block<'t>, range: Range<usize>, hits: &[Hit]) -> Head<'t> {
         let Block { text, earlier, start, offset, .. } = *block;
-        let history = History { text: &text[..start + range.end], earlier, offset };
-        let whole = &history.text[start + range.start..];
+        let text = &text[..start + range.end];
+        let end = (self.unfolding == 0).then_some(offset + text.len() as u64);
+        let history = History { text, earlier, end };
+        let whole = &text[start + range.start..];
         let triggers = &self.matchers.triggers;
         // The literal of a marker that needs a banner may be in any text, so it proves nothing.
         let has_sure_hit = hits.iter().any(|hit| {
@@ -248,7 +250,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
             && self.unfolding < MAX_UNFOLDING
             && let Some(lines) = unfold(line.text, opener.map(|at| at.min(line.text.len())))
         {
-            self.read_unfolded(&whole[..whole.len() - rest.len()], &lines, offset);
+            self.read_unfolded(&whole[..whole.len() - rest.len()], &lines);
             return head;
         }
         self.tests.take_name(&line);
@@ -271,7 +273,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
     }
 
     /// Reads the `lines` that one line stood for, each with that line's number and its `prefix`.
-    fn read_unfolded(&mut self, prefix: &[u8], lines: &[u8], offset: u64) {
+    fn read_unfolded(&mut self, prefix: &[u8], lines: &[u8]) {
         let (number, prefix) = (self.line_number, &prefix[..prefix.len().min(MAX_REPEATED_PREFIX)]);
         let (mut text, mut hits) = (Vec::new(), Vec::new());
         self.unfolding += 1;
@@ -280,7 +282,7 @@ impl<'a, 's> Dispatcher<'a, 's> {
             text.extend([prefix, line].into_iter().flatten());
             self.find_hits(&text, text.len(), &mut hits);
             let block =
-                Block { text: &text, earlier: &[], start: 0, offset, is_partial_line: false };
+                Block { text: &text, earlier: &[], start: 0, offset: 0, is_partial_line: false };
             self.step(&block, &mut Cursor { text: &text, at: 0, end: text.len(), hits: &hits });
             self.line_number = number;
         }
@@ -297,9 +299,6 @@ impl<'a, 's> Dispatcher<'a, 's> {
         gathered: &mut Vec<Hit>,
     ) {
         gathered.clear();
-        if hits.is_empty() {
-            return;
-        }
         gathered.extend(
             hits.iter().map(|hit| Hit { at: hit.at.saturating_sub(start).min(length), ..*hit }),
         );

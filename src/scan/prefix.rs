@@ -223,9 +223,7 @@ fn starts_numbering(rest: &[u8]) -> bool {
 
 #[inline]
 pub(super) fn leading_number(text: &[u8]) -> Option<u32> {
-    let mut digits = text.iter().map_while(|&byte| char::from(byte).to_digit(10));
-    let first = digits.next()?;
-    digits.try_fold(first, |number, digit| number.checked_mul(10)?.checked_add(digit))
+    nom::character::complete::u32::<_, ()>(text).ok().map(|(_, number)| number)
 }
 
 /// Skips white space, the byte-order marks that remain in files that were joined, and the runs of

@@ -148,6 +148,24 @@ fn every_tool_is_read_behind_every_prefix() {
     assert!(differing.is_empty(), "{differing:#?}");
 }
 
+#[test]
+fn a_links_command_is_found_across_blocks_and_quoted_messages() {
+    let other = |kilobytes: usize| "other output of the build, thirty\n".repeat(30 * kilobytes);
+    let message = "==7==ASan runtime does not come first in initial library list";
+    let quoted =
+        format!("\"==8==ERROR: AddressSanitizer: SEGV\\n    #0 0x1 in f a.c:1\\n{message}\"\n");
+    let (command, error) =
+        ("cc main.o -o app", "/usr/bin/ld: main.o: undefined reference to `__asan_init'");
+    for before in (0..300).step_by(25) {
+        let log = format!("{}{message}\n{command}\n{}{quoted}{error}\n", other(before), other(120));
+        let commands =
+            events(log.as_bytes(), usize::MAX, false).0.into_iter().filter_map(|event| {
+                if let Body::Link(link) = event.body { link.command } else { None }
+            });
+        assert_eq!(Vec::from_iter(commands), [command], "after {before} KB");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 64,

@@ -229,7 +229,7 @@ impl<'r> Toolchain<'r> {
         {
             return false;
         }
-        let end = history.offset + history.text.len() as u64;
+        let end = history.end.unwrap_or(0);
         lacking().for_each(|name| self.late_clues.await_from(name, end));
         // The judge drops the message if its clues never come, so later rules still get the line.
         let is_sure = lacking().next().is_none();

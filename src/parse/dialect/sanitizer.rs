@@ -38,10 +38,8 @@ pub(super) fn line<'a>(input: &'a [u8], phrases: &Phrases<'a>) -> Option<Tagged<
         [b'=', b'=', ..] => opt(pid_prefix).parse(input).ok()?,
         _ => (input, None),
     };
-    // Half of the lines of most reports are these, and are built in their place.
-    if let Some(row) =
-        text.first().filter(|it| matches!(it, b'0' | b'=')).and_then(|_| asan::shadow_row(text))
-    {
+    // Half of most reports are these lines, and the steps below would copy each several times.
+    if let Some(row) = asan::shadow_row(text) {
         return Some(Tagged::new(pid, text, row));
     }
     if text.first()?.is_ascii_uppercase()
