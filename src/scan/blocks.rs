@@ -10,7 +10,7 @@ use crate::input::{Log, Piece, TestBoundary, WideText};
 /// How many bytes before a failure are searched for its command and other clues.
 pub(super) const LOOKBACK: usize = 128 << 10;
 /// So many of those are copied in front of a block's lines. The rest stay in a second buffer.
-const OVERLAP: usize = 4 << 10;
+pub(super) const OVERLAP: usize = 4 << 10;
 /// A longer line is read in pieces.
 pub(super) const MAX_LINE: usize = 4 << 20;
 /// The last piece of a long line is at least this long, so that a report's header that follows
@@ -24,7 +24,7 @@ const BUFFER: usize = LOOKBACK + OVERLAP + READ_SIZE;
 pub(super) struct Blocks<'a> {
     log: &'a mut dyn Log,
     buffer: Vec<u8>,
-    /// The buffer that was filled before, and the length of its text up to the start of this one.
+    /// The buffer that was filled before, and how much of it was handed out.
     earlier: (Vec<u8>, usize),
     /// The start of a line that is not yet whole. Before it lies text that was handed out.
     pending: Range<usize>,
@@ -40,7 +40,8 @@ pub(super) struct Blocks<'a> {
 pub(super) struct Block<'a> {
     /// At least the last [`OVERLAP`] bytes before the lines, and the lines.
     pub(super) text: &'a [u8],
-    /// What comes before `text`, back to at least [`LOOKBACK`] bytes before the lines.
+    /// Nothing if `text` starts the log. Otherwise at least [`LOOKBACK`] bytes of whole lines, whose last
+    /// [`OVERLAP`] bytes are the first of `text`.
     pub(super) earlier: &'a [u8],
     /// Where the new lines start in `text`.
     pub(super) start: usize,
@@ -105,7 +106,7 @@ impl<'a> Blocks<'a> {
             }
             next[..self.pending.end - kept].copy_from_slice(&self.buffer[kept..self.pending.end]);
             std::mem::swap(&mut self.buffer, next);
-            (*length, self.pending) = (kept, OVERLAP..self.pending.end - kept);
+            (*length, self.pending) = (self.pending.start, OVERLAP..self.pending.end - kept);
             self.offset += kept as u64;
         }
         let wanted = READ_SIZE.min(MAX_LINE - self.pending.len());
@@ -187,8 +188,9 @@ mod tests {
 
     #[test]
     fn each_block_has_the_text_before_it() {
-        let line =
-            |n: usize| format!("{n}{}\n", "x".repeat(if n % 999 == 0 { n * 50 } else { n % 99 }));
+        let line = |n: usize| {
+            format!("{n}{}\n", "x".repeat(if n.is_multiple_of(999) { n * 50 } else { n % 99 }))
+        };
         let log = String::from_iter((0..8000).map(line)).into_bytes();
         for size in [1000, 50_000, usize::MAX] {
             let (mut source, mut read) = (Trickle { log: &log, size }, 0);
@@ -196,9 +198,11 @@ mod tests {
             while let Some(Next::Lines(Block { text, earlier, start, offset, .. })) = blocks.next()
             {
                 assert_eq!(offset as usize + start, read);
-                assert!(start >= OVERLAP.min(read) && earlier.len() + start >= LOOKBACK.min(read));
+                assert!(offset == 0 || start >= OVERLAP && earlier.len() >= LOOKBACK);
+                assert!(offset == 0 || log[..offset as usize + OVERLAP].ends_with(earlier));
+                assert!(matches!(earlier, [] | [.., b'\n']));
                 read = offset as usize + text.len();
-                assert!(log[..read].ends_with(&[earlier, text].concat()));
+                assert!(log[..read].ends_with(text));
             }
             assert_eq!(read, log.len());
         }

@@ -6,7 +6,6 @@
 mod clues;
 mod command;
 
-use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use memchr::memmem;
@@ -14,7 +13,7 @@ use memchr::memmem;
 use self::clues::Clues;
 pub(super) use self::clues::find_clue;
 use self::command::Command;
-use super::blocks::LOOKBACK;
+use super::blocks::{LOOKBACK, OVERLAP};
 use super::prefix::PrefixStripper;
 use crate::knowledge::{COMPILERS, LinkLine, LinkLineKind, Rules, Values};
 use crate::model::event::Link;
@@ -35,7 +34,7 @@ const MAX_HEADINGS: usize = 3;
 pub(super) struct History<'a> {
     /// Its last few thousand bytes at least.
     pub(super) text: &'a [u8],
-    /// What comes before those.
+    /// See [`Block::earlier`](super::blocks::Block::earlier).
     pub(super) earlier: &'a [u8],
     /// Where `text` ends in the log. A line that was unfolded from another has no place there.
     pub(super) end: Option<u64>,
@@ -49,16 +48,14 @@ impl<'a> History<'a> {
         recent.rsplit(|&byte| byte == b'\n').nth(1).unwrap_or_default()
     }
 
-    /// The text after the offset `read_to`, up to [`LOOKBACK`] bytes of it. Moves `read_to` to its
-    /// end.
-    fn unread(self, read_to: &mut u64) -> Cow<'a, [u8]> {
-        let last = |text: &'a [u8], length| &text[text.len().saturating_sub(length)..];
+    /// The text after the offset `read_to`, up to [`LOOKBACK`] bytes of it, in two pieces that part
+    /// between lines. Moves `read_to` to its end.
+    fn unread(self, read_to: &mut u64) -> [&'a [u8]; 2] {
         let length = self.end.map_or(u64::MAX, |end| end - std::mem::replace(read_to, end));
         let length = length.min(LOOKBACK as u64) as usize;
-        match last(self.earlier, length.saturating_sub(self.text.len())) {
-            [] => last(self.text, length).into(),
-            earlier => [earlier, self.text].concat().into(),
-        }
+        let last = |text: &'a [u8], length| &text[text.len().saturating_sub(length)..];
+        let later = last(&self.text[OVERLAP.min(self.earlier.len())..], length);
+        [last(self.earlier, length - later.len()), later]
     }
 }
 
@@ -117,7 +114,7 @@ impl<'r> BuildContext<'r> {
         prefixes: &mut PrefixStripper<'_>,
     ) -> LinkPreamble {
         let unread = history.unread(&mut self.commands_read_to);
-        let mut lines = unread.split(|b| b"\r\n".contains(b));
+        let mut lines = unread.iter().flat_map(|text| text.split(|b| b"\r\n".contains(b)));
         lines.next_back();
         let mut preamble = LinkPreamble::default();
         for line in lines.map(|line| prefixes.strip(line).1.trim_ascii_end()) {

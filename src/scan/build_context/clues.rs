@@ -27,9 +27,10 @@ struct OutputClue {
 }
 
 impl Clues {
-    /// Takes in the last line of `text` that shows `clue`, or that ends it.
-    pub(super) fn read(&mut self, clue: &Clue, text: &[u8]) {
-        let Some(mut values) = last_match(clue, text) else { return };
+    /// Takes in the last line of `texts` that shows `clue`, or that ends it.
+    pub(super) fn read(&mut self, clue: &Clue, texts: &[&[u8]]) {
+        let last = texts.iter().rev().find_map(|text| last_match(clue, text));
+        let Some(mut values) = last else { return };
         let (name, value) = (clue.name.clone(), values.remove("value").unwrap_or_default());
         if values.contains_key("ended") {
             self.general.remove(&name);
@@ -103,7 +104,7 @@ mod tests {
             ("nothing", Some("b")),
             ("open c\nshut", None),
         ] {
-            clues.read(&clue, text.as_bytes());
+            clues.read(&clue, &[text.as_bytes()]);
             assert_eq!(clues.general().get("it").map(String::as_str), value, "{text}");
         }
     }
@@ -112,9 +113,10 @@ mod tests {
     fn a_clue_about_one_output_holds_for_no_other() {
         let clue = clue(&[" makes "], r"(?<value>\w+) makes (?<output>\S+)");
         let mut clues = Clues::default();
-        clues.read(&clue, b"oar makes lib/liboar.so");
-        clues.read(&clue, b"skiff makes boat");
+        clues.read(&clue, &[b"oar makes lib/liboar.so"]);
+        clues.read(&clue, &[b"old makes boat", b"skiff makes boat"]);
         assert!(clues.general().is_empty());
+        assert_eq!(Vec::from_iter(clues.about("boat")), [("it".into(), "skiff".into())]);
         assert_eq!(Vec::from_iter(clues.about("liboar.so")), [("it".into(), "oar".into())]);
     }
 }
