@@ -18,8 +18,7 @@ const MAX_LINE: usize = 512;
 
 const GROUPS: [&str; 4] = ["name", "class", "number", "folder"];
 
-/// The starts and ends of the [`GROUPS`] in a line, without the spaces around them. One that is absent
-/// ends before it starts.
+/// The starts and ends of the [`GROUPS`] in a line. One that is absent ends before it starts.
 #[derive(Clone, Copy)]
 pub(super) struct Groups([(u16, u16); 4]);
 
@@ -67,11 +66,8 @@ impl<'r> Shapes<'r> {
             return groups;
         }
         let places = self.locator.as_mut()?.places(line);
-        let trim = |place: Range<usize>| {
-            let start = place.end - line[place.clone()].trim_ascii_start().len();
-            (start as u16, (start + line[place].trim_ascii().len()) as u16)
-        };
-        let groups = places.map(|places| Groups(places.map(|place| place.map_or((1, 0), trim))));
+        let short = |place: Range<usize>| (place.start as u16, place.end as u16);
+        let groups = places.map(|places| Groups(places.map(|place| place.map_or((1, 0), short))));
         if let Some(shape) = shape_of(line, &mut self.room) {
             self.bytes += line.len() + size_of::<(Box<[u8]>, Option<Groups>)>();
             if self.bytes > MAX_BYTES {
@@ -100,7 +96,7 @@ mod tests {
                 for line in [example].into_iter().chain(&others).map(String::as_bytes) {
                     let found = shapes.groups(line).map(|groups| groups.texts(line));
                     let values = pattern.values(line);
-                    let text = |name| Some(values.as_ref()?.get(name)?.trim().as_bytes());
+                    let text = |name| Some(values.as_ref()?.get(name)?.as_bytes());
                     assert_eq!(found, values.is_some().then(|| GROUPS.map(text)), "{example}");
                 }
             }

@@ -241,13 +241,14 @@ impl<'r> TestTracker<'r> {
             self.numbers_hidden =
                 !line.text.starts_with(marker.literals[0].as_bytes().trim_ascii_start());
         }
-        let mut name = Cow::Borrowed(name.unwrap_or_default());
+        let mut name = Cow::Borrowed(name.unwrap_or_default().trim_ascii());
         if let Some(class) = class {
-            name = [text(class).replace("::", ".").as_bytes(), &name].concat().into();
+            name = [text(class).trim().replace("::", ".").as_bytes(), &name].concat().into();
         }
         folder.into_iter().for_each(|folder| self.notes.note_folder(&marker.runner, &text(folder)));
+        let number = number.and_then(|it| leading_number(it.trim_ascii()));
         let transition = Transition { names_run: folder.is_some(), ..marker.into() };
-        self.apply(transition, (&name, number.and_then(leading_number)), line, on_ending);
+        self.apply(transition, (&name, number), line, on_ending);
     }
 
     /// Starts or ends the test that the input's container names before line `number`.
