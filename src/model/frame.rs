@@ -46,7 +46,7 @@ impl fmt::Display for Address {
 
 impl Serialize for Address {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(&format_args!("{:#x}", self.0))
+        serializer.collect_str(self)
     }
 }
 
@@ -110,7 +110,7 @@ impl Symbol {
     }
 }
 
-/// It takes in every field, in a quarter of the steps of a derived one.
+/// It takes in every field, in fewer writes than a derived one.
 impl Hash for Symbol {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self { function, file, line, column, module, offset, build_id, architecture } = self;
